@@ -1,0 +1,63 @@
+version: "2"
+run:
+  timeout: 10m
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - gocritic
+    - gosec
+    - intrange
+    - misspell
+    - nilerr
+    - nolintlint
+    - revive
+    - rowserrcheck
+    - unconvert
+    - unparam
+    - usestdlibvars
+  settings:
+    errcheck:
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    gosec:
+      includes: [G201, G202, G203, G306, G402] # SQL and HTML built from text, file modes, TLS
+    misspell:
+      ignore-rules: [cancelled, cancelling]
+    depguard:
+      rules:
+        leaves:
+          files: ["**/internal/**", "**/openapi/**", "!**/internal/cli/**", "!**/internal/clustertest/**", "!$test"]
+          deny: [{pkg: sluice/server}, {pkg: sluice/db}, {pkg: sluice/nodeagent}, {pkg: sluice/internal/cli/}, {pkg: sluice/scheduler}]
+        scheduler:
+          files: ["**/scheduler/**", "!$test"]
+          deny: [{pkg: sluice/server}, {pkg: sluice/db}, {pkg: sluice/nodeagent}, {pkg: sluice/openapi}, {pkg: os$}, {pkg: net}]
+        server:
+          files: ["**/server/**", "!$test"]
+          deny: [{pkg: sluice/db}, {pkg: sluice/nodeagent}, {pkg: sluice/internal/cli/}]
+        db:
+          files: ["**/db/**", "!$test"]
+          list-mode: lax
+          allow: [sluice/scheduler/model]
+          deny: [{pkg: sluice/server}, {pkg: sluice/nodeagent}, {pkg: sluice/scheduler}, {pkg: sluice/openapi}]
+        agent:
+          files: ["**/nodeagent/**", "!$test"]
+          deny: [{pkg: sluice/server}, {pkg: sluice/db}, {pkg: sluice/scheduler}, {pkg: sluice/internal/cli/}]
+        commands:
+          files: ["**/internal/cli/**", "!$test"]
+          deny:
+            - {pkg: sluice/server}
+            - {pkg: sluice/db}
+            - {pkg: sluice/nodeagent}
+            - {pkg: sluice/scheduler}
+            - {pkg: github.com/getkin/kin-openapi, desc: it slows the start of every command}
+  exclusions:
+    generated: lax
+    presets: [std-error-handling]
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [sluice]

@@ -1,0 +1,36 @@
+// Package model holds the values that the scheduler publishes and the database stores.
+//
+// A published value never changes: an edit copies it. The JSON of these types is the stored format,
+// so a field may be added but its tag is never renamed or reused.
+package model
+
+// Time is seconds since the Unix epoch. Zero is "not yet".
+type Time int64
+
+// Add returns the time that many seconds later.
+func (t Time) Add(seconds int64) Time { return t + Time(seconds) }
+
+// User is who a job runs as, resolved from the authenticated name and never taken from a request.
+type User struct {
+	Name  string `json:"name"`
+	UID   uint32 `json:"uid"`
+	Group string `json:"group,omitempty"`
+	GID   uint32 `json:"gid"`
+}
+
+// Role is how much a caller may do to what others own.
+type Role uint8
+
+// The roles, each with all the rights of the one before.
+const (
+	RoleUser Role = iota
+	RoleOperator
+	RoleAdministrator
+)
+
+// Actor is who gives a command.
+type Actor struct {
+	User
+	Groups []string
+	Role   Role
+}

@@ -1,0 +1,123 @@
+package model
+
+import "sluice/internal/indexset"
+
+// JobKey identifies a job for ever. Keys count up in the order of creation.
+type JobKey int64
+
+// JobID is the label that users see. It wraps at MaxJobId, and is unique among the jobs in a snapshot.
+type JobID uint32
+
+// Job is one job, one array task, or all the tasks of an array that have not yet been told apart.
+type Job struct {
+	Key  JobKey `json:"key"`
+	ID   JobID  `json:"id"`
+	Spec *Spec  `json:"spec"`
+
+	State   State `json:"state,omitempty"`
+	Hold    Hold  `json:"hold,omitempty"`
+	Attempt int32 `json:"attempt,omitempty"` // from 0; also the restart count
+
+	Submit   Time `json:"submit"`
+	Begin    Time `json:"begin,omitempty"`    // the earliest start asked for
+	Eligible Time `json:"eligible,omitempty"` // zero while held or dependent
+
+	// FixedPriority is an administrator's choice, which replaces the computed priority.
+	FixedPriority uint32 `json:"fixed_priority,omitempty"`
+
+	Array      *Array      `json:"array,omitempty"`
+	Component  *Component  `json:"component,omitempty"`
+	Dependency *Dependency `json:"dependency,omitempty"` // only what is still unmet
+
+	// Run is this attempt's allocation. A job that never started has none.
+	Run *Run `json:"run,omitempty"`
+	// Outcome is set from the moment that State is an end.
+	Outcome *Outcome `json:"outcome,omitempty"`
+}
+
+// Completing reports that the job has ended but some node has not yet cleaned up after it.
+func (j *Job) Completing() bool { return j.State.Ended() && j.HoldsNodes() }
+
+// HoldsNodes reports that some node is still given to the job.
+func (j *Job) HoldsNodes() bool { return j.Run != nil && !j.Run.Busy.IsEmpty() }
+
+// Finished reports that the attempt is over and in history.
+func (j *Job) Finished() bool { return j.State.Ended() && !j.HoldsNodes() }
+
+// Count is how many jobs the record stands for.
+func (j *Job) Count() int64 {
+	if j.Array != nil && j.Array.Folded() {
+		return j.Array.Tasks.Len()
+	}
+	return 1
+}
+
+// Hold is who keeps a pending job from starting.
+type Hold uint8
+
+// The holds. Its owner may release all but an administrator's.
+const (
+	NotHeld Hold = iota
+	HeldByUser
+	HeldByAdmin
+	HeldOnRequeue
+	HeldAfterFailedLaunch
+)
+
+// Array places a record in its array.
+type Array struct {
+	ID JobID `json:"id"`
+	// Tasks is the indices that a folded record stands for. It is empty in a single task, which has Index.
+	Tasks indexset.Set `json:"tasks,omitzero"`
+	Index uint32       `json:"index,omitempty"`
+
+	Throttle int32 `json:"throttle,omitempty"` // how many may run at once; zero is all
+
+	// These describe the array as submitted.
+	Min   uint32 `json:"min,omitempty"`
+	Max   uint32 `json:"max,omitempty"`
+	Step  uint32 `json:"step,omitempty"`
+	Count int64  `json:"count,omitempty"`
+}
+
+// Folded reports that the record stands for a set of tasks.
+func (a *Array) Folded() bool { return !a.Tasks.IsEmpty() }
+
+// Component places a job in a heterogeneous job, whose parts have consecutive ids and start together.
+type Component struct {
+	Leader JobID `json:"leader"`
+	Offset int32 `json:"offset,omitempty"`
+	Size   int32 `json:"size"`
+}
+
+// Dependency is a list of conditions, of which all or any one must be met.
+type Dependency struct {
+	Any        bool        `json:"any,omitempty"`
+	Conditions []Condition `json:"conditions"`
+}
+
+// Condition is one thing that a job waits for.
+type Condition struct {
+	Kind  ConditionKind `json:"kind"`
+	Job   JobID         `json:"job,omitempty"`
+	Array bool          `json:"array,omitempty"` // Job names a whole array, or with Task one task of it
+	Task  *uint32       `json:"task,omitempty"`
+	Delay int64         `json:"delay,omitempty"` // seconds, for after
+	// Due is when an "after" condition with a delay is met, once its job has started.
+	Due Time `json:"due,omitempty"`
+	// Failed is a condition that can no longer be met.
+	Failed bool `json:"failed,omitempty"`
+}
+
+// ConditionKind is a dependency type, as users write it.
+type ConditionKind string
+
+// The dependency types.
+const (
+	After      ConditionKind = "after"
+	AfterAny   ConditionKind = "afterany"
+	AfterOK    ConditionKind = "afterok"
+	AfterNotOK ConditionKind = "afternotok"
+	AfterCorr  ConditionKind = "aftercorr"
+	Singleton  ConditionKind = "singleton"
+)

@@ -1,0 +1,55 @@
+package model
+
+// NodeStatus is what is stored of a node: all that its configuration and its jobs do not tell.
+type NodeStatus struct {
+	// Incarnation is empty until the node first registers.
+	Incarnation string `json:"incarnation,omitempty"`
+	Report      Report `json:"report,omitzero"`
+
+	Down  bool `json:"down,omitempty"`
+	Drain bool `json:"drain,omitempty"`
+	Fail  bool `json:"fail,omitempty"`
+
+	Reason     string `json:"reason,omitempty"`
+	ReasonBy   string `json:"reason_by,omitempty"`
+	ReasonTime Time   `json:"reason_time,omitempty"`
+	// Cause tells the system's reasons, which it may clear, from an administrator's, which it never touches.
+	Cause Cause `json:"cause,omitempty"`
+
+	Comment string `json:"comment,omitempty"`
+	Extra   string `json:"extra,omitempty"`
+	// These replace the configured values where an administrator set them.
+	Weight         *uint32   `json:"weight,omitempty"`
+	Features       *[]string `json:"features,omitempty"`
+	ActiveFeatures *[]string `json:"active_features,omitempty"`
+}
+
+// Cause is why a node is out of service.
+type Cause uint8
+
+// The causes.
+const (
+	CauseNone Cause = iota
+	CauseAdministrator
+	CauseSilent
+	CauseHardware
+	CauseReboot
+	CauseCleanup
+	CauseScript // a prolog, epilog or launch failed for a reason of the node's own
+)
+
+// Report is what a node says of itself when it registers.
+type Report struct {
+	Sockets        int32  `json:"sockets,omitempty"`
+	CoresPerSocket int32  `json:"cores_per_socket,omitempty"`
+	ThreadsPerCore int32  `json:"threads_per_core,omitempty"`
+	CPUs           int32  `json:"cpus,omitempty"`
+	MemoryMB       int64  `json:"memory,omitempty"`
+	TmpDiskMB      int64  `json:"tmp_disk,omitempty"`
+	Architecture   string `json:"architecture,omitempty"`
+	OS             string `json:"os,omitempty"`
+	Version        string `json:"version,omitempty"`
+	Address        string `json:"address,omitempty"` // where its agent takes srun's connections
+	BootTime       Time   `json:"boot_time,omitempty"`
+	AgentStart     Time   `json:"agent_start,omitempty"`
+}

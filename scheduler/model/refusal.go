@@ -1,0 +1,58 @@
+package model
+
+import "fmt"
+
+// Refusal is a command that was understood and not carried out. Nothing has changed.
+type Refusal struct {
+	Code Code
+	// Message names the object, the offending value and the limit.
+	Message string
+}
+
+func (r *Refusal) Error() string { return r.Message }
+
+// Refuse makes a Refusal.
+func Refuse(code Code, format string, args ...any) error {
+	return &Refusal{code, fmt.Sprintf(format, args...)}
+}
+
+// Code is a stable name for a kind of refusal. The server maps it to HTTP statuses and Slurm's error numbers.
+type Code string
+
+// The codes.
+const (
+	InvalidRequest     Code = "invalid-request"
+	TooLarge           Code = "too-large"
+	AccessDenied       Code = "access-denied" // to cancel or signal
+	WrongUser          Code = "wrong-user"    // to change
+	UnknownUser        Code = "unknown-user"
+	UnknownJob         Code = "unknown-job"
+	UnknownNode        Code = "unknown-node"
+	UnknownPartition   Code = "unknown-partition"
+	UnknownReservation Code = "unknown-reservation"
+	NotFound           Code = "not-found"
+	Conflict           Code = "conflict"
+	InvalidAccount     Code = "invalid-account"
+	InvalidQOS         Code = "invalid-qos"
+	InvalidFeature     Code = "invalid-feature"
+	InvalidGRES        Code = "invalid-gres"
+	InvalidLicense     Code = "invalid-license"
+	InvalidDependency  Code = "invalid-dependency"
+	InvalidArray       Code = "invalid-array"
+	InvalidTimeLimit   Code = "invalid-time-limit"
+	InvalidNodeCount   Code = "invalid-node-count"
+	InvalidMemory      Code = "invalid-memory"
+	InvalidNodeState   Code = "invalid-node-state"
+	NoSuchHardware     Code = "no-such-hardware" // no node could ever serve the request
+	PartitionClosed    Code = "partition-closed"
+	PartitionDenied    Code = "partition-denied"
+	ReservationDenied  Code = "reservation-denied"
+	PolicyLimit        Code = "policy-limit"
+	QueueFull          Code = "queue-full"
+	AlreadyDone        Code = "already-done" // to cancel
+	JobFinished        Code = "job-finished" // to change
+	NotPending         Code = "not-pending"
+	NotRunning         Code = "not-running"
+	NotRequeueable     Code = "not-requeueable"
+	Busy               Code = "busy" // not now, but perhaps later
+)

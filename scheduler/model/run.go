@@ -1,0 +1,88 @@
+package model
+
+import (
+	"sluice/internal/indexset"
+	"sluice/internal/limit"
+)
+
+// Run is one attempt's allocation.
+type Run struct {
+	Partition string      `json:"partition"`
+	Start     Time        `json:"start"`
+	TimeLimit limit.Limit `json:"time_limit,omitzero"` // seconds; below the spec's where TimeMin allowed it
+	Priority  uint32      `json:"priority,omitempty"`  // when it started
+	Backfill  bool        `json:"backfill,omitempty"`
+	Billing   int64       `json:"billing,omitempty"`
+
+	// Shares are in node order. The first node runs the script.
+	Shares []Share `json:"shares"`
+	// Busy is the positions in Shares whose nodes have not yet cleaned up.
+	Busy indexset.Set `json:"busy,omitzero"`
+
+	SuspendedAt  Time  `json:"suspended_at,omitempty"`
+	SuspendedFor int64 `json:"suspended_for,omitempty"` // seconds, over the suspensions that are over
+	PreemptAt    Time  `json:"preempt_at,omitempty"`
+
+	// Signals are those that users sent, oldest first. A node delivers each serial number once.
+	Signals []Signal `json:"signals,omitempty"`
+
+	Steps       []*Step `json:"steps,omitempty"` // those not yet finished; the batch step is the run itself
+	NextStep    StepID  `json:"next_step,omitempty"`
+	DerivedExit Exit    `json:"derived_exit,omitzero"` // the worst of the finished steps
+}
+
+// Deadline is when the time limit ends the run. There is none while it is suspended or has no limit.
+func (r *Run) Deadline() (Time, bool) {
+	seconds, limited := r.TimeLimit.Number()
+	return r.Start.Add(seconds + r.SuspendedFor), limited && r.SuspendedAt == 0
+}
+
+// Elapsed is the seconds that the run had run at some time, suspensions left out.
+func (r *Run) Elapsed(at Time) int64 {
+	if r.SuspendedAt != 0 {
+		at = min(at, r.SuspendedAt)
+	}
+	return max(int64(at-r.Start)-r.SuspendedFor, 0)
+}
+
+// Share is what a run holds on one node.
+type Share struct {
+	Node string `json:"node"`
+	// Incarnation is the boot and spool of the node that may launch the run. No other ever does.
+	Incarnation string `json:"incarnation,omitempty"`
+
+	Tasks int32 `json:"tasks"`
+	CPUs  int32 `json:"cpus"`
+	// Threads is which CPUs those are, numbered thread by thread, core by core, socket by socket.
+	Threads  indexset.Set `json:"threads,omitzero"`
+	MemoryMB int64        `json:"memory,omitempty"`
+	GRES     []Grant      `json:"gres,omitempty"`
+}
+
+// Grant is an amount of one generic resource on a node.
+type Grant struct {
+	Name  string `json:"name"`
+	Type  string `json:"type,omitempty"`
+	Count int64  `json:"count"`
+	// Devices is which of the node's devices of this name, where it has files for them.
+	Devices indexset.Set `json:"devices,omitzero"`
+}
+
+// Signal is one request to signal a job's processes.
+type Signal struct {
+	Serial int32       `json:"serial"`
+	Number int32       `json:"number"`
+	Scope  SignalScope `json:"scope,omitempty"`
+	Step   StepID      `json:"step,omitempty"` // for ScopeStep
+}
+
+// SignalScope is which processes get a signal.
+type SignalScope uint8
+
+// The scopes.
+const (
+	ScopeSteps SignalScope = iota // every step but the script
+	ScopeBatch                    // the script's own process
+	ScopeFull                     // everything
+	ScopeStep
+)
