@@ -1,0 +1,113 @@
+package slurmconf
+
+import "sluice/internal/limit"
+
+// Policy is the SchedulerType.
+type Policy string
+
+// The policies.
+const (
+	Builtin  Policy = "sched/builtin" // strictly in priority order
+	Backfill Policy = "sched/backfill"
+	Adaptive Policy = "sched/adaptive"
+)
+
+// Scheduling is SchedulerType, and those SchedulerParameters and DependencyParameters that change outcomes.
+type Scheduling struct {
+	Policy            Policy
+	MaxSwitchWait     int64
+	MaxScriptSize     int64 // bytes
+	MaxArrayTasks     limit.Limit
+	KillInvalidDepend bool
+	NoHoldOnPrologErr bool // nohold_on_prolog_fail
+}
+
+// Unit is the smallest part of a node that a job is given.
+type Unit string
+
+// The units.
+const (
+	UnitCPU    Unit = "CPU"
+	UnitCore   Unit = "CORE"
+	UnitSocket Unit = "SOCKET"
+	UnitNode   Unit = "NODE" // select/linear
+	UnitNone   Unit = "NONE" // CR_Memory: CPUs are not counted
+)
+
+// Select is SelectType and SelectTypeParameters.
+type Select struct {
+	Unit           Unit
+	Memory         bool // memory is a consumable resource
+	OneTaskPerCore bool
+	BlockCores     bool // CR_CORE_DEFAULT_DIST_BLOCK
+	LeastLoaded    bool // CR_LLN
+	PackNodes      bool
+}
+
+// Priority is the Priority* settings.
+type Priority struct {
+	Multifactor bool // otherwise jobs go in the order of submission
+
+	WeightAge, WeightAssoc, WeightFairShare, WeightJobSize, WeightPartition, WeightQOS uint32
+	// WeightTRES is by TRES name: cpu, mem, node, gres/gpu, license/ansys.
+	WeightTRES map[string]float64 `json:",omitempty"`
+
+	DecayHalfLife int64 // zero is no decay
+	CalcPeriod    int64
+	MaxAge        int64
+	FavorSmall    bool
+	// UsageReset is NONE, DAILY, WEEKLY, MONTHLY, QUARTERLY or YEARLY.
+	UsageReset string
+	Dampening  int64 // FairShareDampeningFactor
+
+	// These are PriorityFlags.
+	AccrueAlways, MaxTRES, NoFairTree, SmallRelativeToTime             bool
+	NoNormalAssoc, NoNormalPartition, NoNormalQOS, NoNormalTRESFactors bool
+}
+
+// PreemptBy is the PreemptType.
+type PreemptBy string
+
+// The ways to decide who may preempt whom.
+const (
+	PreemptNone        PreemptBy = "preempt/none"
+	PreemptByPartition PreemptBy = "preempt/partition_prio"
+	PreemptByQOS       PreemptBy = "preempt/qos"
+)
+
+// PreemptMode is what happens to a preempted job. Empty, in a partition, is the cluster's.
+type PreemptMode string
+
+// The modes.
+const (
+	PreemptOff     PreemptMode = "OFF"
+	PreemptCancel  PreemptMode = "CANCEL"
+	PreemptRequeue PreemptMode = "REQUEUE"
+	PreemptSuspend PreemptMode = "SUSPEND"
+)
+
+// Preempt is the cluster's preemption.
+type Preempt struct {
+	By         PreemptBy
+	Mode       PreemptMode
+	Gang       bool
+	TimeSlice  int64 // SchedulerTimeSlice
+	ExemptTime int64
+}
+
+// Accounting is the Accounting* settings.
+type Accounting struct {
+	Enforce Enforce
+	// TRES is every tracked resource: the built-in ones, then those of AccountingStorageTRES.
+	TRES            []string
+	StoreJobComment bool
+	StoreJobEnv     bool
+	StoreJobScript  bool
+	StoreJobExtra   bool
+	TrackWCKey      bool
+}
+
+// Enforce is AccountingStorageEnforce, with what each value implies filled in.
+type Enforce struct {
+	Associations, Limits, QOS, Safe, WCKeys bool
+}
