@@ -1,0 +1,159 @@
+// Package hostlist reads and writes lists of host names in Slurm's bracket form, such as n[01-04,9],r[1-2]g[1-8].
+package hostlist
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// The limits on one list. They are checked before any name is made.
+const (
+	MaxHosts      = 1 << 18
+	MaxNameLength = 255
+)
+
+// maxDigits keeps every number, and the next after it, within 64 bits.
+const maxDigits = 18
+
+// span is a range of numbers, each padded with zeros to width.
+type span struct {
+	first, last uint64
+	width       int
+}
+
+// piece is some literal text and the bracket after it, if there is one.
+type piece struct {
+	text  string
+	spans []span
+}
+
+// Expand returns the names of a list in the order written, repeats included.
+// Commas and white space separate its terms; the rightmost bracket of a term counts fastest.
+func Expand(list string) ([]string, error) {
+	terms, count, err := parse(list)
+	if err != nil {
+		return nil, err
+	}
+	names := make([]string, 0, count)
+	for _, term := range terms {
+		names = appendNames(names, nil, term)
+	}
+	return names, nil
+}
+
+// Count returns how many names Expand would give, or its error.
+func Count(list string) (int, error) {
+	_, count, err := parse(list)
+	return count, err
+}
+
+func appendNames(names []string, stem []byte, pieces []piece) []string {
+	if len(pieces) == 0 {
+		return append(names, string(stem))
+	}
+	stem = append(stem, pieces[0].text...)
+	if pieces[0].spans == nil {
+		return append(names, string(stem))
+	}
+	for _, s := range pieces[0].spans {
+		for n := s.first; n <= s.last; n++ {
+			names = appendNames(names, appendPadded(stem, n, s.width), pieces[1:])
+		}
+	}
+	return names
+}
+
+func appendPadded(to []byte, n uint64, width int) []byte {
+	for range width - digitCount(n) {
+		to = append(to, '0')
+	}
+	return strconv.AppendUint(to, n, 10)
+}
+
+func digitCount(n uint64) int {
+	count := 1
+	for ; n >= 10; n /= 10 {
+		count++
+	}
+	return count
+}
+
+func parse(list string) (terms [][]piece, count int, err error) {
+	for _, text := range Terms(list) {
+		term, size, err := parseTerm(text)
+		if err != nil {
+			return nil, 0, fmt.Errorf("host list %.80q: %w", text, err)
+		}
+		if count += size; count > MaxHosts {
+			return nil, 0, fmt.Errorf("host list %.80q has more than %d names", list, MaxHosts)
+		}
+		terms = append(terms, term)
+	}
+	return terms, count, nil
+}
+
+// Terms splits a list at the commas and white space outside brackets.
+func Terms(list string) []string {
+	var terms []string
+	start, inBracket := 0, false
+	for i := range len(list) + 1 {
+		switch {
+		case i == len(list) || !inBracket && strings.IndexByte(", \t\r\n", list[i]) >= 0:
+			if i > start {
+				terms = append(terms, list[start:i])
+			}
+			start = i + 1
+		case list[i] == '[' || list[i] == ']':
+			inBracket = list[i] == '['
+		}
+	}
+	return terms
+}
+
+// parseTerm also counts the term's names, stopping just past MaxHosts.
+func parseTerm(text string) (pieces []piece, count int, err error) {
+	count = 1
+	longest := 0
+	for text != "" {
+		literal, rest, opened := strings.Cut(text, "[")
+		inside, rest, closed := strings.Cut(rest, "]")
+		if opened != closed || strings.Contains(literal, "]") {
+			return nil, 0, fmt.Errorf("its brackets do not match")
+		}
+		next := piece{text: literal}
+		longest += len(literal)
+		if opened {
+			size, widest := uint64(0), 0
+			for part := range strings.SplitSeq(inside, ",") {
+				s, err := parseSpan(strings.TrimSpace(part))
+				if err != nil {
+					return nil, 0, err
+				}
+				next.spans = append(next.spans, s)
+				size = min(size+s.last-s.first+1, MaxHosts+1)
+				widest = max(widest, s.width, digitCount(s.last))
+			}
+			count = min(count*int(size), MaxHosts+1)
+			longest += widest
+		}
+		if longest > MaxNameLength {
+			return nil, 0, fmt.Errorf("a name is longer than %d bytes", MaxNameLength)
+		}
+		pieces, text = append(pieces, next), rest
+	}
+	return pieces, count, nil
+}
+
+func parseSpan(text string) (span, error) {
+	low, high, isRange := strings.Cut(text, "-")
+	if !isRange {
+		high = low
+	}
+	first, lowErr := strconv.ParseUint(low, 10, 64)
+	last, highErr := strconv.ParseUint(high, 10, 64)
+	if lowErr != nil || highErr != nil || first > last || max(len(low), len(high)) > maxDigits {
+		return span{}, fmt.Errorf("%.40q is neither a number nor a rising range", text)
+	}
+	return span{first, last, len(low)}, nil
+}
