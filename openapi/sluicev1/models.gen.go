@@ -7,5 +7,1009 @@ import (
 	"sluice/internal/limit"
 )
 
+// Amount defines model for Amount.
+type Amount struct {
+	Count int64 `json:"count"`
+
+	// Name Such as cpu, mem (in megabytes), gres/gpu:a100 or license/ansys.
+	Name string `json:"name"`
+}
+
+// Amounts Trackable resources, in the order cpu, mem, node, billing, then the others.
+type Amounts = []Amount
+
+// Caller defines model for Caller.
+type Caller struct {
+	GID      uint32 `json:"gid,omitempty,omitzero"`
+	Group    string `json:"group,omitempty,omitzero"`
+	ReadOnly bool   `json:"read_only,omitempty,omitzero"`
+	Role     string `json:"role"`
+	UID      uint32 `json:"uid"`
+	User     string `json:"user"`
+}
+
+// Cluster defines model for Cluster.
+type Cluster struct {
+	Caller      Caller       `json:"caller"`
+	Controllers []Controller `json:"controllers"`
+	Name        string       `json:"name"`
+	Now         int64        `json:"now"`
+
+	// SlurmVersion The release of Slurm that Sluice answers as.
+	SlurmVersion string `json:"slurm_version"`
+
+	// StartTime When this controller started.
+	StartTime int64 `json:"start_time,omitempty,omitzero"`
+
+	// Version Sluice's own.
+	Version string `json:"version"`
+}
+
+// Controller defines model for Controller.
+type Controller struct {
+	Host       string `json:"host"`
+	Primary    bool   `json:"primary,omitempty,omitzero"`
+	Responding bool   `json:"responding,omitempty,omitzero"`
+}
+
+// Diagnostics defines model for Diagnostics.
+type Diagnostics struct {
+	// Backfill How often something was done, and how long it took.
+	Backfill Timing `json:"backfill,omitempty,omitzero"`
+
+	// Commit How often something was done, and how long it took.
+	Commit          Timing   `json:"commit,omitempty,omitzero"`
+	Goroutines      int32    `json:"goroutines,omitempty,omitzero"`
+	JobsBackfilled  int64    `json:"jobs_backfilled,omitempty,omitzero"`
+	JobsCancelled   int64    `json:"jobs_cancelled,omitempty,omitzero"`
+	JobsCompleted   int64    `json:"jobs_completed,omitempty,omitzero"`
+	JobsFailed      int64    `json:"jobs_failed,omitempty,omitzero"`
+	JobsPending     int64    `json:"jobs_pending,omitempty,omitzero"`
+	JobsRunning     int64    `json:"jobs_running,omitempty,omitzero"`
+	JobsStarted     int64    `json:"jobs_started,omitempty,omitzero"`
+	JobsSubmitted   int64    `json:"jobs_submitted,omitempty,omitzero"`
+	Now             int64    `json:"now,omitempty,omitzero"`
+	RequestsByRoute []Timing `json:"requests_by_route,omitempty,omitzero"`
+	RequestsByUser  []Timing `json:"requests_by_user,omitempty,omitzero"`
+
+	// Schedule How often something was done, and how long it took.
+	Schedule Timing `json:"schedule,omitempty,omitzero"`
+
+	// Since When counting began.
+	Since int64 `json:"since,omitempty,omitzero"`
+}
+
+// Explanation defines model for Explanation.
+type Explanation struct {
+	// Advice What would help.
+	Advice            string `json:"advice,omitempty,omitzero"`
+	ExpectedStartTime int64  `json:"expected_start_time,omitempty,omitzero"`
+	Job               string `json:"job"`
+
+	// Reason Slurm's word.
+	Reason string `json:"reason"`
+	State  string `json:"state"`
+
+	// Stuck The job will not start until somebody changes something.
+	Stuck   bool   `json:"stuck,omitempty,omitzero"`
+	Summary string `json:"summary"`
+}
+
+// HoldRequest defines model for HoldRequest.
+type HoldRequest struct {
+	// AsUser An operator's hold that the owner may release.
+	AsUser bool `json:"as_user,omitempty,omitzero"`
+
+	// Jobs Jobs that match every field given, of which there must be at least one. Without ids, jobs that have ended and jobs that the caller may not change are passed over.
+	Jobs JobFilter `json:"jobs"`
+}
+
+// Job One attempt of a job or of an array task, or all the tasks of an array that have not yet been told apart. The queue and the history show the same fields.
+type Job struct {
+	Account      string `json:"account,omitempty,omitzero"`
+	AdminComment string `json:"admin_comment,omitempty,omitzero"`
+
+	// AllocatedTRES Trackable resources, in the order cpu, mem, node, billing, then the others.
+	AllocatedTRES Amounts     `json:"allocated_tres,omitempty,omitzero"`
+	Allocation    []NodeShare `json:"allocation,omitempty,omitzero"`
+	Arguments     []string    `json:"arguments,omitempty,omitzero"`
+	ArrayJobID    uint32      `json:"array_job_id,omitempty,omitzero"`
+
+	// ArrayTaskCount How many those are.
+	ArrayTaskCount int64 `json:"array_task_count,omitempty,omitzero"`
+
+	// ArrayTaskID A number for which zero and absent differ.
+	ArrayTaskID Optional `json:"array_task_id,omitempty,omitzero"`
+
+	// ArrayTasks The tasks that the record stands for, as in 4-9%2.
+	ArrayTasks    string `json:"array_tasks,omitempty,omitzero"`
+	ArrayThrottle int32  `json:"array_throttle,omitempty,omitzero"`
+
+	// Attempt Counts from 0, so it is also the number of restarts.
+	Attempt    int32 `json:"attempt,omitempty,omitzero"`
+	Backfilled bool  `json:"backfilled,omitempty,omitzero"`
+
+	// Batch The job runs a script. Otherwise it only holds resources for steps.
+	Batch     bool   `json:"batch,omitempty,omitzero"`
+	BatchHost string `json:"batch_host,omitempty,omitzero"`
+
+	// BeginTime The earliest start asked for.
+	BeginTime      int64  `json:"begin_time,omitempty,omitzero"`
+	Cluster        string `json:"cluster,omitempty,omitzero"`
+	Command        string `json:"command,omitempty,omitzero"`
+	Comment        string `json:"comment,omitempty,omitzero"`
+	Constraint     string `json:"constraint,omitempty,omitzero"`
+	Contiguous     bool   `json:"contiguous,omitempty,omitzero"`
+	CoresPerSocket int32  `json:"cores_per_socket,omitempty,omitzero"`
+
+	// Cpus Allocated, or else the least that the job needs.
+	Cpus        int32 `json:"cpus,omitempty,omitzero"`
+	CpusPerGPU  int32 `json:"cpus_per_gpu,omitempty,omitzero"`
+	CpusPerTask int32 `json:"cpus_per_task,omitempty,omitzero"`
+	Deadline    int64 `json:"deadline,omitempty,omitzero"`
+
+	// Dependency What is still unmet, as in afterok:12(unfulfilled).
+	Dependency string `json:"dependency,omitempty,omitzero"`
+
+	// DerivedExitCode The highest of the steps.
+	DerivedExitCode   int32 `json:"derived_exit_code,omitempty,omitzero"`
+	DerivedExitSignal int32 `json:"derived_exit_signal,omitempty,omitzero"`
+
+	// Detail What went wrong, in a sentence.
+	Detail string `json:"detail,omitempty,omitzero"`
+
+	// Elapsed Seconds run, suspensions left out.
+	Elapsed      int64 `json:"elapsed,omitempty,omitzero"`
+	EligibleTime int64 `json:"eligible_time,omitempty,omitzero"`
+
+	// EndTime Absent until the job ends.
+	EndTime int64 `json:"end_time,omitempty,omitzero"`
+
+	// EndedBy Who cancelled or requeued the job.
+	EndedBy string `json:"ended_by,omitempty,omitzero"`
+
+	// EndedByUID A number for which zero and absent differ.
+	EndedByUID    Optional `json:"ended_by_uid,omitempty,omitzero"`
+	ExcludedNodes string   `json:"excluded_nodes,omitempty,omitzero"`
+
+	// ExitCode Absent where nothing exited: the job has not ended, never ran or was killed by a signal.
+	ExitCode Optional `json:"exit_code,omitempty,omitzero"`
+
+	// ExitSignal The signal that killed the script.
+	ExitSignal int32 `json:"exit_signal,omitempty,omitzero"`
+
+	// ExpectedEndTime Of a job that has not ended, from its start or expected start and its time limit.
+	ExpectedEndTime int64 `json:"expected_end_time,omitempty,omitzero"`
+
+	// ExpectedStartTime Of a pending job, where it is known.
+	ExpectedStartTime int64  `json:"expected_start_time,omitempty,omitzero"`
+	Extra             string `json:"extra,omitempty,omitzero"`
+	FailedNode        string `json:"failed_node,omitempty,omitzero"`
+	GID               uint32 `json:"gid,omitempty,omitzero"`
+	Group             string `json:"group,omitempty,omitzero"`
+	HetJobID          uint32 `json:"het_job_id,omitempty,omitzero"`
+
+	// HetJobIds The ids of all the components, as in 12-14.
+	HetJobIds string `json:"het_job_ids,omitempty,omitzero"`
+
+	// HetJobOffset A number for which zero and absent differ.
+	HetJobOffset Optional `json:"het_job_offset,omitempty,omitzero"`
+
+	// Hold Who or what holds the job.
+	Hold string `json:"hold,omitempty,omitzero"`
+	ID   uint32 `json:"id,omitempty,omitzero"`
+
+	// Key Unlike the id, never reused.
+	Key              int64 `json:"key,omitempty,omitzero"`
+	KillOnInvalidDep bool  `json:"kill_on_invalid_dep,omitempty,omitzero"`
+
+	// Label The id as the commands show it: 12, 12_3, 12_[4-9%2] or 12+1.
+	Label    string   `json:"label,omitempty,omitzero"`
+	Licenses string   `json:"licenses,omitempty,omitzero"`
+	MailType []string `json:"mail_type,omitempty,omitzero"`
+	MailUser string   `json:"mail_user,omitempty,omitzero"`
+	MaxNodes int32    `json:"max_nodes,omitempty,omitzero"`
+
+	// MemoryPerCPU A number for which zero and absent differ.
+	MemoryPerCPU Optional `json:"memory_per_cpu,omitempty,omitzero"`
+
+	// MemoryPerGPU A number for which zero and absent differ.
+	MemoryPerGPU Optional `json:"memory_per_gpu,omitempty,omitzero"`
+
+	// MemoryPerNode Zero is all of a node's memory.
+	MemoryPerNode  Optional `json:"memory_per_node,omitempty,omitzero"`
+	MinCpusPerNode int32    `json:"min_cpus_per_node,omitempty,omitzero"`
+	MinNodes       int32    `json:"min_nodes,omitempty,omitzero"`
+	Name           string   `json:"name,omitempty,omitzero"`
+	Nice           int32    `json:"nice,omitempty,omitzero"`
+	NoKill         bool     `json:"no_kill,omitempty,omitzero"`
+
+	// NodeCount Allocated, or else the least that the job needs.
+	NodeCount int32 `json:"node_count,omitempty,omitzero"`
+
+	// Nodes A host list.
+	Nodes      string `json:"nodes,omitempty,omitzero"`
+	Overcommit bool   `json:"overcommit,omitempty,omitzero"`
+
+	// Partition Until the job starts, all that it may use, joined by commas.
+	Partition string `json:"partition,omitempty,omitzero"`
+
+	// Planned Seconds between becoming eligible and starting.
+	Planned     int64  `json:"planned,omitempty,omitzero"`
+	PreemptTime int64  `json:"preempt_time,omitempty,omitzero"`
+	Prefer      string `json:"prefer,omitempty,omitzero"`
+	Priority    uint32 `json:"priority,omitempty,omitzero"`
+	QOS         string `json:"qos,omitempty,omitzero"`
+
+	// QueueState The one word that squeue shows: a flag such as COMPLETING, or else the state.
+	QueueState string `json:"queue_state,omitempty,omitzero"`
+
+	// Reason Slurm's word for why the job waits or ended, such as Resources. None where there is no reason.
+	Reason        string `json:"reason,omitempty,omitzero"`
+	RequestedCpus int32  `json:"requested_cpus,omitempty,omitzero"`
+
+	// RequestedTRES Trackable resources, in the order cpu, mem, node, billing, then the others.
+	RequestedTRES Amounts `json:"requested_tres,omitempty,omitzero"`
+
+	// Requeue The job may be requeued.
+	Requeue       bool   `json:"requeue,omitempty,omitzero"`
+	RequiredNodes string `json:"required_nodes,omitempty,omitzero"`
+	Reservation   string `json:"reservation,omitempty,omitzero"`
+
+	// ScheduledNodes Where a pending job is planned to run.
+	ScheduledNodes string `json:"scheduled_nodes,omitempty,omitzero"`
+
+	// Sharing Absent for the partition's default.
+	Sharing        string `json:"sharing,omitempty,omitzero"`
+	SocketsPerNode int32  `json:"sockets_per_node,omitempty,omitzero"`
+	Spread         bool   `json:"spread,omitempty,omitzero"`
+
+	// StartTime Absent until the job starts. A job that ended without starting has its end time here.
+	StartTime int64 `json:"start_time,omitempty,omitzero"`
+
+	// State PENDING, RUNNING, SUSPENDED, COMPLETED, CANCELLED, FAILED, TIMEOUT, NODE_FAIL, PREEMPTED, BOOT_FAIL, DEADLINE, OUT_OF_MEMORY or REQUEUED.
+	State string `json:"state,omitempty,omitzero"`
+
+	// StateFlags Such as COMPLETING and REQUEUE_HOLD.
+	StateFlags []string `json:"state_flags,omitempty,omitzero"`
+	Stderr     string   `json:"stderr,omitempty,omitzero"`
+	StderrPath string   `json:"stderr_path,omitempty,omitzero"`
+
+	// Stdin As asked for, with its patterns; absent for the default.
+	Stdin string `json:"stdin,omitempty,omitzero"`
+
+	// StdinPath The whole path, with the patterns filled in as far as they are known.
+	StdinPath  string `json:"stdin_path,omitempty,omitzero"`
+	Stdout     string `json:"stdout,omitempty,omitzero"`
+	StdoutPath string `json:"stdout_path,omitempty,omitzero"`
+
+	// Steps The batch step first.
+	Steps      []Step `json:"steps,omitempty,omitzero"`
+	SubmitHost string `json:"submit_host,omitempty,omitzero"`
+	SubmitLine string `json:"submit_line,omitempty,omitzero"`
+	SubmitTime int64  `json:"submit_time,omitempty,omitzero"`
+
+	// SuspendTime When the present suspension began.
+	SuspendTime int64 `json:"suspend_time,omitempty,omitzero"`
+
+	// Suspended Seconds spent suspended.
+	Suspended int64 `json:"suspended,omitempty,omitzero"`
+
+	// SwitchWait In seconds.
+	SwitchWait     int64  `json:"switch_wait,omitempty,omitzero"`
+	Switches       int32  `json:"switches,omitempty,omitzero"`
+	SystemComment  string `json:"system_comment,omitempty,omitzero"`
+	Tasks          int32  `json:"tasks,omitempty,omitzero"`
+	TasksPerCore   int32  `json:"tasks_per_core,omitempty,omitzero"`
+	TasksPerGPU    int32  `json:"tasks_per_gpu,omitempty,omitzero"`
+	TasksPerNode   int32  `json:"tasks_per_node,omitempty,omitzero"`
+	TasksPerSocket int32  `json:"tasks_per_socket,omitempty,omitzero"`
+	ThreadsPerCore int32  `json:"threads_per_core,omitempty,omitzero"`
+
+	// TimeLimit A number, or "unlimited". Absent where it is not set.
+	TimeLimit Limit `json:"time_limit,omitempty,omitzero"`
+
+	// TimeMin A number, or "unlimited". Absent where it is not set.
+	TimeMin Limit `json:"time_min,omitempty,omitzero"`
+	TmpDisk int64 `json:"tmp_disk,omitempty,omitzero"`
+
+	// TRESPerJob As in gres/gpu:a100:2.
+	TRESPerJob    string `json:"tres_per_job,omitempty,omitzero"`
+	TRESPerNode   string `json:"tres_per_node,omitempty,omitzero"`
+	TRESPerSocket string `json:"tres_per_socket,omitempty,omitzero"`
+	TRESPerTask   string `json:"tres_per_task,omitempty,omitzero"`
+	UID           uint32 `json:"uid,omitempty,omitzero"`
+
+	// Usage Of all the finished steps together.
+	Usage   *Usage `json:"usage,omitempty"`
+	User    string `json:"user,omitempty,omitzero"`
+	Wckey   string `json:"wckey,omitempty,omitzero"`
+	WorkDir string `json:"work_dir,omitempty,omitzero"`
+}
+
+// JobFilter Jobs that match every field given, of which there must be at least one. Without ids, jobs that have ended and jobs that the caller may not change are passed over.
+type JobFilter struct {
+	Accounts []string `json:"accounts,omitempty,omitzero"`
+	Groups   []string `json:"groups,omitempty,omitzero"`
+
+	// Ids Such as 12, 12_3, 12_[1-5] or 12+1; to cancel or signal, also a step such as 12.0.
+	Ids      []string `json:"ids,omitempty,omitzero"`
+	Licenses []string `json:"licenses,omitempty,omitzero"`
+	Names    []string `json:"names,omitempty,omitzero"`
+
+	// Nodes A host list.
+	Nodes        string   `json:"nodes,omitempty,omitzero"`
+	Partitions   []string `json:"partitions,omitempty,omitzero"`
+	QOS          []string `json:"qos,omitempty,omitzero"`
+	Reservations []string `json:"reservations,omitempty,omitzero"`
+	States       []string `json:"states,omitempty,omitzero"`
+	Users        []string `json:"users,omitempty,omitzero"`
+	Wckeys       []string `json:"wckeys,omitempty,omitzero"`
+}
+
+// JobList defines model for JobList.
+type JobList struct {
+	Jobs []Job `json:"jobs"`
+
+	// Next The cursor of the next page. Absent on the last.
+	Next string `json:"next,omitempty,omitzero"`
+
+	// Now The time at which the list was true.
+	Now int64 `json:"now,omitempty,omitzero"`
+
+	// Unknown The ids asked for that name no job in the queue.
+	Unknown []string `json:"unknown,omitempty,omitzero"`
+}
+
+// JobResult defines model for JobResult.
+type JobResult struct {
+	// Error Absent on success.
+	Error *Problem `json:"error,omitempty"`
+	ID    uint32   `json:"id,omitempty,omitzero"`
+
+	// Job The id as it was given, or the label of a job that a filter found.
+	Job string `json:"job"`
+}
+
+// JobResults defines model for JobResults.
+type JobResults struct {
+	Results []JobResult `json:"results"`
+}
+
+// JobSelection defines model for JobSelection.
+type JobSelection struct {
+	// Jobs Jobs that match every field given, of which there must be at least one. Without ids, jobs that have ended and jobs that the caller may not change are passed over.
+	Jobs JobFilter `json:"jobs"`
+}
+
+// JobUpdate What to change. Empty text clears a field.
+type JobUpdate struct {
+	Account       *string `json:"account,omitempty"`
+	AdminComment  *string `json:"admin_comment,omitempty"`
+	ArrayThrottle *int32  `json:"array_throttle,omitempty"`
+	BeginTime     *int64  `json:"begin_time,omitempty"`
+	Comment       *string `json:"comment,omitempty"`
+	Constraint    *string `json:"constraint,omitempty"`
+	Contiguous    *bool   `json:"contiguous,omitempty"`
+	CpusPerTask   *int32  `json:"cpus_per_task,omitempty"`
+	Deadline      *int64  `json:"deadline,omitempty"`
+	Dependency    *string `json:"dependency,omitempty"`
+	ExcludedNodes *string `json:"excluded_nodes,omitempty"`
+	Extra         *string `json:"extra,omitempty"`
+
+	// GRES For each node, as in gpu:2.
+	GRES     *string `json:"gres,omitempty"`
+	Licenses *string `json:"licenses,omitempty"`
+
+	// MailType As in BEGIN,END.
+	MailType *string `json:"mail_type,omitempty"`
+	MailUser *string `json:"mail_user,omitempty"`
+	MaxNodes *int32  `json:"max_nodes,omitempty"`
+
+	// MemoryPerCPU A number for which zero and absent differ.
+	MemoryPerCPU Optional `json:"memory_per_cpu,omitempty,omitzero"`
+
+	// MemoryPerNode A number for which zero and absent differ.
+	MemoryPerNode  Optional `json:"memory_per_node,omitempty,omitzero"`
+	MinCpusPerNode *int32   `json:"min_cpus_per_node,omitempty"`
+	MinNodes       *int32   `json:"min_nodes,omitempty"`
+	Name           *string  `json:"name,omitempty"`
+	Nice           *int32   `json:"nice,omitempty"`
+	Oversubscribe  *bool    `json:"oversubscribe,omitempty"`
+	Partition      *string  `json:"partition,omitempty"`
+	Prefer         *string  `json:"prefer,omitempty"`
+
+	// Priority Zero holds the job.
+	Priority      Optional `json:"priority,omitempty,omitzero"`
+	QOS           *string  `json:"qos,omitempty"`
+	Requeue       *bool    `json:"requeue,omitempty"`
+	RequiredNodes *string  `json:"required_nodes,omitempty"`
+	Reservation   *string  `json:"reservation,omitempty"`
+	Stderr        *string  `json:"stderr,omitempty"`
+	Stdin         *string  `json:"stdin,omitempty"`
+	Stdout        *string  `json:"stdout,omitempty"`
+	Tasks         *int32   `json:"tasks,omitempty"`
+	TasksPerNode  *int32   `json:"tasks_per_node,omitempty"`
+
+	// TimeLimit A number, or "unlimited". Absent where it is not set.
+	TimeLimit Limit `json:"time_limit,omitempty,omitzero"`
+
+	// TimeLimitChange Minutes to add, or if negative to take away.
+	TimeLimitChange int64 `json:"time_limit_change,omitempty,omitzero"`
+
+	// TimeMin A number, or "unlimited". Absent where it is not set.
+	TimeMin Limit   `json:"time_min,omitempty,omitzero"`
+	TmpDisk *int64  `json:"tmp_disk,omitempty"`
+	Wckey   *string `json:"wckey,omitempty"`
+	WorkDir *string `json:"work_dir,omitempty"`
+}
+
+// License defines model for License.
+type License struct {
+	Free     int64  `json:"free,omitempty,omitzero"`
+	Name     string `json:"name"`
+	Reserved int64  `json:"reserved,omitempty,omitzero"`
+	Total    int64  `json:"total,omitempty,omitzero"`
+	Used     int64  `json:"used,omitempty,omitzero"`
+}
+
+// LicenseList defines model for LicenseList.
+type LicenseList struct {
+	Licenses []License `json:"licenses"`
+}
+
 // Limit A number, or "unlimited". Absent where it is not set.
 type Limit = limit.Limit
+
+// LoggingUpdate defines model for LoggingUpdate.
+type LoggingUpdate struct {
+	// Flags Debug flags to turn on, as +NAME, or off, as -NAME.
+	Flags []string `json:"flags,omitempty,omitzero"`
+
+	// Level quiet, fatal, error, info, verbose, debug or debug2 to debug5, or its number from 0 to 9.
+	Level string `json:"level,omitempty,omitzero"`
+}
+
+// Node defines model for Node.
+type Node struct {
+	ActiveFeatures  []string `json:"active_features,omitempty,omitzero"`
+	Address         string   `json:"address,omitempty,omitzero"`
+	AgentStartTime  int64    `json:"agent_start_time,omitempty,omitzero"`
+	AllocatedCpus   int32    `json:"allocated_cpus,omitempty,omitzero"`
+	AllocatedMemory int64    `json:"allocated_memory,omitempty,omitzero"`
+
+	// AllocatedTRES Trackable resources, in the order cpu, mem, node, billing, then the others.
+	AllocatedTRES  Amounts `json:"allocated_tres,omitempty,omitzero"`
+	Architecture   string  `json:"architecture,omitempty,omitzero"`
+	Boards         int32   `json:"boards,omitempty,omitzero"`
+	BootTime       int64   `json:"boot_time,omitempty,omitzero"`
+	Comment        string  `json:"comment,omitempty,omitzero"`
+	CoresPerSocket int32   `json:"cores_per_socket,omitempty,omitzero"`
+	CPULoad        float64 `json:"cpu_load,omitempty,omitzero"`
+	Cpus           int32   `json:"cpus,omitempty,omitzero"`
+
+	// EffectiveCpus Those that jobs may have.
+	EffectiveCpus int32    `json:"effective_cpus,omitempty,omitzero"`
+	Extra         string   `json:"extra,omitempty,omitzero"`
+	Features      []string `json:"features,omitempty,omitzero"`
+
+	// FreeMemory As the node last reported it.
+	FreeMemory Optional `json:"free_memory,omitempty,omitzero"`
+
+	// GRES As in gpu:a100:2.
+	GRES string `json:"gres,omitempty,omitzero"`
+
+	// GRESUsed As in gpu:a100:1(IDX:0).
+	GRESUsed         string   `json:"gres_used,omitempty,omitzero"`
+	Hostname         string   `json:"hostname,omitempty,omitzero"`
+	LastBusyTime     int64    `json:"last_busy_time,omitempty,omitzero"`
+	Memory           int64    `json:"memory,omitempty,omitzero"`
+	Name             string   `json:"name"`
+	Os               string   `json:"os,omitempty,omitzero"`
+	Partitions       []string `json:"partitions,omitempty,omitzero"`
+	Reason           string   `json:"reason,omitempty,omitzero"`
+	ReasonBy         string   `json:"reason_by,omitempty,omitzero"`
+	ReasonTime       int64    `json:"reason_time,omitempty,omitzero"`
+	Reservation      string   `json:"reservation,omitempty,omitzero"`
+	Sockets          int32    `json:"sockets,omitempty,omitzero"`
+	SpecializedCores int32    `json:"specialized_cores,omitempty,omitzero"`
+
+	// SpecializedCpus Those kept for the system, as in 0-1.
+	SpecializedCpus   string `json:"specialized_cpus,omitempty,omitzero"`
+	SpecializedMemory int64  `json:"specialized_memory,omitempty,omitzero"`
+
+	// State IDLE, MIXED, ALLOCATED, DOWN, FUTURE or UNKNOWN.
+	State string `json:"state"`
+
+	// StateFlags Such as DRAIN, FAIL, COMPLETING and NOT_RESPONDING.
+	StateFlags     []string `json:"state_flags,omitempty,omitzero"`
+	ThreadsPerCore int32    `json:"threads_per_core,omitempty,omitzero"`
+	TmpDisk        int64    `json:"tmp_disk,omitempty,omitzero"`
+
+	// TRES Trackable resources, in the order cpu, mem, node, billing, then the others.
+	TRES    Amounts `json:"tres,omitempty,omitzero"`
+	Version string  `json:"version,omitempty,omitzero"`
+	Weight  uint32  `json:"weight,omitempty,omitzero"`
+}
+
+// NodeList defines model for NodeList.
+type NodeList struct {
+	Nodes []Node `json:"nodes"`
+	Now   int64  `json:"now,omitempty,omitzero"`
+}
+
+// NodeShare What a job holds on one node.
+type NodeShare struct {
+	CoresPerSocket int32 `json:"cores_per_socket,omitempty,omitzero"`
+
+	// CPUIds As in 0-3,8: numbered thread by thread, core by core, socket by socket.
+	CPUIds string `json:"cpu_ids,omitempty,omitzero"`
+	Cpus   int32  `json:"cpus,omitempty,omitzero"`
+
+	// GRES As in gpu:a100:2(IDX:0-1).
+	GRES   string `json:"gres,omitempty,omitzero"`
+	Memory int64  `json:"memory,omitempty,omitzero"`
+	Node   string `json:"node"`
+
+	// Sockets Of the node, to read cpu_ids by. Absent once the node is no longer configured.
+	Sockets        int32 `json:"sockets,omitempty,omitzero"`
+	Tasks          int32 `json:"tasks,omitempty,omitzero"`
+	ThreadsPerCore int32 `json:"threads_per_core,omitempty,omitzero"`
+}
+
+// NodeUpdate defines model for NodeUpdate.
+type NodeUpdate struct {
+	ActiveFeatures *[]string `json:"active_features,omitempty"`
+	Comment        *string   `json:"comment,omitempty"`
+	Extra          *string   `json:"extra,omitempty"`
+	Features       *[]string `json:"features,omitempty"`
+
+	// Reason Needed to drain a node or set it down.
+	Reason *string `json:"reason,omitempty"`
+
+	// State DRAIN, UNDRAIN, RESUME, IDLE, DOWN or FAIL, in any case.
+	State  string  `json:"state,omitempty,omitzero"`
+	Weight *uint32 `json:"weight,omitempty"`
+}
+
+// Optional A number for which zero and absent differ.
+type Optional = limit.Limit
+
+// Partition defines model for Partition.
+type Partition struct {
+	// AllowAccounts Absent for all.
+	AllowAccounts []string `json:"allow_accounts,omitempty,omitzero"`
+
+	// AllowGroups Absent for all.
+	AllowGroups []string `json:"allow_groups,omitempty,omitzero"`
+
+	// AllowQOS Absent for all.
+	AllowQOS       []string `json:"allow_qos,omitempty,omitzero"`
+	Alternate      string   `json:"alternate,omitempty,omitzero"`
+	BillingWeights string   `json:"billing_weights,omitempty,omitzero"`
+	Default        bool     `json:"default,omitempty,omitzero"`
+
+	// DefaultMemoryPerCPU A number, or "unlimited". Absent where it is not set.
+	DefaultMemoryPerCPU Limit `json:"default_memory_per_cpu,omitempty,omitzero"`
+
+	// DefaultMemoryPerNode A number, or "unlimited". Absent where it is not set.
+	DefaultMemoryPerNode Limit `json:"default_memory_per_node,omitempty,omitzero"`
+
+	// DefaultTime A number, or "unlimited". Absent where it is not set.
+	DefaultTime     Limit    `json:"default_time,omitempty,omitzero"`
+	DenyAccounts    []string `json:"deny_accounts,omitempty,omitzero"`
+	DenyQOS         []string `json:"deny_qos,omitempty,omitzero"`
+	DisableRootJobs bool     `json:"disable_root_jobs,omitempty,omitzero"`
+	ExclusiveUser   bool     `json:"exclusive_user,omitempty,omitzero"`
+
+	// GraceTime In seconds.
+	GraceTime int64 `json:"grace_time,omitempty,omitzero"`
+	Hidden    bool  `json:"hidden,omitempty,omitzero"`
+
+	// JobDefaults As in DefCpuPerGPU=2,DefMemPerGPU=1000.
+	JobDefaults string `json:"job_defaults,omitempty,omitzero"`
+	LeastLoaded bool   `json:"least_loaded,omitempty,omitzero"`
+
+	// MaxCpusPerNode A number, or "unlimited". Absent where it is not set.
+	MaxCpusPerNode Limit `json:"max_cpus_per_node,omitempty,omitzero"`
+
+	// MaxMemoryPerCPU A number, or "unlimited". Absent where it is not set.
+	MaxMemoryPerCPU Limit `json:"max_memory_per_cpu,omitempty,omitzero"`
+
+	// MaxMemoryPerNode A number, or "unlimited". Absent where it is not set.
+	MaxMemoryPerNode Limit `json:"max_memory_per_node,omitempty,omitzero"`
+
+	// MaxNodes A number, or "unlimited". Absent where it is not set.
+	MaxNodes Limit `json:"max_nodes,omitempty,omitzero"`
+
+	// MaxTime A number, or "unlimited". Absent where it is not set.
+	MaxTime  Limit  `json:"max_time,omitempty,omitzero"`
+	MinNodes int32  `json:"min_nodes,omitempty,omitzero"`
+	Name     string `json:"name"`
+	NodeSets string `json:"node_sets,omitempty,omitzero"`
+
+	// Nodes A host list.
+	Nodes string `json:"nodes,omitempty,omitzero"`
+
+	// OverTimeLimit A number, or "unlimited". Absent where it is not set.
+	OverTimeLimit Limit `json:"over_time_limit,omitempty,omitzero"`
+
+	// Oversubscribe NO, EXCLUSIVE, YES:n or FORCE:n.
+	Oversubscribe       string `json:"oversubscribe,omitempty,omitzero"`
+	PreemptMode         string `json:"preempt_mode,omitempty,omitzero"`
+	PriorityJobFactor   int32  `json:"priority_job_factor,omitempty,omitzero"`
+	PriorityTier        int32  `json:"priority_tier,omitempty,omitzero"`
+	QOS                 string `json:"qos,omitempty,omitzero"`
+	RequiresReservation bool   `json:"requires_reservation,omitempty,omitzero"`
+	RootOnly            bool   `json:"root_only,omitempty,omitzero"`
+
+	// State UP, DOWN, DRAIN or INACTIVE.
+	State      string `json:"state"`
+	TotalCpus  int32  `json:"total_cpus,omitempty,omitzero"`
+	TotalNodes int32  `json:"total_nodes,omitempty,omitzero"`
+
+	// TRES Trackable resources, in the order cpu, mem, node, billing, then the others.
+	TRES Amounts `json:"tres,omitempty,omitzero"`
+
+	// Usable The caller's groups may use the partition.
+	Usable bool `json:"usable,omitempty,omitzero"`
+}
+
+// PartitionList defines model for PartitionList.
+type PartitionList struct {
+	Partitions []Partition `json:"partitions"`
+}
+
+// Problem An error, as in RFC 9457.
+type Problem struct {
+	// Code A stable name for the kind of error, such as unknown-job.
+	Code string `json:"code"`
+
+	// Detail What was wrong, with the value and the limit.
+	Detail string `json:"detail"`
+
+	// SlurmErrno Slurm's number for this kind of error.
+	SlurmErrno int32 `json:"slurm_errno,omitempty,omitzero"`
+
+	// Status The HTTP status.
+	Status int `json:"status"`
+
+	// Title Slurm's phrase for this kind of error, such as "Invalid job id specified".
+	Title string `json:"title"`
+}
+
+// RequeueRequest defines model for RequeueRequest.
+type RequeueRequest struct {
+	Hold bool `json:"hold,omitempty,omitzero"`
+
+	// Jobs Jobs that match every field given, of which there must be at least one. Without ids, jobs that have ended and jobs that the caller may not change are passed over.
+	Jobs JobFilter `json:"jobs"`
+}
+
+// Setting defines model for Setting.
+type Setting struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+// Settings Keys and values as in slurm.conf.
+type Settings struct {
+	Settings []Setting `json:"settings"`
+}
+
+// SignalRequest defines model for SignalRequest.
+type SignalRequest struct {
+	// Jobs Jobs that match every field given, of which there must be at least one. Without ids, jobs that have ended and jobs that the caller may not change are passed over.
+	Jobs JobFilter `json:"jobs"`
+
+	// Scope Every step but the script (the default), the script's own process, or everything.
+	Scope string `json:"scope,omitempty,omitzero"`
+
+	// Signal A name, with or without SIG, or a number. KILL to a whole job cancels it.
+	Signal string `json:"signal"`
+}
+
+// Step defines model for Step.
+type Step struct {
+	// AllocatedTRES Trackable resources, in the order cpu, mem, node, billing, then the others.
+	AllocatedTRES Amounts `json:"allocated_tres,omitempty,omitzero"`
+	Cpus          int32   `json:"cpus,omitempty,omitzero"`
+	Detail        string  `json:"detail,omitempty,omitzero"`
+
+	// Elapsed In seconds.
+	Elapsed int64  `json:"elapsed,omitempty,omitzero"`
+	EndTime int64  `json:"end_time,omitempty,omitzero"`
+	EndedBy string `json:"ended_by,omitempty,omitzero"`
+
+	// EndedByUID A number for which zero and absent differ.
+	EndedByUID Optional `json:"ended_by_uid,omitempty,omitzero"`
+
+	// ExitCode Absent where nothing exited.
+	ExitCode   Optional `json:"exit_code,omitempty,omitzero"`
+	ExitSignal int32    `json:"exit_signal,omitempty,omitzero"`
+
+	// ID A number, or batch, extern or interactive.
+	ID        string `json:"id"`
+	Name      string `json:"name,omitempty,omitzero"`
+	NodeCount int32  `json:"node_count,omitempty,omitzero"`
+
+	// Nodes A host list.
+	Nodes     string `json:"nodes,omitempty,omitzero"`
+	StartTime int64  `json:"start_time,omitempty,omitzero"`
+	State     string `json:"state"`
+	Tasks     int32  `json:"tasks,omitempty,omitzero"`
+
+	// TimeLimit A number, or "unlimited". Absent where it is not set.
+	TimeLimit Limit `json:"time_limit,omitempty,omitzero"`
+
+	// Usage Present once the step has ended.
+	Usage *Usage `json:"usage,omitempty"`
+}
+
+// Timing How often something was done, and how long it took.
+type Timing struct {
+	Count       int64  `json:"count,omitempty,omitzero"`
+	LastMicros  int64  `json:"last_micros,omitempty,omitzero"`
+	MaxMicros   int64  `json:"max_micros,omitempty,omitzero"`
+	Name        string `json:"name,omitempty,omitzero"`
+	TotalMicros int64  `json:"total_micros,omitempty,omitzero"`
+	UID         uint32 `json:"uid,omitempty,omitzero"`
+}
+
+// Token defines model for Token.
+type Token struct {
+	CreateTime int64  `json:"create_time,omitempty,omitzero"`
+	CreatedBy  string `json:"created_by,omitempty,omitzero"`
+
+	// ExpireTime Absent for a token that does not expire.
+	ExpireTime int64  `json:"expire_time,omitempty,omitzero"`
+	ID         string `json:"id"`
+	Note       string `json:"note,omitempty,omitzero"`
+	ReadOnly   bool   `json:"read_only,omitempty,omitzero"`
+
+	// Token The secret, a JWT.
+	Token string `json:"token,omitempty,omitzero"`
+	User  string `json:"user"`
+}
+
+// TokenList defines model for TokenList.
+type TokenList struct {
+	Tokens []Token `json:"tokens"`
+}
+
+// TokenRequest defines model for TokenRequest.
+type TokenRequest struct {
+	// Lifespan In seconds. The default is 1800.
+	Lifespan Limit `json:"lifespan,omitempty,omitzero"`
+
+	// Note What the token is for.
+	Note     string `json:"note,omitempty,omitzero"`
+	ReadOnly bool   `json:"read_only,omitempty,omitzero"`
+
+	// User The default is the caller. Only an administrator may name another.
+	User string `json:"user,omitempty,omitzero"`
+}
+
+// UpdateRequest defines model for UpdateRequest.
+type UpdateRequest struct {
+	// Jobs Jobs that match every field given, of which there must be at least one. Without ids, jobs that have ended and jobs that the caller may not change are passed over.
+	Jobs JobFilter `json:"jobs"`
+
+	// Update What to change. Empty text clears a field.
+	Update JobUpdate `json:"update"`
+}
+
+// Usage defines model for Usage.
+type Usage struct {
+	Joules int64 `json:"joules,omitempty,omitzero"`
+
+	// MaxRss In bytes.
+	MaxRss       int64 `json:"max_rss,omitempty,omitzero"`
+	ReadBytes    int64 `json:"read_bytes,omitempty,omitzero"`
+	SystemMicros int64 `json:"system_micros,omitempty,omitzero"`
+
+	// UserMicros CPU time in user mode.
+	UserMicros int64 `json:"user_micros,omitempty,omitzero"`
+	WriteBytes int64 `json:"write_bytes,omitempty,omitzero"`
+}
+
+// WaitResult defines model for WaitResult.
+type WaitResult struct {
+	// Done False where the time ran out.
+	Done bool `json:"done"`
+
+	// Job The job. Of an array, the task that ended worst.
+	Job *Job `json:"job,omitempty"`
+}
+
+// Fields defines model for Fields.
+type Fields = []string
+
+// JobID defines model for JobID.
+type JobID = string
+
+// Name defines model for Name.
+type Name = string
+
+// ListHistoryParams defines parameters for ListHistory.
+type ListHistoryParams struct {
+	// Ids Such as 12, 12_3, 12_[1-5] or 12+1. The id of an array or a heterogeneous job means all of it.
+	Ids []string `form:"ids,omitempty" json:"ids,omitempty,omitzero"`
+
+	// Users Names or numbers.
+	Users []string `form:"users,omitempty" json:"users,omitempty,omitzero"`
+
+	// Groups Names or numbers.
+	Groups []string `form:"groups,omitempty" json:"groups,omitempty,omitzero"`
+
+	// Accounts Account names.
+	Accounts []string `form:"accounts,omitempty" json:"accounts,omitempty,omitzero"`
+
+	// Partitions Partition names.
+	Partitions []string `form:"partitions,omitempty" json:"partitions,omitempty,omitzero"`
+
+	// QOS QOS names.
+	QOS []string `form:"qos,omitempty" json:"qos,omitempty,omitzero"`
+
+	// Names Job names.
+	Names []string `form:"names,omitempty" json:"names,omitempty,omitzero"`
+
+	// States Names or short codes, in any case. The queue compares them with queue_state.
+	States []string `form:"states,omitempty" json:"states,omitempty,omitzero"`
+
+	// Reservations Reservation names.
+	Reservations []string `form:"reservations,omitempty" json:"reservations,omitempty,omitzero"`
+
+	// Wckeys Workload keys.
+	Wckeys []string `form:"wckeys,omitempty" json:"wckeys,omitempty,omitzero"`
+
+	// Licenses Licence names.
+	Licenses []string `form:"licenses,omitempty" json:"licenses,omitempty,omitzero"`
+
+	// Nodes A host list: jobs on any of these nodes.
+	Nodes string `form:"nodes,omitempty" json:"nodes,omitempty,omitzero"`
+
+	// Since Jobs that had not ended by then; with states, that were in one of them since then.
+	Since int64 `form:"since,omitempty" json:"since,omitempty,omitzero"`
+
+	// Until Jobs that were submitted by then.
+	Until int64 `form:"until,omitempty" json:"until,omitempty,omitzero"`
+
+	// Duplicates In the history, every attempt and every job that had an id, not only the last.
+	Duplicates bool `form:"duplicates,omitempty" json:"duplicates,omitempty,omitzero"`
+
+	// ExpandArrays One entry for each pending array task.
+	ExpandArrays bool `form:"expand_arrays,omitempty" json:"expand_arrays,omitempty,omitzero"`
+	NewestFirst  bool `form:"newest_first,omitempty" json:"newest_first,omitempty,omitzero"`
+
+	// Fields The fields of Job to return. The default is all.
+	Fields Fields `form:"fields,omitempty" json:"fields,omitempty,omitzero"`
+
+	// Limit The most jobs to return. Zero is all.
+	Limit int `form:"limit,omitempty" json:"limit,omitempty,omitzero"`
+
+	// Cursor The last reply's next.
+	Cursor string `form:"cursor,omitempty" json:"cursor,omitempty,omitzero"`
+}
+
+// ListJobsParams defines parameters for ListJobs.
+type ListJobsParams struct {
+	// Ids Such as 12, 12_3, 12_[1-5] or 12+1. The id of an array or a heterogeneous job means all of it.
+	Ids []string `form:"ids,omitempty" json:"ids,omitempty,omitzero"`
+
+	// Users Names or numbers.
+	Users []string `form:"users,omitempty" json:"users,omitempty,omitzero"`
+
+	// Groups Names or numbers.
+	Groups []string `form:"groups,omitempty" json:"groups,omitempty,omitzero"`
+
+	// Accounts Account names.
+	Accounts []string `form:"accounts,omitempty" json:"accounts,omitempty,omitzero"`
+
+	// Partitions Partition names.
+	Partitions []string `form:"partitions,omitempty" json:"partitions,omitempty,omitzero"`
+
+	// QOS QOS names.
+	QOS []string `form:"qos,omitempty" json:"qos,omitempty,omitzero"`
+
+	// Names Job names.
+	Names []string `form:"names,omitempty" json:"names,omitempty,omitzero"`
+
+	// States Names or short codes, in any case. The queue compares them with queue_state.
+	States []string `form:"states,omitempty" json:"states,omitempty,omitzero"`
+
+	// Reservations Reservation names.
+	Reservations []string `form:"reservations,omitempty" json:"reservations,omitempty,omitzero"`
+
+	// Wckeys Workload keys.
+	Wckeys []string `form:"wckeys,omitempty" json:"wckeys,omitempty,omitzero"`
+
+	// Licenses Licence names.
+	Licenses []string `form:"licenses,omitempty" json:"licenses,omitempty,omitzero"`
+
+	// Nodes A host list: jobs on any of these nodes.
+	Nodes string `form:"nodes,omitempty" json:"nodes,omitempty,omitzero"`
+
+	// Since Jobs that had not ended by then; with states, that were in one of them since then.
+	Since int64 `form:"since,omitempty" json:"since,omitempty,omitzero"`
+
+	// Until Jobs that were submitted by then.
+	Until int64 `form:"until,omitempty" json:"until,omitempty,omitzero"`
+
+	// Duplicates In the history, every attempt and every job that had an id, not only the last.
+	Duplicates bool `form:"duplicates,omitempty" json:"duplicates,omitempty,omitzero"`
+
+	// ExpandArrays One entry for each pending array task.
+	ExpandArrays bool `form:"expand_arrays,omitempty" json:"expand_arrays,omitempty,omitzero"`
+	NewestFirst  bool `form:"newest_first,omitempty" json:"newest_first,omitempty,omitzero"`
+
+	// Fields The fields of Job to return. The default is all.
+	Fields Fields `form:"fields,omitempty" json:"fields,omitempty,omitzero"`
+
+	// Limit The most jobs to return. Zero is all.
+	Limit int `form:"limit,omitempty" json:"limit,omitempty,omitzero"`
+
+	// Cursor The last reply's next.
+	Cursor string `form:"cursor,omitempty" json:"cursor,omitempty,omitzero"`
+}
+
+// GetJobParams defines parameters for GetJob.
+type GetJobParams struct {
+	// Fields The fields of Job to return. The default is all.
+	Fields Fields `form:"fields,omitempty" json:"fields,omitempty,omitzero"`
+}
+
+// WaitForJobParams defines parameters for WaitForJob.
+type WaitForJobParams struct {
+	// Started Wait only for the start.
+	Started bool `form:"started,omitempty" json:"started,omitempty,omitzero"`
+
+	// Timeout Seconds to wait. Zero is 60.
+	Timeout int `form:"timeout,omitempty" json:"timeout,omitempty,omitzero"`
+}
+
+// ListNodesParams defines parameters for ListNodes.
+type ListNodesParams struct {
+	// Names A host list. A name that is not a node's is passed over.
+	Names      string   `form:"names,omitempty" json:"names,omitempty,omitzero"`
+	Partitions []string `form:"partitions,omitempty" json:"partitions,omitempty,omitzero"`
+}
+
+// CancelJobsJSONRequestBody defines body for CancelJobs for application/json ContentType.
+type CancelJobsJSONRequestBody = JobSelection
+
+// HoldJobsJSONRequestBody defines body for HoldJobs for application/json ContentType.
+type HoldJobsJSONRequestBody = HoldRequest
+
+// ReleaseJobsJSONRequestBody defines body for ReleaseJobs for application/json ContentType.
+type ReleaseJobsJSONRequestBody = JobSelection
+
+// RequeueJobsJSONRequestBody defines body for RequeueJobs for application/json ContentType.
+type RequeueJobsJSONRequestBody = RequeueRequest
+
+// ResumeJobsJSONRequestBody defines body for ResumeJobs for application/json ContentType.
+type ResumeJobsJSONRequestBody = JobSelection
+
+// SignalJobsJSONRequestBody defines body for SignalJobs for application/json ContentType.
+type SignalJobsJSONRequestBody = SignalRequest
+
+// SuspendJobsJSONRequestBody defines body for SuspendJobs for application/json ContentType.
+type SuspendJobsJSONRequestBody = JobSelection
+
+// UpdateJobsJSONRequestBody defines body for UpdateJobs for application/json ContentType.
+type UpdateJobsJSONRequestBody = UpdateRequest
+
+// UpdateJobJSONRequestBody defines body for UpdateJob for application/json ContentType.
+type UpdateJobJSONRequestBody = JobUpdate
+
+// UpdateLoggingJSONRequestBody defines body for UpdateLogging for application/json ContentType.
+type UpdateLoggingJSONRequestBody = LoggingUpdate
+
+// UpdateNodesJSONRequestBody defines body for UpdateNodes for application/json ContentType.
+type UpdateNodesJSONRequestBody = NodeUpdate
+
+// UpdatePartitionJSONRequestBody defines body for UpdatePartition for application/json ContentType.
+type UpdatePartitionJSONRequestBody = Settings
+
+// CreateTokenJSONRequestBody defines body for CreateToken for application/json ContentType.
+type CreateTokenJSONRequestBody = TokenRequest

@@ -1,0 +1,133 @@
+paths:
+  /sluice/v1/jobs:
+    get:
+      operationId: listJobs
+      tags: [jobs]
+      summary: List the queue
+      description: Pending and running jobs and those that ended within MinJobAge, in the order of submission.
+      parameters: &listing
+        - {name: ids, in: query, explode: false, schema: {type: array, items: {type: string}}, description: 'Such as 12, 12_3, 12_[1-5] or 12+1. The id of an array or a heterogeneous job means all of it.'}
+        - {name: users, in: query, explode: false, schema: {type: array, items: {type: string}}, description: 'Names or numbers.'}
+        - {name: groups, in: query, explode: false, schema: {type: array, items: {type: string}}, description: 'Names or numbers.'}
+        - {name: accounts, in: query, explode: false, schema: {type: array, items: {type: string}}, description: 'Account names.'}
+        - {name: partitions, in: query, explode: false, schema: {type: array, items: {type: string}}, description: 'Partition names.'}
+        - {name: qos, in: query, explode: false, schema: {type: array, items: {type: string}}, description: 'QOS names.'}
+        - {name: names, in: query, explode: false, schema: {type: array, items: {type: string}}, description: 'Job names.'}
+        - {name: states, in: query, explode: false, schema: {type: array, items: {type: string}}, description: 'Names or short codes, in any case. The queue compares them with queue_state.'}
+        - {name: reservations, in: query, explode: false, schema: {type: array, items: {type: string}}, description: 'Reservation names.'}
+        - {name: wckeys, in: query, explode: false, schema: {type: array, items: {type: string}}, description: 'Workload keys.'}
+        - {name: licenses, in: query, explode: false, schema: {type: array, items: {type: string}}, description: 'Licence names.'}
+        - {name: nodes, in: query, schema: {type: string}, description: 'A host list: jobs on any of these nodes.'}
+        - {name: since, in: query, schema: {type: integer, format: int64}, description: 'Jobs that had not ended by then; with states, that were in one of them since then.'}
+        - {name: until, in: query, schema: {type: integer, format: int64}, description: Jobs that were submitted by then.}
+        - {name: duplicates, in: query, schema: {type: boolean}, description: 'In the history, every attempt and every job that had an id, not only the last.'}
+        - {name: expand_arrays, in: query, schema: {type: boolean}, description: One entry for each pending array task.}
+        - {name: newest_first, in: query, schema: {type: boolean}}
+        - $ref: '#/components/parameters/Fields'
+        - {name: limit, in: query, schema: {type: integer, minimum: 0}, description: The most jobs to return. Zero is all.}
+        - {name: cursor, in: query, schema: {type: string}, description: The last reply's next.}
+      responses:
+        '200':
+          description: The jobs, streamed.
+          content: {application/json: {schema: {$ref: '#/components/schemas/JobList'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /sluice/v1/history:
+    get:
+      operationId: listHistory
+      tags: [jobs]
+      summary: List jobs past and present
+      description: The queue and all that accounting keeps, each job once, in the order of submission.
+      parameters: *listing
+      responses:
+        '200':
+          description: The jobs, streamed.
+          content: {application/json: {schema: {$ref: '#/components/schemas/JobList'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /sluice/v1/jobs/{id}:
+    get:
+      operationId: getJob
+      tags: [jobs]
+      summary: Get one job, from the queue or else from the history
+      parameters: [{$ref: '#/components/parameters/JobID'}, {$ref: '#/components/parameters/Fields'}]
+      responses:
+        '200':
+          description: The job.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Job'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /sluice/v1/jobs/{id}/script:
+    get:
+      operationId: getJobScript
+      tags: [jobs]
+      summary: Get a job's script
+      parameters: [{$ref: '#/components/parameters/JobID'}]
+      responses:
+        '200':
+          description: The script's bytes.
+          content: {application/octet-stream: {schema: {type: string, format: binary}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /sluice/v1/jobs/{id}/environment:
+    get:
+      operationId: getJobEnvironment
+      tags: [jobs]
+      summary: Get the environment that a job was submitted with
+      parameters: [{$ref: '#/components/parameters/JobID'}]
+      responses:
+        '200':
+          description: NAME=value, each ended by a NUL byte.
+          content: {application/octet-stream: {schema: {type: string, format: binary}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /sluice/v1/jobs/{id}/wait:
+    get:
+      operationId: waitForJob
+      tags: [jobs]
+      summary: Wait until a job, or all of an array, has started or ended
+      parameters:
+        - $ref: '#/components/parameters/JobID'
+        - {name: started, in: query, schema: {type: boolean}, description: Wait only for the start.}
+        - {name: timeout, in: query, schema: {type: integer, minimum: 0, maximum: 3600}, description: Seconds to wait. Zero is 60.}
+      responses:
+        '200':
+          description: What was waited for has happened, or the time is up.
+          content: {application/json: {schema: {$ref: '#/components/schemas/WaitResult'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /sluice/v1/jobs/{id}/why:
+    get:
+      operationId: explainJob
+      tags: [jobs]
+      summary: Say why a job waits, or how it ended
+      parameters: [{$ref: '#/components/parameters/JobID'}]
+      responses:
+        '200':
+          description: The explanation.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Explanation'}}}
+        default: {$ref: '#/components/responses/Problem'}
+components:
+  parameters:
+    JobID: {name: id, in: path, required: true, schema: {type: string}, description: 'Such as 12, 12_3 or 12+1.'}
+    Fields: {name: fields, in: query, explode: false, schema: {type: array, items: {type: string}}, description: The fields of Job to return. The default is all.}
+  schemas:
+    JobList:
+      type: object
+      required: [jobs]
+      properties:
+        now: {type: integer, format: int64, description: The time at which the list was true.}
+        jobs: {type: array, items: {$ref: '#/components/schemas/Job'}}
+        next: {type: string, description: The cursor of the next page. Absent on the last.}
+        unknown: {type: array, items: {type: string}, description: The ids asked for that name no job in the queue.}
+    WaitResult:
+      type: object
+      required: [done]
+      properties:
+        done: {type: boolean, description: False where the time ran out.}
+        job: {allOf: [{$ref: '#/components/schemas/Job'}], x-go-type-skip-optional-pointer: false, description: 'The job. Of an array, the task that ended worst.'}
+    Explanation:
+      type: object
+      required: [job, state, reason, summary]
+      properties:
+        job: {type: string}
+        state: {type: string}
+        reason: {type: string, description: Slurm's word.}
+        summary: {type: string}
+        stuck: {type: boolean, description: The job will not start until somebody changes something.}
+        advice: {type: string, description: What would help.}
+        expected_start_time: {type: integer, format: int64}

@@ -1,0 +1,3 @@
+package sluicev1
+
+func (p *Problem) Error() string { return p.Detail }
