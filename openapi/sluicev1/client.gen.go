@@ -115,14 +115,14 @@ type ClientInterface interface {
 
 	// ListHistory List jobs past and present
 	//
-	// The queue and all that accounting keeps, each job once, in the order of submission.
+	// The queue and all that accounting keeps, each job once, oldest first.
 	//
 	// Corresponds with GET /sluice/v1/history (the `ListHistory` operationId).
 	ListHistory(ctx context.Context, params *ListHistoryParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ListJobs List the queue
 	//
-	// Pending and running jobs and those that ended within MinJobAge, in the order of submission.
+	// Pending and running jobs and those that ended within MinJobAge, in the order of their ids.
 	//
 	// Corresponds with GET /sluice/v1/jobs (the `ListJobs` operationId).
 	ListJobs(ctx context.Context, params *ListJobsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -462,7 +462,7 @@ func (c *Client) GetHealth(ctx context.Context, reqEditors ...RequestEditorFn) (
 
 // ListHistory List jobs past and present
 //
-// The queue and all that accounting keeps, each job once, in the order of submission.
+// The queue and all that accounting keeps, each job once, oldest first.
 //
 // Corresponds with GET /sluice/v1/history (the `ListHistory` operationId).
 func (c *Client) ListHistory(ctx context.Context, params *ListHistoryParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -479,7 +479,7 @@ func (c *Client) ListHistory(ctx context.Context, params *ListHistoryParams, req
 
 // ListJobs List the queue
 //
-// Pending and running jobs and those that ended within MinJobAge, in the order of submission.
+// Pending and running jobs and those that ended within MinJobAge, in the order of their ids.
 //
 // Corresponds with GET /sluice/v1/jobs (the `ListJobs` operationId).
 func (c *Client) ListJobs(ctx context.Context, params *ListJobsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -1324,9 +1324,9 @@ func NewListHistoryRequest(server string, params *ListHistoryParams) (*http.Requ
 		// per the OpenAPI spec (e.g. "color=blue,black,brown").
 		var rawQueryFragments []string
 
-		if params.Ids != nil {
+		if params.IDs != nil {
 
-			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "ids", params.Ids, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "ids", params.IDs, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
 				return nil, err
 			} else {
 				for _, qp := range strings.Split(queryFrag, "&") {
@@ -1432,9 +1432,9 @@ func NewListHistoryRequest(server string, params *ListHistoryParams) (*http.Requ
 
 		}
 
-		if params.Wckeys != nil {
+		if params.WCKeys != nil {
 
-			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "wckeys", params.Wckeys, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "wckeys", params.WCKeys, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
 				return nil, err
 			} else {
 				for _, qp := range strings.Split(queryFrag, "&") {
@@ -1574,9 +1574,9 @@ func NewListJobsRequest(server string, params *ListJobsParams) (*http.Request, e
 		// per the OpenAPI spec (e.g. "color=blue,black,brown").
 		var rawQueryFragments []string
 
-		if params.Ids != nil {
+		if params.IDs != nil {
 
-			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "ids", params.Ids, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "ids", params.IDs, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
 				return nil, err
 			} else {
 				for _, qp := range strings.Split(queryFrag, "&") {
@@ -1682,9 +1682,9 @@ func NewListJobsRequest(server string, params *ListJobsParams) (*http.Request, e
 
 		}
 
-		if params.Wckeys != nil {
+		if params.WCKeys != nil {
 
-			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "wckeys", params.Wckeys, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "wckeys", params.WCKeys, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
 				return nil, err
 			} else {
 				for _, qp := range strings.Split(queryFrag, "&") {
@@ -2979,7 +2979,7 @@ type ClientWithResponsesInterface interface {
 
 	// ListHistoryWithResponse List jobs past and present
 	//
-	// The queue and all that accounting keeps, each job once, in the order of submission.
+	// The queue and all that accounting keeps, each job once, oldest first.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -2988,7 +2988,7 @@ type ClientWithResponsesInterface interface {
 
 	// ListJobsWithResponse List the queue
 	//
-	// Pending and running jobs and those that ended within MinJobAge, in the order of submission.
+	// Pending and running jobs and those that ended within MinJobAge, in the order of their ids.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -4946,7 +4946,7 @@ func (c *ClientWithResponses) GetHealthWithResponse(ctx context.Context, reqEdit
 
 // ListHistoryWithResponse List jobs past and present
 //
-// The queue and all that accounting keeps, each job once, in the order of submission.
+// The queue and all that accounting keeps, each job once, oldest first.
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -4961,7 +4961,7 @@ func (c *ClientWithResponses) ListHistoryWithResponse(ctx context.Context, param
 
 // ListJobsWithResponse List the queue
 //
-// Pending and running jobs and those that ended within MinJobAge, in the order of submission.
+// Pending and running jobs and those that ended within MinJobAge, in the order of their ids.
 //
 // Returns a wrapper object for the known response body format(s).
 //

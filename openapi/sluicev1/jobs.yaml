@@ -4,7 +4,7 @@ paths:
       operationId: listJobs
       tags: [jobs]
       summary: List the queue
-      description: Pending and running jobs and those that ended within MinJobAge, in the order of submission.
+      description: Pending and running jobs and those that ended within MinJobAge, in the order of their ids.
       parameters: &listing
         - {name: ids, in: query, explode: false, schema: {type: array, items: {type: string}}, description: 'Such as 12, 12_3, 12_[1-5] or 12+1. The id of an array or a heterogeneous job means all of it.'}
         - {name: users, in: query, explode: false, schema: {type: array, items: {type: string}}, description: 'Names or numbers.'}
@@ -36,7 +36,7 @@ paths:
       operationId: listHistory
       tags: [jobs]
       summary: List jobs past and present
-      description: The queue and all that accounting keeps, each job once, in the order of submission.
+      description: The queue and all that accounting keeps, each job once, oldest first.
       parameters: *listing
       responses:
         '200':

@@ -142,10 +142,10 @@ type Job struct {
 	Contiguous     bool   `json:"contiguous,omitempty,omitzero"`
 	CoresPerSocket int32  `json:"cores_per_socket,omitempty,omitzero"`
 
-	// Cpus Allocated, or else the least that the job needs.
-	Cpus        int32 `json:"cpus,omitempty,omitzero"`
-	CpusPerGPU  int32 `json:"cpus_per_gpu,omitempty,omitzero"`
-	CpusPerTask int32 `json:"cpus_per_task,omitempty,omitzero"`
+	// CPUs Allocated, or else the least that the job needs.
+	CPUs        int32 `json:"cpus,omitempty,omitzero"`
+	CPUsPerGPU  int32 `json:"cpus_per_gpu,omitempty,omitzero"`
+	CPUsPerTask int32 `json:"cpus_per_task,omitempty,omitzero"`
 	Deadline    int64 `json:"deadline,omitempty,omitzero"`
 
 	// Dependency What is still unmet, as in afterok:12(unfulfilled).
@@ -189,8 +189,8 @@ type Job struct {
 	Group             string `json:"group,omitempty,omitzero"`
 	HetJobID          uint32 `json:"het_job_id,omitempty,omitzero"`
 
-	// HetJobIds The ids of all the components, as in 12-14.
-	HetJobIds string `json:"het_job_ids,omitempty,omitzero"`
+	// HetJobIDs The ids of all the components, as in 12-14.
+	HetJobIDs string `json:"het_job_ids,omitempty,omitzero"`
 
 	// HetJobOffset A number for which zero and absent differ.
 	HetJobOffset Optional `json:"het_job_offset,omitempty,omitzero"`
@@ -218,7 +218,7 @@ type Job struct {
 
 	// MemoryPerNode Zero is all of a node's memory.
 	MemoryPerNode  Optional `json:"memory_per_node,omitempty,omitzero"`
-	MinCpusPerNode int32    `json:"min_cpus_per_node,omitempty,omitzero"`
+	MinCPUsPerNode int32    `json:"min_cpus_per_node,omitempty,omitzero"`
 	MinNodes       int32    `json:"min_nodes,omitempty,omitzero"`
 	Name           string   `json:"name,omitempty,omitzero"`
 	Nice           int32    `json:"nice,omitempty,omitzero"`
@@ -246,7 +246,7 @@ type Job struct {
 
 	// Reason Slurm's word for why the job waits or ended, such as Resources. None where there is no reason.
 	Reason        string `json:"reason,omitempty,omitzero"`
-	RequestedCpus int32  `json:"requested_cpus,omitempty,omitzero"`
+	RequestedCPUs int32  `json:"requested_cpus,omitempty,omitzero"`
 
 	// RequestedTRES Trackable resources, in the order cpu, mem, node, billing, then the others.
 	RequestedTRES Amounts `json:"requested_tres,omitempty,omitzero"`
@@ -323,7 +323,7 @@ type Job struct {
 	// Usage Of all the finished steps together.
 	Usage   *Usage `json:"usage,omitempty"`
 	User    string `json:"user,omitempty,omitzero"`
-	Wckey   string `json:"wckey,omitempty,omitzero"`
+	WCKey   string `json:"wckey,omitempty,omitzero"`
 	WorkDir string `json:"work_dir,omitempty,omitzero"`
 }
 
@@ -332,8 +332,8 @@ type JobFilter struct {
 	Accounts []string `json:"accounts,omitempty,omitzero"`
 	Groups   []string `json:"groups,omitempty,omitzero"`
 
-	// Ids Such as 12, 12_3, 12_[1-5] or 12+1; to cancel or signal, also a step such as 12.0.
-	Ids      []string `json:"ids,omitempty,omitzero"`
+	// IDs Such as 12, 12_3, 12_[1-5] or 12+1; to cancel or signal, also a step such as 12.0.
+	IDs      []string `json:"ids,omitempty,omitzero"`
 	Licenses []string `json:"licenses,omitempty,omitzero"`
 	Names    []string `json:"names,omitempty,omitzero"`
 
@@ -344,7 +344,7 @@ type JobFilter struct {
 	Reservations []string `json:"reservations,omitempty,omitzero"`
 	States       []string `json:"states,omitempty,omitzero"`
 	Users        []string `json:"users,omitempty,omitzero"`
-	Wckeys       []string `json:"wckeys,omitempty,omitzero"`
+	WCKeys       []string `json:"wckeys,omitempty,omitzero"`
 }
 
 // JobList defines model for JobList.
@@ -391,7 +391,7 @@ type JobUpdate struct {
 	Comment       *string `json:"comment,omitempty"`
 	Constraint    *string `json:"constraint,omitempty"`
 	Contiguous    *bool   `json:"contiguous,omitempty"`
-	CpusPerTask   *int32  `json:"cpus_per_task,omitempty"`
+	CPUsPerTask   *int32  `json:"cpus_per_task,omitempty"`
 	Deadline      *int64  `json:"deadline,omitempty"`
 	Dependency    *string `json:"dependency,omitempty"`
 	ExcludedNodes *string `json:"excluded_nodes,omitempty"`
@@ -411,7 +411,7 @@ type JobUpdate struct {
 
 	// MemoryPerNode A number for which zero and absent differ.
 	MemoryPerNode  Optional `json:"memory_per_node,omitempty,omitzero"`
-	MinCpusPerNode *int32   `json:"min_cpus_per_node,omitempty"`
+	MinCPUsPerNode *int32   `json:"min_cpus_per_node,omitempty"`
 	MinNodes       *int32   `json:"min_nodes,omitempty"`
 	Name           *string  `json:"name,omitempty"`
 	Nice           *int32   `json:"nice,omitempty"`
@@ -440,7 +440,7 @@ type JobUpdate struct {
 	// TimeMin A number, or "unlimited". Absent where it is not set.
 	TimeMin Limit   `json:"time_min,omitempty,omitzero"`
 	TmpDisk *int64  `json:"tmp_disk,omitempty"`
-	Wckey   *string `json:"wckey,omitempty"`
+	WCKey   *string `json:"wckey,omitempty"`
 	WorkDir *string `json:"work_dir,omitempty"`
 }
 
@@ -475,7 +475,7 @@ type Node struct {
 	ActiveFeatures  []string `json:"active_features,omitempty,omitzero"`
 	Address         string   `json:"address,omitempty,omitzero"`
 	AgentStartTime  int64    `json:"agent_start_time,omitempty,omitzero"`
-	AllocatedCpus   int32    `json:"allocated_cpus,omitempty,omitzero"`
+	AllocatedCPUs   int32    `json:"allocated_cpus,omitempty,omitzero"`
 	AllocatedMemory int64    `json:"allocated_memory,omitempty,omitzero"`
 
 	// AllocatedTRES Trackable resources, in the order cpu, mem, node, billing, then the others.
@@ -486,10 +486,10 @@ type Node struct {
 	Comment        string  `json:"comment,omitempty,omitzero"`
 	CoresPerSocket int32   `json:"cores_per_socket,omitempty,omitzero"`
 	CPULoad        float64 `json:"cpu_load,omitempty,omitzero"`
-	Cpus           int32   `json:"cpus,omitempty,omitzero"`
+	CPUs           int32   `json:"cpus,omitempty,omitzero"`
 
-	// EffectiveCpus Those that jobs may have.
-	EffectiveCpus int32    `json:"effective_cpus,omitempty,omitzero"`
+	// EffectiveCPUs Those that jobs may have.
+	EffectiveCPUs int32    `json:"effective_cpus,omitempty,omitzero"`
 	Extra         string   `json:"extra,omitempty,omitzero"`
 	Features      []string `json:"features,omitempty,omitzero"`
 
@@ -505,7 +505,7 @@ type Node struct {
 	LastBusyTime     int64    `json:"last_busy_time,omitempty,omitzero"`
 	Memory           int64    `json:"memory,omitempty,omitzero"`
 	Name             string   `json:"name"`
-	Os               string   `json:"os,omitempty,omitzero"`
+	OS               string   `json:"os,omitempty,omitzero"`
 	Partitions       []string `json:"partitions,omitempty,omitzero"`
 	Reason           string   `json:"reason,omitempty,omitzero"`
 	ReasonBy         string   `json:"reason_by,omitempty,omitzero"`
@@ -514,8 +514,8 @@ type Node struct {
 	Sockets          int32    `json:"sockets,omitempty,omitzero"`
 	SpecializedCores int32    `json:"specialized_cores,omitempty,omitzero"`
 
-	// SpecializedCpus Those kept for the system, as in 0-1.
-	SpecializedCpus   string `json:"specialized_cpus,omitempty,omitzero"`
+	// SpecializedCPUs Those kept for the system, as in 0-1.
+	SpecializedCPUs   string `json:"specialized_cpus,omitempty,omitzero"`
 	SpecializedMemory int64  `json:"specialized_memory,omitempty,omitzero"`
 
 	// State IDLE, MIXED, ALLOCATED, DOWN, FUTURE or UNKNOWN.
@@ -542,9 +542,9 @@ type NodeList struct {
 type NodeShare struct {
 	CoresPerSocket int32 `json:"cores_per_socket,omitempty,omitzero"`
 
-	// CPUIds As in 0-3,8: numbered thread by thread, core by core, socket by socket.
-	CPUIds string `json:"cpu_ids,omitempty,omitzero"`
-	Cpus   int32  `json:"cpus,omitempty,omitzero"`
+	// CPUIDs As in 0-3,8: numbered thread by thread, core by core, socket by socket.
+	CPUIDs string `json:"cpu_ids,omitempty,omitzero"`
+	CPUs   int32  `json:"cpus,omitempty,omitzero"`
 
 	// GRES As in gpu:a100:2(IDX:0-1).
 	GRES   string `json:"gres,omitempty,omitzero"`
@@ -610,8 +610,8 @@ type Partition struct {
 	JobDefaults string `json:"job_defaults,omitempty,omitzero"`
 	LeastLoaded bool   `json:"least_loaded,omitempty,omitzero"`
 
-	// MaxCpusPerNode A number, or "unlimited". Absent where it is not set.
-	MaxCpusPerNode Limit `json:"max_cpus_per_node,omitempty,omitzero"`
+	// MaxCPUsPerNode A number, or "unlimited". Absent where it is not set.
+	MaxCPUsPerNode Limit `json:"max_cpus_per_node,omitempty,omitzero"`
 
 	// MaxMemoryPerCPU A number, or "unlimited". Absent where it is not set.
 	MaxMemoryPerCPU Limit `json:"max_memory_per_cpu,omitempty,omitzero"`
@@ -645,7 +645,7 @@ type Partition struct {
 
 	// State UP, DOWN, DRAIN or INACTIVE.
 	State      string `json:"state"`
-	TotalCpus  int32  `json:"total_cpus,omitempty,omitzero"`
+	TotalCPUs  int32  `json:"total_cpus,omitempty,omitzero"`
 	TotalNodes int32  `json:"total_nodes,omitempty,omitzero"`
 
 	// TRES Trackable resources, in the order cpu, mem, node, billing, then the others.
@@ -713,7 +713,7 @@ type SignalRequest struct {
 type Step struct {
 	// AllocatedTRES Trackable resources, in the order cpu, mem, node, billing, then the others.
 	AllocatedTRES Amounts `json:"allocated_tres,omitempty,omitzero"`
-	Cpus          int32   `json:"cpus,omitempty,omitzero"`
+	CPUs          int32   `json:"cpus,omitempty,omitzero"`
 	Detail        string  `json:"detail,omitempty,omitzero"`
 
 	// Elapsed In seconds.
@@ -833,8 +833,8 @@ type Name = string
 
 // ListHistoryParams defines parameters for ListHistory.
 type ListHistoryParams struct {
-	// Ids Such as 12, 12_3, 12_[1-5] or 12+1. The id of an array or a heterogeneous job means all of it.
-	Ids []string `form:"ids,omitempty" json:"ids,omitempty,omitzero"`
+	// IDs Such as 12, 12_3, 12_[1-5] or 12+1. The id of an array or a heterogeneous job means all of it.
+	IDs []string `form:"ids,omitempty" json:"ids,omitempty,omitzero"`
 
 	// Users Names or numbers.
 	Users []string `form:"users,omitempty" json:"users,omitempty,omitzero"`
@@ -860,8 +860,8 @@ type ListHistoryParams struct {
 	// Reservations Reservation names.
 	Reservations []string `form:"reservations,omitempty" json:"reservations,omitempty,omitzero"`
 
-	// Wckeys Workload keys.
-	Wckeys []string `form:"wckeys,omitempty" json:"wckeys,omitempty,omitzero"`
+	// WCKeys Workload keys.
+	WCKeys []string `form:"wckeys,omitempty" json:"wckeys,omitempty,omitzero"`
 
 	// Licenses Licence names.
 	Licenses []string `form:"licenses,omitempty" json:"licenses,omitempty,omitzero"`
@@ -894,8 +894,8 @@ type ListHistoryParams struct {
 
 // ListJobsParams defines parameters for ListJobs.
 type ListJobsParams struct {
-	// Ids Such as 12, 12_3, 12_[1-5] or 12+1. The id of an array or a heterogeneous job means all of it.
-	Ids []string `form:"ids,omitempty" json:"ids,omitempty,omitzero"`
+	// IDs Such as 12, 12_3, 12_[1-5] or 12+1. The id of an array or a heterogeneous job means all of it.
+	IDs []string `form:"ids,omitempty" json:"ids,omitempty,omitzero"`
 
 	// Users Names or numbers.
 	Users []string `form:"users,omitempty" json:"users,omitempty,omitzero"`
@@ -921,8 +921,8 @@ type ListJobsParams struct {
 	// Reservations Reservation names.
 	Reservations []string `form:"reservations,omitempty" json:"reservations,omitempty,omitzero"`
 
-	// Wckeys Workload keys.
-	Wckeys []string `form:"wckeys,omitempty" json:"wckeys,omitempty,omitzero"`
+	// WCKeys Workload keys.
+	WCKeys []string `form:"wckeys,omitempty" json:"wckeys,omitempty,omitzero"`
 
 	// Licenses Licence names.
 	Licenses []string `form:"licenses,omitempty" json:"licenses,omitempty,omitzero"`
