@@ -7,6 +7,87 @@ import (
 	"sluice/internal/limit"
 )
 
+// Defines values for JobRequestHint.
+const (
+	JobRequestHintComputeBound  JobRequestHint = "compute_bound"
+	JobRequestHintMemoryBound   JobRequestHint = "memory_bound"
+	JobRequestHintMultithread   JobRequestHint = "multithread"
+	JobRequestHintNomultithread JobRequestHint = "nomultithread"
+)
+
+// Valid indicates whether the value is a known member of the JobRequestHint enum.
+func (e JobRequestHint) Valid() bool {
+	switch e {
+	case JobRequestHintComputeBound:
+		return true
+	case JobRequestHintMemoryBound:
+		return true
+	case JobRequestHintMultithread:
+		return true
+	case JobRequestHintNomultithread:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for JobRequestKind.
+const (
+	JobRequestKindAllocation JobRequestKind = "allocation"
+	JobRequestKindBatch      JobRequestKind = "batch"
+)
+
+// Valid indicates whether the value is a known member of the JobRequestKind enum.
+func (e JobRequestKind) Valid() bool {
+	switch e {
+	case JobRequestKindAllocation:
+		return true
+	case JobRequestKindBatch:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for JobRequestOpenMode.
+const (
+	JobRequestOpenModeAppend   JobRequestOpenMode = "append"
+	JobRequestOpenModeTruncate JobRequestOpenMode = "truncate"
+)
+
+// Valid indicates whether the value is a known member of the JobRequestOpenMode enum.
+func (e JobRequestOpenMode) Valid() bool {
+	switch e {
+	case JobRequestOpenModeAppend:
+		return true
+	case JobRequestOpenModeTruncate:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for JobRequestSharing.
+const (
+	JobRequestSharingExclusive     JobRequestSharing = "exclusive"
+	JobRequestSharingOversubscribe JobRequestSharing = "oversubscribe"
+	JobRequestSharingUser          JobRequestSharing = "user"
+)
+
+// Valid indicates whether the value is a known member of the JobRequestSharing enum.
+func (e JobRequestSharing) Valid() bool {
+	switch e {
+	case JobRequestSharingExclusive:
+		return true
+	case JobRequestSharingOversubscribe:
+		return true
+	case JobRequestSharingUser:
+		return true
+	default:
+		return false
+	}
+}
+
 // Amount defines model for Amount.
 type Amount struct {
 	Count int64 `json:"count"`
@@ -77,6 +158,18 @@ type Diagnostics struct {
 
 	// Since When counting began.
 	Since int64 `json:"since,omitempty,omitzero"`
+}
+
+// ExpectedStart When and where a tested job would start, where that can be told.
+type ExpectedStart struct {
+	CPUs int64 `json:"cpus"`
+
+	// Nodes A host list.
+	Nodes     string `json:"nodes"`
+	Partition string `json:"partition"`
+
+	// Time Seconds since the Unix epoch.
+	Time int64 `json:"time"`
 }
 
 // Explanation defines model for Explanation.
@@ -360,6 +453,287 @@ type JobList struct {
 	// Unknown The ids asked for that name no job in the queue.
 	Unknown []string `json:"unknown,omitempty,omitzero"`
 }
+
+// JobRequest What to run and what it needs. Only the script is required. Its #SBATCH lines are read too, and a field given here replaces the line that sets the same thing.
+//
+// Example: {"script":"#!/bin/sh\necho hello\n"}
+type JobRequest struct {
+	// Account The account to charge.
+	Account string `json:"account,omitempty,omitzero"`
+
+	// AdminComment Text that only an operator may set.
+	AdminComment string `json:"admin_comment,omitempty,omitzero"`
+
+	// Arguments The script's arguments.
+	Arguments []string `json:"arguments,omitempty,omitzero"`
+
+	// Array Array indices, and how many tasks may run at once, as in 0-99:2%4.
+	Array string `json:"array,omitempty,omitzero"`
+
+	// BeginTime The earliest start, in seconds since the Unix epoch.
+	BeginTime int64 `json:"begin_time,omitempty,omitzero"`
+
+	// Clusters Names joined by commas, of which one must be this cluster's, or all.
+	Clusters string `json:"clusters,omitempty,omitzero"`
+
+	// Command The script's path at submission, which is shown and gives the default name.
+	Command string `json:"command,omitempty,omitzero"`
+
+	// Comment Any text.
+	Comment string `json:"comment,omitempty,omitzero"`
+
+	// Components The second and later parts of a heterogeneous job, which start together with this one. They take the script, environment and files of the first, and its name, account and times where they give none.
+	Components []JobRequest `json:"components,omitempty,omitzero"`
+
+	// Constraint The features that nodes must have, as in intel&(rack1|rack2).
+	Constraint string `json:"constraint,omitempty,omitzero"`
+
+	// Container The absolute path of an OCI bundle to run in.
+	Container string `json:"container,omitempty,omitzero"`
+
+	// Contiguous Use nodes that are next to each other.
+	Contiguous *bool `json:"contiguous,omitempty"`
+
+	// CoresPerSocket The fewest cores that its sockets must have.
+	CoresPerSocket int32 `json:"cores_per_socket,omitempty,omitzero"`
+
+	// CPUFrequency The CPU frequency or governor for steps.
+	CPUFrequency string `json:"cpu_frequency,omitempty,omitzero"`
+
+	// CPUsPerGPU CPUs for each GPU.
+	CPUsPerGPU int32 `json:"cpus_per_gpu,omitempty,omitzero"`
+
+	// CPUsPerTask CPUs for each task.
+	CPUsPerTask int32 `json:"cpus_per_task,omitempty,omitzero"`
+
+	// Deadline The job is removed once it cannot end by this time, in seconds since the Unix epoch.
+	Deadline int64 `json:"deadline,omitempty,omitzero"`
+
+	// Dependency What the job waits for, as in afterok:12:13,singleton.
+	Dependency string `json:"dependency,omitempty,omitzero"`
+
+	// Distribution How steps lay out their tasks, as in block:cyclic. This and the next four are defaults for srun.
+	Distribution string `json:"distribution,omitempty,omitzero"`
+
+	// Environment The job's variables. With neither this nor environment_base64, it gets the user's HOME, USER and LOGNAME and a default PATH.
+	Environment map[string]string `json:"environment,omitempty,omitzero"`
+
+	// EnvironmentBase64 Variables as bytes, each NAME=value ended by NUL. Those in environment replace these.
+	EnvironmentBase64 []byte `json:"environment_base64,omitempty,omitzero"`
+
+	// ExcludedNodes A host list of nodes that it must not have.
+	ExcludedNodes string `json:"excluded_nodes,omitempty,omitzero"`
+
+	// Extra Any text, for other programs.
+	Extra string `json:"extra,omitempty,omitzero"`
+
+	// GPUBind How steps bind tasks to GPUs.
+	GPUBind string `json:"gpu_bind,omitempty,omitzero"`
+
+	// Gpus GPUs in all, as in 4 or a100:4.
+	Gpus string `json:"gpus,omitempty,omitzero"`
+
+	// GpusPerNode GPUs on each node.
+	GpusPerNode string `json:"gpus_per_node,omitempty,omitzero"`
+
+	// GpusPerSocket GPUs on each socket.
+	GpusPerSocket string `json:"gpus_per_socket,omitempty,omitzero"`
+
+	// GpusPerTask GPUs for each task.
+	GpusPerTask string `json:"gpus_per_task,omitempty,omitzero"`
+
+	// GRESFlags How CPUs relate to those resources, as in enforce-binding.
+	GRESFlags string `json:"gres_flags,omitempty,omitzero"`
+
+	// GRESPerJob Generic resources in all.
+	GRESPerJob string `json:"gres_per_job,omitempty,omitzero"`
+
+	// GRESPerNode Generic resources on each node, as in gpu:a100:2,fpga. A leading gres/ or gres: is accepted.
+	GRESPerNode string `json:"gres_per_node,omitempty,omitzero"`
+
+	// GRESPerSocket Generic resources on each socket.
+	GRESPerSocket string `json:"gres_per_socket,omitempty,omitzero"`
+
+	// GRESPerTask Generic resources for each task.
+	GRESPerTask string `json:"gres_per_task,omitempty,omitzero"`
+
+	// Hint How steps use cores and threads.
+	Hint JobRequestHint `json:"hint,omitempty,omitzero"`
+
+	// Hold Keep the job from starting until it is released.
+	Hold *bool `json:"hold,omitempty"`
+
+	// IgnoreDirectives Do not read the script's #SBATCH lines, because the caller has.
+	IgnoreDirectives bool `json:"ignore_directives,omitempty,omitzero"`
+
+	// KillOnInvalidDependency Cancel the job once its dependency can never be met.
+	KillOnInvalidDependency *bool `json:"kill_on_invalid_dependency,omitempty"`
+
+	// Kind A batch job (the default) runs its script. An allocation has none, and holds resources for steps.
+	Kind JobRequestKind `json:"kind,omitempty,omitzero"`
+
+	// Licenses Licences, as in ansys:2,matlab.
+	Licenses string `json:"licenses,omitempty,omitzero"`
+
+	// LoginEnvironment Start from the user's login environment.
+	LoginEnvironment *bool `json:"login_environment,omitempty"`
+
+	// MailType Which events are mailed, as in BEGIN,END,FAIL.
+	MailType string `json:"mail_type,omitempty,omitzero"`
+
+	// MailUser Who is sent mail; by default the owner.
+	MailUser string `json:"mail_user,omitempty,omitzero"`
+
+	// MaxNodes The most nodes.
+	MaxNodes int32 `json:"max_nodes,omitempty,omitzero"`
+
+	// MemoryBind How steps bind tasks to memory.
+	MemoryBind string `json:"memory_bind,omitempty,omitzero"`
+
+	// MemoryPerCPUMB Memory for each CPU.
+	MemoryPerCPUMB Limit `json:"memory_per_cpu_mb,omitempty,omitzero"`
+
+	// MemoryPerGPUMB Memory for each GPU.
+	MemoryPerGPUMB Limit `json:"memory_per_gpu_mb,omitempty,omitzero"`
+
+	// MemoryPerNodeMB Memory on each node. Zero or unlimited is all of it. Give at most one of the three memory fields.
+	MemoryPerNodeMB Limit `json:"memory_per_node_mb,omitempty,omitzero"`
+
+	// MinCPUsPerNode The fewest CPUs on each node.
+	MinCPUsPerNode int32 `json:"min_cpus_per_node,omitempty,omitzero"`
+
+	// MinNodes The fewest nodes.
+	MinNodes int32 `json:"min_nodes,omitempty,omitzero"`
+
+	// Name The job's name.
+	Name string `json:"name,omitempty,omitzero"`
+
+	// Nice How much to lower the priority. Only an operator may go below zero.
+	Nice *int32 `json:"nice,omitempty"`
+
+	// NoKill Keep running after the loss of a node other than the one that runs the script.
+	NoKill *bool `json:"no_kill,omitempty"`
+
+	// OpenMode What happens to an output file that exists.
+	OpenMode JobRequestOpenMode `json:"open_mode,omitempty,omitzero"`
+
+	// Overcommit Take one task's CPUs on each node, however many tasks run there.
+	Overcommit *bool `json:"overcommit,omitempty"`
+
+	// Partition A partition, or several joined by commas, of which the first to have room is used.
+	Partition string `json:"partition,omitempty,omitzero"`
+
+	// Prefer Features to try before constraint.
+	Prefer string `json:"prefer,omitempty,omitzero"`
+
+	// Priority A fixed priority, which only an operator may set. Unlimited is the highest, and zero holds the job.
+	Priority Limit `json:"priority,omitempty,omitzero"`
+
+	// QOS The quality of service.
+	QOS string `json:"qos,omitempty,omitzero"`
+
+	// Requeue Whether the job may run again after preemption or the loss of a node.
+	Requeue *bool `json:"requeue,omitempty"`
+
+	// RequiredNodes A host list of nodes that the job must have.
+	RequiredNodes string `json:"required_nodes,omitempty,omitzero"`
+
+	// Reservation The reservation to run in.
+	Reservation string `json:"reservation,omitempty,omitzero"`
+
+	// Script The text of the script, from its #! line. CRLF line ends and a byte order mark are removed.
+	Script string `json:"script,omitempty,omitzero"`
+
+	// ScriptBase64 The script as bytes, in place of script, for one that is not UTF-8.
+	ScriptBase64 []byte `json:"script_base64,omitempty,omitzero"`
+
+	// Sharing Whole nodes; nodes shared only with the owner's jobs; or CPUs shared with others where the partition allows.
+	Sharing JobRequestSharing `json:"sharing,omitempty,omitzero"`
+
+	// Signal A signal to send some seconds before the time limit, as in USR1@90. With B: in front it goes to the script and not to its steps.
+	Signal string `json:"signal,omitempty,omitzero"`
+
+	// SocketsPerNode The fewest sockets that a node must have.
+	SocketsPerNode int32 `json:"sockets_per_node,omitempty,omitzero"`
+
+	// Spread Use as many nodes as possible.
+	Spread *bool `json:"spread,omitempty"`
+
+	// Stderr The file pattern of its standard error; by default it joins stdout.
+	Stderr string `json:"stderr,omitempty,omitzero"`
+
+	// Stdin The file pattern of the script's standard input.
+	Stdin string `json:"stdin,omitempty,omitzero"`
+
+	// Stdout The file pattern of its standard output; slurm-%j.out by default.
+	Stdout string `json:"stdout,omitempty,omitzero"`
+
+	// SubmitDir The absolute path of the folder that the job was submitted from.
+	SubmitDir string `json:"submit_dir,omitempty,omitzero"`
+
+	// SubmitHost The host that it was submitted from.
+	SubmitHost string `json:"submit_host,omitempty,omitzero"`
+
+	// SubmitLine The command line that submitted it.
+	SubmitLine string `json:"submit_line,omitempty,omitzero"`
+
+	// SwitchWaitSeconds How long to wait for so few switches.
+	SwitchWaitSeconds Limit `json:"switch_wait_seconds,omitempty,omitzero"`
+
+	// Switches The most leaf switches to spread over.
+	Switches int32 `json:"switches,omitempty,omitzero"`
+
+	// Tasks How many tasks to make room for.
+	Tasks int32 `json:"tasks,omitempty,omitzero"`
+
+	// TasksPerCore The most tasks on a core.
+	TasksPerCore int32 `json:"tasks_per_core,omitempty,omitzero"`
+
+	// TasksPerGPU Tasks for each GPU.
+	TasksPerGPU int32 `json:"tasks_per_gpu,omitempty,omitzero"`
+
+	// TasksPerNode Tasks on each node; with tasks, the most on any.
+	TasksPerNode int32 `json:"tasks_per_node,omitempty,omitzero"`
+
+	// TasksPerSocket The most tasks on a socket.
+	TasksPerSocket int32 `json:"tasks_per_socket,omitempty,omitzero"`
+
+	// ThreadsPerCore How many threads of each core to use.
+	ThreadsPerCore int32 `json:"threads_per_core,omitempty,omitzero"`
+
+	// TimeLimitSeconds The longest that the job may run, rounded up to whole minutes. Zero is unlimited.
+	TimeLimitSeconds Limit `json:"time_limit_seconds,omitempty,omitzero"`
+
+	// TimeMinSeconds The shortest time limit that the job accepts in order to start sooner.
+	TimeMinSeconds Limit `json:"time_min_seconds,omitempty,omitzero"`
+
+	// TmpDiskMB The least temporary disk space on each node.
+	TmpDiskMB int64 `json:"tmp_disk_mb,omitempty,omitzero"`
+
+	// Umask The script's file mode mask.
+	Umask *int32 `json:"umask,omitempty"`
+
+	// UseMinNodes Take the fewest nodes of a range that will do.
+	UseMinNodes *bool `json:"use_min_nodes,omitempty"`
+
+	// WCKey A workload key, for accounting.
+	WCKey string `json:"wckey,omitempty,omitzero"`
+
+	// WorkDir Where the script runs. Relative to submit_dir, which is also the default; without that, the user's home.
+	WorkDir string `json:"work_dir,omitempty,omitzero"`
+}
+
+// JobRequestHint How steps use cores and threads.
+type JobRequestHint string
+
+// JobRequestKind A batch job (the default) runs its script. An allocation has none, and holds resources for steps.
+type JobRequestKind string
+
+// JobRequestOpenMode What happens to an output file that exists.
+type JobRequestOpenMode string
+
+// JobRequestSharing Whole nodes; nodes shared only with the owner's jobs; or CPUs shared with others where the partition allows.
+type JobRequestSharing string
 
 // JobResult defines model for JobResult.
 type JobResult struct {
@@ -744,6 +1118,28 @@ type Step struct {
 
 	// Usage Present once the step has ended.
 	Usage *Usage `json:"usage,omitempty"`
+}
+
+// Submission What became of a request.
+type Submission struct {
+	Cluster string `json:"cluster"`
+
+	// Expected When and where a tested job would start, where that can be told.
+	Expected *ExpectedStart `json:"expected,omitempty"`
+
+	// ID The job's id; that of the array, or of the first component. A test has none.
+	ID uint32 `json:"id,omitempty,omitzero"`
+
+	// Request The request as understood, with its #SBATCH lines and defaults and without its script and environment. It is given for a test, and wherever #SBATCH lines were read.
+	Request  *JobRequest         `json:"request,omitempty"`
+	Warnings []SubmissionWarning `json:"warnings"`
+}
+
+// SubmissionWarning defines model for SubmissionWarning.
+type SubmissionWarning struct {
+	// Line The line of the script that it is about, from 1.
+	Line    int32  `json:"line,omitempty,omitzero"`
+	Message string `json:"message"`
 }
 
 // Timing How often something was done, and how long it took.
