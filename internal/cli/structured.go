@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/goccy/go-json"
+
+	"sluice/internal/getopt"
+	"sluice/openapi/sluicev1"
+)
+
+const defaultWireVersion = "v0.0.44"
+
+// Structured is the choice of --json or --yaml, for which the server renders a reply in Slurm's shape:
+//
+//	err := structured.Print(call, func(as sluicev1.RequestEditorFn) (*http.Response, error) {
+//		return client.ListNodes(ctx, params, as)
+//	})
+type Structured struct {
+	mediaType, version string
+}
+
+// Options returns --json and --yaml.
+func (s *Structured) Options() []getopt.Option {
+	option := func(long string) getopt.Option {
+		return getopt.Option{Long: long, Value: "VERSION", Need: getopt.Optional,
+			Help: "Print Slurm's " + strings.ToUpper(long) + ", in the shape of " + defaultWireVersion + " or another version.",
+			Set: func(value string) error {
+				version := strings.TrimPrefix(value, "data_parser/")
+				if version == "latest" {
+					version = ""
+				}
+				*s = Structured{"application/" + long, cmp.Or(version, defaultWireVersion)}
+				return nil
+			}}
+	}
+	return []getopt.Option{option("json"), option("yaml")}
+}
+
+// Chosen reports that one of the options was given.
+func (s *Structured) Chosen() bool { return s.mediaType != "" }
+
+// Print prints the reply to a GET, which must be sent with the editor that it is given.
+func (s *Structured) Print(call *Call, get func(as sluicev1.RequestEditorFn) (*http.Response, error)) error {
+	response, err := get(func(_ context.Context, request *http.Request) error {
+		const root = "/sluice/v1/"
+		request.URL.Path = root + "as/" + s.version + "/" + strings.TrimPrefix(request.URL.Path, root)
+		command := url.Values{"command": append([]string{call.Name}, call.Args...)}.Encode()
+		request.URL.RawQuery = strings.TrimPrefix(request.URL.RawQuery+"&"+command, "&")
+		request.Header.Set("Accept", s.mediaType)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	if err != nil {
+		return err
+	}
+	if s.mediaType == "application/json" {
+		var indented bytes.Buffer
+		if err := json.Indent(&indented, bytes.TrimSpace(body), "", "  "); err != nil {
+			return err
+		}
+		body = append(indented.Bytes(), '\n')
+	}
+	_, err = call.Stdout.Write(body)
+	return err
+}

@@ -1,0 +1,14 @@
+// Package commandnames lists the names under which the sluice binary is linked.
+package commandnames
+
+// Slurm is the names of Slurm's commands that sluice answers to.
+var Slurm = []string{
+	"sacct",
+	"sacctmgr",
+	"sbatch",
+	"scancel",
+	"scontrol",
+	"sdiag",
+	"sinfo",
+	"squeue",
+}
