@@ -47,7 +47,7 @@ func generate(family, part string) error {
 		OutputOptions: codegen.OutputOptions{
 			SkipPrune:                             true,
 			NameNormalizer:                        "ToCamelCaseWithInitialisms",
-			AdditionalInitialisms:                 []string{"QOS", "TRES", "GRES", "GPU", "MB", "CPUs", "IDs", "WCKey", "WCKeys", "OS"},
+			AdditionalInitialisms:                 []string{"QOS", "TRES", "GRES", "GPU", "GPUs", "MB", "CPUs", "IDs", "WCKey", "WCKeys", "OS"},
 			PreferSkipOptionalPointer:             true,
 			PreferSkipOptionalPointerWithOmitzero: true,
 		},

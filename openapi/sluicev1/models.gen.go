@@ -530,26 +530,26 @@ type JobRequest struct {
 	// GPUBind How steps bind tasks to GPUs.
 	GPUBind string `json:"gpu_bind,omitempty,omitzero"`
 
-	// Gpus GPUs in all, as in 4 or a100:4.
-	Gpus string `json:"gpus,omitempty,omitzero"`
+	// GPUs GPUs in all, as in 4 or a100:4.
+	GPUs string `json:"gpus,omitempty,omitzero"`
 
-	// GpusPerNode GPUs on each node.
-	GpusPerNode string `json:"gpus_per_node,omitempty,omitzero"`
+	// GPUsPerNode GPUs on each node.
+	GPUsPerNode string `json:"gpus_per_node,omitempty,omitzero"`
 
-	// GpusPerSocket GPUs on each socket.
-	GpusPerSocket string `json:"gpus_per_socket,omitempty,omitzero"`
+	// GPUsPerSocket GPUs on each socket.
+	GPUsPerSocket string `json:"gpus_per_socket,omitempty,omitzero"`
 
-	// GpusPerTask GPUs for each task.
-	GpusPerTask string `json:"gpus_per_task,omitempty,omitzero"`
+	// GPUsPerTask GPUs for each task.
+	GPUsPerTask string `json:"gpus_per_task,omitempty,omitzero"`
+
+	// GRES Generic resources on each node, as in gpu:a100:2,fpga. A leading gres/ or gres: is accepted.
+	GRES string `json:"gres,omitempty,omitzero"`
 
 	// GRESFlags How CPUs relate to those resources, as in enforce-binding.
 	GRESFlags string `json:"gres_flags,omitempty,omitzero"`
 
 	// GRESPerJob Generic resources in all.
 	GRESPerJob string `json:"gres_per_job,omitempty,omitzero"`
-
-	// GRESPerNode Generic resources on each node, as in gpu:a100:2,fpga. A leading gres/ or gres: is accepted.
-	GRESPerNode string `json:"gres_per_node,omitempty,omitzero"`
 
 	// GRESPerSocket Generic resources on each socket.
 	GRESPerSocket string `json:"gres_per_socket,omitempty,omitzero"`
@@ -566,8 +566,8 @@ type JobRequest struct {
 	// IgnoreDirectives Do not read the script's #SBATCH lines, because the caller has.
 	IgnoreDirectives bool `json:"ignore_directives,omitempty,omitzero"`
 
-	// KillOnInvalidDependency Cancel the job once its dependency can never be met.
-	KillOnInvalidDependency *bool `json:"kill_on_invalid_dependency,omitempty"`
+	// KillOnInvalidDep Cancel the job once its dependency can never be met.
+	KillOnInvalidDep *bool `json:"kill_on_invalid_dep,omitempty"`
 
 	// Kind A batch job (the default) runs its script. An allocation has none, and holds resources for steps.
 	Kind JobRequestKind `json:"kind,omitempty,omitzero"`
@@ -590,14 +590,14 @@ type JobRequest struct {
 	// MemoryBind How steps bind tasks to memory.
 	MemoryBind string `json:"memory_bind,omitempty,omitzero"`
 
-	// MemoryPerCPUMB Memory for each CPU.
-	MemoryPerCPUMB Limit `json:"memory_per_cpu_mb,omitempty,omitzero"`
+	// MemoryPerCPU Megabytes for each CPU.
+	MemoryPerCPU Limit `json:"memory_per_cpu,omitempty,omitzero"`
 
-	// MemoryPerGPUMB Memory for each GPU.
-	MemoryPerGPUMB Limit `json:"memory_per_gpu_mb,omitempty,omitzero"`
+	// MemoryPerGPU Megabytes for each GPU.
+	MemoryPerGPU Limit `json:"memory_per_gpu,omitempty,omitzero"`
 
-	// MemoryPerNodeMB Memory on each node. Zero or unlimited is all of it. Give at most one of the three memory fields.
-	MemoryPerNodeMB Limit `json:"memory_per_node_mb,omitempty,omitzero"`
+	// MemoryPerNode Megabytes of memory on each node. Zero or unlimited is all of it. Give at most one of the three memory fields.
+	MemoryPerNode Limit `json:"memory_per_node,omitempty,omitzero"`
 
 	// MinCPUsPerNode The fewest CPUs on each node.
 	MinCPUsPerNode int32 `json:"min_cpus_per_node,omitempty,omitzero"`
@@ -677,8 +677,8 @@ type JobRequest struct {
 	// SubmitLine The command line that submitted it.
 	SubmitLine string `json:"submit_line,omitempty,omitzero"`
 
-	// SwitchWaitSeconds How long to wait for so few switches.
-	SwitchWaitSeconds Limit `json:"switch_wait_seconds,omitempty,omitzero"`
+	// SwitchWait How many seconds to wait for so few switches.
+	SwitchWait Limit `json:"switch_wait,omitempty,omitzero"`
 
 	// Switches The most leaf switches to spread over.
 	Switches int32 `json:"switches,omitempty,omitzero"`
@@ -701,14 +701,14 @@ type JobRequest struct {
 	// ThreadsPerCore How many threads of each core to use.
 	ThreadsPerCore int32 `json:"threads_per_core,omitempty,omitzero"`
 
-	// TimeLimitSeconds The longest that the job may run, rounded up to whole minutes. Zero is unlimited.
-	TimeLimitSeconds Limit `json:"time_limit_seconds,omitempty,omitzero"`
+	// TimeLimit The longest that the job may run, in minutes. Zero is unlimited.
+	TimeLimit Limit `json:"time_limit,omitempty,omitzero"`
 
-	// TimeMinSeconds The shortest time limit that the job accepts in order to start sooner.
-	TimeMinSeconds Limit `json:"time_min_seconds,omitempty,omitzero"`
+	// TimeMin The shortest time limit that the job accepts in order to start sooner.
+	TimeMin Limit `json:"time_min,omitempty,omitzero"`
 
-	// TmpDiskMB The least temporary disk space on each node.
-	TmpDiskMB int64 `json:"tmp_disk_mb,omitempty,omitzero"`
+	// TmpDisk The fewest megabytes of temporary disk on each node.
+	TmpDisk int64 `json:"tmp_disk,omitempty,omitzero"`
 
 	// Umask The script's file mode mask.
 	Umask *int32 `json:"umask,omitempty"`
@@ -1349,6 +1349,15 @@ type ListJobsParams struct {
 	Cursor string `form:"cursor,omitempty" json:"cursor,omitempty,omitzero"`
 }
 
+// SubmitJobParams defines parameters for SubmitJob.
+type SubmitJobParams struct {
+	// TestOnly Check the request and estimate its start. Nothing is queued.
+	TestOnly bool `form:"test_only,omitempty" json:"test_only,omitempty,omitzero"`
+
+	// IdempotencyKey Any text that the caller makes up for one submission. Sent again by the same user while the job is still in the queue, it gives the same id and no second job.
+	IdempotencyKey string `json:"Idempotency-Key,omitempty,omitzero"`
+}
+
 // GetJobParams defines parameters for GetJob.
 type GetJobParams struct {
 	// Fields The fields of Job to return. The default is all.
@@ -1370,6 +1379,9 @@ type ListNodesParams struct {
 	Names      string   `form:"names,omitempty" json:"names,omitempty,omitzero"`
 	Partitions []string `form:"partitions,omitempty" json:"partitions,omitempty,omitzero"`
 }
+
+// SubmitJobJSONRequestBody defines body for SubmitJob for application/json ContentType.
+type SubmitJobJSONRequestBody = JobRequest
 
 // CancelJobsJSONRequestBody defines body for CancelJobs for application/json ContentType.
 type CancelJobsJSONRequestBody = JobSelection

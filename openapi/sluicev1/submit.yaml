@@ -1,3 +1,28 @@
+paths:
+  /sluice/v1/jobs:
+    post:
+      operationId: submitJob
+      tags: [jobs]
+      summary: Submit a job, or test what would become of it
+      parameters:
+        - name: Idempotency-Key
+          in: header
+          schema: {type: string, maxLength: 128}
+          description: >-
+            Any text that the caller makes up for one submission. Sent again by the same user while the job is still
+            in the queue, it gives the same id and no second job.
+        - {name: test_only, in: query, schema: {type: boolean}, description: Check the request and estimate its start. Nothing is queued.}
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/JobRequest'}}}
+      responses:
+        '200':
+          description: The tested job would be accepted.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Submission'}}}
+        '201':
+          description: The job is stored.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Submission'}}}
+        default: {$ref: '#/components/responses/Problem'}
 components:
   schemas:
     JobRequest:
@@ -108,10 +133,10 @@ components:
           description: Any text, for other programs.
           type: string
 
-        time_limit_seconds:
-          description: The longest that the job may run, rounded up to whole minutes. Zero is unlimited.
+        time_limit:
+          description: The longest that the job may run, in minutes. Zero is unlimited.
           allOf: [{$ref: "#/components/schemas/Limit"}]
-        time_min_seconds:
+        time_min:
           description: The shortest time limit that the job accepts in order to start sooner.
           allOf: [{$ref: "#/components/schemas/Limit"}]
         begin_time:
@@ -142,7 +167,7 @@ components:
         dependency:
           description: What the job waits for, as in afterok:12:13,singleton.
           type: string
-        kill_on_invalid_dependency:
+        kill_on_invalid_dep:
           description: Cancel the job once its dependency can never be met.
           type: boolean
           x-go-type-skip-optional-pointer: false
@@ -229,21 +254,21 @@ components:
           type: integer
           format: int32
           minimum: 0
-        memory_per_node_mb:
-          description: Memory on each node. Zero or unlimited is all of it. Give at most one of the three memory fields.
+        memory_per_node:
+          description: Megabytes of memory on each node. Zero or unlimited is all of it. Give at most one of the three memory fields.
           allOf: [{$ref: "#/components/schemas/Limit"}]
-        memory_per_cpu_mb:
-          description: Memory for each CPU.
+        memory_per_cpu:
+          description: Megabytes for each CPU.
           allOf: [{$ref: "#/components/schemas/Limit"}]
-        memory_per_gpu_mb:
-          description: Memory for each GPU.
+        memory_per_gpu:
+          description: Megabytes for each GPU.
           allOf: [{$ref: "#/components/schemas/Limit"}]
-        tmp_disk_mb:
-          description: The least temporary disk space on each node.
+        tmp_disk:
+          description: The fewest megabytes of temporary disk on each node.
           type: integer
           format: int64
           minimum: 0
-        gres_per_node:
+        gres:
           description: "Generic resources on each node, as in gpu:a100:2,fpga. A leading gres/ or gres: is accepted."
           type: string
         gres_per_job:
@@ -307,8 +332,8 @@ components:
           type: integer
           format: int32
           minimum: 0
-        switch_wait_seconds:
-          description: How long to wait for so few switches.
+        switch_wait:
+          description: How many seconds to wait for so few switches.
           allOf: [{$ref: "#/components/schemas/Limit"}]
 
         distribution:
