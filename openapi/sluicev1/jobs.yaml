@@ -18,8 +18,19 @@ paths:
         - {name: wckeys, in: query, explode: false, schema: {type: array, items: {type: string}}, description: 'Workload keys.'}
         - {name: licenses, in: query, explode: false, schema: {type: array, items: {type: string}}, description: 'Licence names.'}
         - {name: nodes, in: query, schema: {type: string}, description: 'A host list: jobs on any of these nodes.'}
+        - {name: constraints, in: query, explode: false, schema: {type: array, items: {type: string}}, description: 'Features that the constraint mentions.'}
+        - {name: reasons, in: query, explode: false, schema: {type: array, items: {type: string}}, description: 'Reasons for ending.'}
+        - {name: exit_codes, in: query, explode: false, schema: {type: array, items: {type: integer, format: int32}}, description: 'Exit codes.'}
+        - {name: min_nodes, in: query, schema: {type: integer, format: int64, minimum: 0}, description: 'As allocated. In this and the next five, zero is no bound.'}
+        - {name: max_nodes, in: query, schema: {type: integer, format: int64, minimum: 0}}
+        - {name: min_cpus, in: query, schema: {type: integer, format: int64, minimum: 0}}
+        - {name: max_cpus, in: query, schema: {type: integer, format: int64, minimum: 0}}
+        - {name: min_time_limit, in: query, schema: {type: integer, format: int64, minimum: 0}}
+        - {name: max_time_limit, in: query, schema: {type: integer, format: int64, minimum: 0}}
+        - {name: backfilled, in: query, schema: {type: boolean}, x-go-type-skip-optional-pointer: false}
+        - {name: by_submit_time, in: query, schema: {type: boolean}, description: Make since and until bound the time of submission.}
         - {name: since, in: query, schema: {type: integer, format: int64}, description: 'Jobs that had not ended by then; with states, that were in one of them since then.'}
-        - {name: until, in: query, schema: {type: integer, format: int64}, description: Jobs that were submitted by then.}
+        - {name: until, in: query, schema: {type: integer, format: int64}, description: Jobs that were eligible by then.}
         - {name: duplicates, in: query, schema: {type: boolean}, description: 'In the history, every attempt and every job that had an id, not only the last.'}
         - {name: expand_arrays, in: query, schema: {type: boolean}, description: One entry for each pending array task.}
         - {name: newest_first, in: query, schema: {type: boolean}}
@@ -36,7 +47,7 @@ paths:
       operationId: listHistory
       tags: [jobs]
       summary: List jobs past and present
-      description: The queue and all that accounting keeps, each job once, oldest first.
+      description: The queue and all that accounting keeps, each job once, in the order of their ids.
       parameters: *listing
       responses:
         '200':

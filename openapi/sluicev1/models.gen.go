@@ -1265,10 +1265,31 @@ type ListHistoryParams struct {
 	// Nodes A host list: jobs on any of these nodes.
 	Nodes string `form:"nodes,omitempty" json:"nodes,omitempty,omitzero"`
 
+	// Constraints Features that the constraint mentions.
+	Constraints []string `form:"constraints,omitempty" json:"constraints,omitempty,omitzero"`
+
+	// Reasons Reasons for ending.
+	Reasons []string `form:"reasons,omitempty" json:"reasons,omitempty,omitzero"`
+
+	// ExitCodes Exit codes.
+	ExitCodes []int32 `form:"exit_codes,omitempty" json:"exit_codes,omitempty,omitzero"`
+
+	// MinNodes As allocated. In this and the next five, zero is no bound.
+	MinNodes     int64 `form:"min_nodes,omitempty" json:"min_nodes,omitempty,omitzero"`
+	MaxNodes     int64 `form:"max_nodes,omitempty" json:"max_nodes,omitempty,omitzero"`
+	MinCPUs      int64 `form:"min_cpus,omitempty" json:"min_cpus,omitempty,omitzero"`
+	MaxCPUs      int64 `form:"max_cpus,omitempty" json:"max_cpus,omitempty,omitzero"`
+	MinTimeLimit int64 `form:"min_time_limit,omitempty" json:"min_time_limit,omitempty,omitzero"`
+	MaxTimeLimit int64 `form:"max_time_limit,omitempty" json:"max_time_limit,omitempty,omitzero"`
+	Backfilled   *bool `form:"backfilled,omitempty" json:"backfilled,omitempty"`
+
+	// BySubmitTime Make since and until bound the time of submission.
+	BySubmitTime bool `form:"by_submit_time,omitempty" json:"by_submit_time,omitempty,omitzero"`
+
 	// Since Jobs that had not ended by then; with states, that were in one of them since then.
 	Since int64 `form:"since,omitempty" json:"since,omitempty,omitzero"`
 
-	// Until Jobs that were submitted by then.
+	// Until Jobs that were eligible by then.
 	Until int64 `form:"until,omitempty" json:"until,omitempty,omitzero"`
 
 	// Duplicates In the history, every attempt and every job that had an id, not only the last.
@@ -1326,10 +1347,31 @@ type ListJobsParams struct {
 	// Nodes A host list: jobs on any of these nodes.
 	Nodes string `form:"nodes,omitempty" json:"nodes,omitempty,omitzero"`
 
+	// Constraints Features that the constraint mentions.
+	Constraints []string `form:"constraints,omitempty" json:"constraints,omitempty,omitzero"`
+
+	// Reasons Reasons for ending.
+	Reasons []string `form:"reasons,omitempty" json:"reasons,omitempty,omitzero"`
+
+	// ExitCodes Exit codes.
+	ExitCodes []int32 `form:"exit_codes,omitempty" json:"exit_codes,omitempty,omitzero"`
+
+	// MinNodes As allocated. In this and the next five, zero is no bound.
+	MinNodes     int64 `form:"min_nodes,omitempty" json:"min_nodes,omitempty,omitzero"`
+	MaxNodes     int64 `form:"max_nodes,omitempty" json:"max_nodes,omitempty,omitzero"`
+	MinCPUs      int64 `form:"min_cpus,omitempty" json:"min_cpus,omitempty,omitzero"`
+	MaxCPUs      int64 `form:"max_cpus,omitempty" json:"max_cpus,omitempty,omitzero"`
+	MinTimeLimit int64 `form:"min_time_limit,omitempty" json:"min_time_limit,omitempty,omitzero"`
+	MaxTimeLimit int64 `form:"max_time_limit,omitempty" json:"max_time_limit,omitempty,omitzero"`
+	Backfilled   *bool `form:"backfilled,omitempty" json:"backfilled,omitempty"`
+
+	// BySubmitTime Make since and until bound the time of submission.
+	BySubmitTime bool `form:"by_submit_time,omitempty" json:"by_submit_time,omitempty,omitzero"`
+
 	// Since Jobs that had not ended by then; with states, that were in one of them since then.
 	Since int64 `form:"since,omitempty" json:"since,omitempty,omitzero"`
 
-	// Until Jobs that were submitted by then.
+	// Until Jobs that were eligible by then.
 	Until int64 `form:"until,omitempty" json:"until,omitempty,omitzero"`
 
 	// Duplicates In the history, every attempt and every job that had an id, not only the last.

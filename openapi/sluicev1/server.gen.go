@@ -587,6 +587,149 @@ func (siw *ServerInterfaceWrapper) ListHistory(w http.ResponseWriter, r *http.Re
 		return
 	}
 
+	// ------------- Optional query parameter "constraints" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", false, false, "constraints", r.URL.Query(), &params.Constraints, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "constraints"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "constraints", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "reasons" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", false, false, "reasons", r.URL.Query(), &params.Reasons, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "reasons"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "reasons", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "exit_codes" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", false, false, "exit_codes", r.URL.Query(), &params.ExitCodes, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "exit_codes"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "exit_codes", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "min_nodes" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "min_nodes", r.URL.Query(), &params.MinNodes, runtime.BindQueryParameterOptions{Type: "integer", Format: "int64"})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "min_nodes"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "min_nodes", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "max_nodes" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "max_nodes", r.URL.Query(), &params.MaxNodes, runtime.BindQueryParameterOptions{Type: "integer", Format: "int64"})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "max_nodes"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "max_nodes", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "min_cpus" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "min_cpus", r.URL.Query(), &params.MinCPUs, runtime.BindQueryParameterOptions{Type: "integer", Format: "int64"})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "min_cpus"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "min_cpus", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "max_cpus" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "max_cpus", r.URL.Query(), &params.MaxCPUs, runtime.BindQueryParameterOptions{Type: "integer", Format: "int64"})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "max_cpus"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "max_cpus", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "min_time_limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "min_time_limit", r.URL.Query(), &params.MinTimeLimit, runtime.BindQueryParameterOptions{Type: "integer", Format: "int64"})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "min_time_limit"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "min_time_limit", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "max_time_limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "max_time_limit", r.URL.Query(), &params.MaxTimeLimit, runtime.BindQueryParameterOptions{Type: "integer", Format: "int64"})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "max_time_limit"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "max_time_limit", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "backfilled" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "backfilled", r.URL.Query(), &params.Backfilled, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "backfilled"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "backfilled", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "by_submit_time" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "by_submit_time", r.URL.Query(), &params.BySubmitTime, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "by_submit_time"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "by_submit_time", Err: err})
+		}
+		return
+	}
+
 	// ------------- Optional query parameter "since" -------------
 
 	err = runtime.BindQueryParameterWithOptions("form", true, false, "since", r.URL.Query(), &params.Since, runtime.BindQueryParameterOptions{Type: "integer", Format: "int64"})
@@ -863,6 +1006,149 @@ func (siw *ServerInterfaceWrapper) ListJobs(w http.ResponseWriter, r *http.Reque
 			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "nodes"})
 		} else {
 			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "nodes", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "constraints" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", false, false, "constraints", r.URL.Query(), &params.Constraints, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "constraints"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "constraints", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "reasons" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", false, false, "reasons", r.URL.Query(), &params.Reasons, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "reasons"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "reasons", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "exit_codes" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", false, false, "exit_codes", r.URL.Query(), &params.ExitCodes, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "exit_codes"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "exit_codes", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "min_nodes" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "min_nodes", r.URL.Query(), &params.MinNodes, runtime.BindQueryParameterOptions{Type: "integer", Format: "int64"})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "min_nodes"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "min_nodes", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "max_nodes" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "max_nodes", r.URL.Query(), &params.MaxNodes, runtime.BindQueryParameterOptions{Type: "integer", Format: "int64"})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "max_nodes"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "max_nodes", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "min_cpus" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "min_cpus", r.URL.Query(), &params.MinCPUs, runtime.BindQueryParameterOptions{Type: "integer", Format: "int64"})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "min_cpus"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "min_cpus", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "max_cpus" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "max_cpus", r.URL.Query(), &params.MaxCPUs, runtime.BindQueryParameterOptions{Type: "integer", Format: "int64"})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "max_cpus"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "max_cpus", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "min_time_limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "min_time_limit", r.URL.Query(), &params.MinTimeLimit, runtime.BindQueryParameterOptions{Type: "integer", Format: "int64"})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "min_time_limit"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "min_time_limit", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "max_time_limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "max_time_limit", r.URL.Query(), &params.MaxTimeLimit, runtime.BindQueryParameterOptions{Type: "integer", Format: "int64"})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "max_time_limit"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "max_time_limit", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "backfilled" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "backfilled", r.URL.Query(), &params.Backfilled, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "backfilled"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "backfilled", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "by_submit_time" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "by_submit_time", r.URL.Query(), &params.BySubmitTime, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "by_submit_time"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "by_submit_time", Err: err})
 		}
 		return
 	}

@@ -1,0 +1,110 @@
+// Package problem turns every error into its HTTP status and Slurm's number and phrase.
+package problem
+
+import (
+	"encoding/json"
+	"errors"
+	"net/http"
+
+	"sluice/openapi/sluicev1"
+	"sluice/scheduler/model"
+)
+
+// The codes of the refusals that come from the server and not from the scheduler.
+const (
+	Unauthenticated  model.Code = "unauthenticated"
+	MethodNotAllowed model.Code = "method-not-allowed"
+	RateLimited      model.Code = "rate-limited"
+	Unavailable      model.Code = "unavailable"
+	Internal         model.Code = "internal"
+)
+
+type kind struct {
+	status int
+	errno  int32
+	phrase string
+}
+
+const (
+	refused   = http.StatusUnprocessableEntity
+	forbidden = http.StatusForbidden
+	conflict  = http.StatusConflict
+)
+
+var kinds = map[model.Code]kind{
+	Unauthenticated:  {http.StatusUnauthorized, 1007, "Protocol authentication error"},
+	MethodNotAllowed: {http.StatusMethodNotAllowed, 2036, "Requested operation not supported on this system"},
+	RateLimited:      {http.StatusTooManyRequests, 11, "Resource temporarily unavailable"},
+	Unavailable:      {http.StatusServiceUnavailable, 1800, "Unable to contact slurm controller (connect failure)"},
+	Internal:         {http.StatusInternalServerError, 2090, "Slurm internal error, contact system administrator"},
+
+	model.InvalidRequest:     {http.StatusBadRequest, 22, "Invalid argument"},
+	model.TooLarge:           {http.StatusRequestEntityTooLarge, 2012, "Pathname of a file, directory or other parameter too long"},
+	model.AccessDenied:       {forbidden, 2002, "Access/permission denied"},
+	model.WrongUser:          {forbidden, 2010, "Invalid user id"},
+	model.UnknownUser:        {refused, 2010, "Invalid user id"},
+	model.UnknownJob:         {http.StatusNotFound, 2017, "Invalid job id specified"},
+	model.UnknownNode:        {refused, 2018, "Invalid node name specified"},
+	model.UnknownPartition:   {refused, 2000, "Invalid partition name specified"},
+	model.UnknownReservation: {refused, 2053, "Requested reservation is invalid"},
+	model.NotFound:           {http.StatusNotFound, 9003, "Nothing found with query"},
+	model.Conflict:           {conflict, 2037, "Requested operation is presently disabled"},
+	model.InvalidAccount:     {refused, 2045, "Invalid account or account/partition combination specified"},
+	model.InvalidQOS:         {refused, 2066, "Invalid qos specification"},
+	model.InvalidFeature:     {refused, 2029, "Invalid feature specification"},
+	model.InvalidGRES:        {refused, 2072, "Invalid generic resource (gres) specification"},
+	model.InvalidLicense:     {refused, 2048, "Invalid license specification"},
+	model.InvalidDependency:  {refused, 2038, "Job dependency problem"},
+	model.InvalidArray:       {refused, 2081, "Invalid job array specification"},
+	model.InvalidTimeLimit:   {refused, 2051, "Requested time limit is invalid (missing or exceeds some limit)"},
+	model.InvalidNodeCount:   {refused, 2006, "Node count specification invalid"},
+	model.InvalidMemory:      {refused, 2044, "Memory required by task is not available"},
+	model.InvalidNodeState:   {refused, 2028, "Invalid node state specified"},
+	model.NoSuchHardware:     {refused, 2014, "Requested node configuration is not available"},
+	model.PartitionClosed:    {refused, 2070, "Required partition not available (inactive or drain)"},
+	model.PartitionDenied:    {forbidden, 2003, "User's group not permitted to use this partition"},
+	model.ReservationDenied:  {forbidden, 2052, "Access denied to requested reservation"},
+	model.PolicyLimit:        {refused, 2050, "Job violates accounting/QOS policy (job submit limit, user's size and/or time limits)"},
+	model.QueueFull:          {http.StatusTooManyRequests, 2007, "Unable to create job record, try again"},
+	model.AlreadyDone:        {conflict, 2021, "Job/step already completing or completed"},
+	model.JobFinished:        {conflict, 2084, "Job has already finished"},
+	model.NotPending:         {conflict, 2073, "Job is no longer pending execution"},
+	model.NotRunning:         {conflict, 2085, "Job is not running"},
+	model.NotRequeueable:     {conflict, 2037, "Requested operation is presently disabled"},
+	model.Busy:               {conflict, 2020, "Job can not be altered now, try again later"},
+}
+
+// Of describes an error. Only a refusal's text reaches the caller; any other could hold a secret.
+func Of(err error) *sluicev1.Problem {
+	if described, ok := errors.AsType[*sluicev1.Problem](err); ok {
+		return described
+	}
+	code, detail := classify(err)
+	k, listed := kinds[code]
+	if !listed {
+		k = kind{refused, -1, "Unspecified error"}
+	}
+	return &sluicev1.Problem{Status: k.status, Code: string(code), Title: k.phrase, Detail: detail, SlurmErrno: k.errno}
+}
+
+func classify(err error) (model.Code, string) {
+	if refusal, ok := errors.AsType[*model.Refusal](err); ok {
+		return refusal.Code, err.Error()
+	}
+	return Internal, "the controller failed; its log has the cause"
+}
+
+// Write answers a request with an error.
+func Write(w http.ResponseWriter, err error) {
+	described := Of(err)
+	header := w.Header()
+	header.Set("Content-Type", "application/problem+json")
+	switch described.Status {
+	case http.StatusUnauthorized:
+		header.Set("WWW-Authenticate", "Bearer")
+	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
+		header.Set("Retry-After", "1")
+	}
+	w.WriteHeader(described.Status)
+	_ = json.NewEncoder(w).Encode(described) // a caller that has gone needs no answer
+}
