@@ -44,6 +44,7 @@ type Config struct {
 	ResvOverRun           limit.Limit
 
 	Scheduling Scheduling
+	SelectType string // as given; Select has its meaning
 	Select     Select
 	Priority   Priority
 	Preempt    Preempt
@@ -59,12 +60,11 @@ type Config struct {
 
 	GresTypes  []string
 	Licenses   []License
-	Nodes      []Node      // one entry a node, in natural name order
-	Partitions []Partition // in the file's order
+	Nodes      []Node              // one entry a node, in natural name order
+	NodeSets   map[string][]string `json:",omitempty"`
+	Partitions []Partition         // in the file's order
 	Topology   Topology
 
-	// Given is what the files said, by each setting's usual spelling, for display.
-	Given map[string]string `json:",omitempty"`
 	// Findings has an entry for each setting that the files use, in the order of first use.
 	Findings []Finding `json:"-"`
 }

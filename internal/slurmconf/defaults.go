@@ -16,6 +16,7 @@ func Defaults() *Config {
 		KillWait: 30, OverTimeLimit: limit.Of(0), UnkillableStepTimeout: 60,
 		SlurmdTimeout: 300, SlurmctldTimeout: 120, ResvOverRun: limit.Of(0),
 		Scheduling: Scheduling{Policy: Backfill, MaxSwitchWait: 300, MaxScriptSize: 4 << 20},
+		SelectType: consumable,
 		Select:     Select{Unit: UnitCore, Memory: true},
 		Priority: Priority{
 			Multifactor: true, DecayHalfLife: 7 * day, CalcPeriod: 5 * minute, MaxAge: 7 * day, UsageReset: "NONE", Dampening: 1,

@@ -1,6 +1,10 @@
 package slurmconf
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
 
 // Support is what Sluice does about a setting.
 type Support uint8
@@ -45,3 +49,34 @@ type Error struct {
 }
 
 func (e *Error) Error() string { return fmt.Sprintf("%s: %s", e.Position, e.Cause) }
+
+// Refusal is the error that must stop a start: a setting guards access or isolation, and would not.
+func (c *Config) Refusal() error {
+	var refusals []error
+	for _, f := range c.Findings {
+		if f.Support == Refused {
+			refusals = append(refusals, &Error{f.Position, fmt.Sprintf("%s guards access or isolation: %s", f.Setting, f.Advice)})
+		}
+	}
+	return errors.Join(refusals...)
+}
+
+// Warning names every setting that is not acted on. It is empty where there is none.
+func (c *Config) Warning() string {
+	var kinds []string
+	for _, support := range []Support{Unsupported, Needless} {
+		var names []string
+		for _, f := range c.Findings {
+			if f.Support == support {
+				names = append(names, f.Setting)
+			}
+		}
+		if names != nil {
+			kinds = append(kinds, fmt.Sprintf("%s: %s", support, strings.Join(names, ", ")))
+		}
+	}
+	if kinds == nil {
+		return ""
+	}
+	return "these settings have no effect (sluiced check says why); " + strings.Join(kinds, "; ")
+}

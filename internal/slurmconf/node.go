@@ -1,6 +1,11 @@
 package slurmconf
 
-import "sluice/internal/indexset"
+import (
+	"slices"
+
+	"sluice/internal/hostlist"
+	"sluice/internal/indexset"
+)
 
 // Node is one node. Nodes from one line share their slices.
 type Node struct {
@@ -66,10 +71,9 @@ type Device struct {
 
 // Node finds a node by name.
 func (c *Config) Node(name string) (*Node, bool) {
-	for i := range c.Nodes {
-		if c.Nodes[i].Name == name {
-			return &c.Nodes[i], true
-		}
+	at, found := slices.BinarySearchFunc(c.Nodes, name, func(n Node, name string) int { return hostlist.Compare(n.Name, name) })
+	if !found {
+		return nil, false
 	}
-	return nil, false
+	return &c.Nodes[at], true
 }

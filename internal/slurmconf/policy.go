@@ -22,35 +22,14 @@ type Scheduling struct {
 	NoHoldOnPrologErr bool // nohold_on_prolog_fail
 }
 
-// Unit is the smallest part of a node that a job is given.
-type Unit string
-
-// The units.
-const (
-	UnitCPU    Unit = "CPU"
-	UnitCore   Unit = "CORE"
-	UnitSocket Unit = "SOCKET"
-	UnitNode   Unit = "NODE" // select/linear
-	UnitNone   Unit = "NONE" // CR_Memory: CPUs are not counted
-)
-
-// Select is SelectType and SelectTypeParameters.
-type Select struct {
-	Unit           Unit
-	Memory         bool // memory is a consumable resource
-	OneTaskPerCore bool
-	BlockCores     bool // CR_CORE_DEFAULT_DIST_BLOCK
-	LeastLoaded    bool // CR_LLN
-	PackNodes      bool
-}
-
 // Priority is the Priority* settings.
 type Priority struct {
 	Multifactor bool // otherwise jobs go in the order of submission
 
 	WeightAge, WeightAssoc, WeightFairShare, WeightJobSize, WeightPartition, WeightQOS uint32
 	// WeightTRES is by TRES name: cpu, mem, node, gres/gpu, license/ansys.
-	WeightTRES map[string]float64 `json:",omitempty"`
+	WeightTRES     map[string]float64 `json:",omitempty"`
+	WeightTRESText string             `json:",omitempty"` // as typed
 
 	DecayHalfLife int64 // zero is no decay
 	CalcPeriod    int64

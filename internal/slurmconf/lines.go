@@ -1,0 +1,193 @@
+package slurmconf
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// The limits on one configuration.
+const (
+	maxFileSize = 64 << 20
+	maxFiles    = 10_000
+)
+
+// pair is one Key=Value.
+type pair struct{ key, value string }
+
+// line is one logical line, which has at least one pair.
+type line struct {
+	Position
+	pairs []pair
+}
+
+func (l line) starts(key string) bool { return strings.EqualFold(l.pairs[0].key, key) }
+
+func (l line) fail(format string, args ...any) error {
+	return &Error{l.Position, fmt.Sprintf(format, args...)}
+}
+
+// reader turns files into lines, following Include.
+type reader struct {
+	config *Config  // for the folder of slurm.conf, and for %c
+	open   []string // the chain of files being read
+	count  int
+}
+
+func (r *reader) file(path string, each func(line) error) error {
+	if slices.Contains(r.open, path) {
+		return fmt.Errorf("%s includes itself", path)
+	}
+	if r.count++; r.count > maxFiles {
+		return fmt.Errorf("more than %d files are included", maxFiles)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	text, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
+	if err = errors.Join(err, file.Close()); err != nil {
+		return err
+	}
+	if len(text) > maxFileSize {
+		return fmt.Errorf("%s is larger than %d MiB", path, maxFileSize>>20)
+	}
+	r.open = append(r.open, path)
+	defer func() { r.open = r.open[:len(r.open)-1] }()
+	return r.text(path, string(text), each)
+}
+
+// companion reads a file beside slurm.conf, if it is there.
+func (r *reader) companion(name string, each func(line) error) error {
+	if r.config.Path == "" {
+		return nil
+	}
+	path := r.config.beside(name)
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return r.file(path, each)
+}
+
+func (r *reader) text(name, text string, each func(line) error) error {
+	if strings.ContainsRune(text, 0) {
+		return &Error{Position{File: name}, "the file has NUL bytes; save it as UTF-8 text"}
+	}
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff"))
+	var logical strings.Builder
+	at := Position{name, 1}
+	for i, physical := range strings.Split(text+"\n", "\n") {
+		content, continued := strings.CutSuffix(strings.TrimRightFunc(withoutComment(physical), unicode.IsSpace), `\`)
+		if strings.HasSuffix(logical.String(), ",") {
+			content = strings.TrimSpace(content) // a list goes on, however it is indented
+		}
+		logical.WriteString(content)
+		if continued {
+			continue
+		}
+		if err := r.line(at, strings.TrimSpace(logical.String()), each); err != nil {
+			return err
+		}
+		logical.Reset()
+		at.Line = i + 2
+	}
+	return nil
+}
+
+// withoutComment cuts a line at its first # that no backslash escapes.
+func withoutComment(text string) string {
+	parts := strings.Split(text, `\#`)
+	for i, part := range parts {
+		if before, _, found := strings.Cut(part, "#"); found {
+			parts = append(parts[:i], before)
+			break
+		}
+	}
+	return strings.Join(parts, "#")
+}
+
+func (r *reader) line(at Position, text string, each func(line) error) error {
+	if text == "" {
+		return nil
+	}
+	if word, rest := cutWord(text); strings.EqualFold(word, "include") {
+		return r.include(at, strings.Trim(rest, `"`), each)
+	}
+	pairs, err := splitPairs(text)
+	if err != nil {
+		return &Error{at, err.Error()}
+	}
+	return each(line{at, pairs})
+}
+
+func (r *reader) include(at Position, name string, each func(line) error) error {
+	if name == "" {
+		return &Error{at, "Include names no file"}
+	}
+	paths := []string{r.config.beside(strings.ReplaceAll(name, "%c", r.config.ClusterName))}
+	if strings.Contains(name, "*") {
+		var err error
+		if paths, err = filepath.Glob(paths[0]); err != nil {
+			return &Error{at, fmt.Sprintf("Include %s: %v", name, err)}
+		}
+	}
+	for _, path := range paths {
+		err := r.file(path, each)
+		if _, placed := errors.AsType[*Error](err); placed {
+			return err
+		} else if err != nil {
+			return &Error{at, "Include: " + err.Error()}
+		}
+	}
+	return nil
+}
+
+func splitPairs(text string) ([]pair, error) {
+	var pairs []pair
+	for text != "" {
+		key, rest, found := strings.Cut(text, "=")
+		key, stray := cutWord(strings.TrimSpace(key))
+		if !found || key == "" || stray != "" {
+			word, _ := cutWord(text)
+			return nil, fmt.Errorf("%.60q is not Key=Value; put a value that has spaces in double quotes", word)
+		}
+		trimmed := strings.TrimSpace(rest)
+		value, after := cutWord(trimmed)
+		switch {
+		case strings.HasPrefix(trimmed, `"`):
+			if value, after, found = strings.Cut(trimmed[1:], `"`); !found {
+				return nil, fmt.Errorf("the value of %.60s has no closing quote", key)
+			}
+		case len(pairs) > 0 && !strings.HasPrefix(rest, value) && startsPair(value):
+			value, after = "", trimmed // as in "Nodes= State=UP"
+		}
+		pairs, text = append(pairs, pair{key, value}), strings.TrimSpace(after)
+	}
+	return pairs, nil
+}
+
+// startsPair tells the next key from a value such as cpu=1 by its capital.
+func startsPair(word string) bool {
+	return strings.Contains(word, "=") && unicode.IsUpper(rune(word[0])) && !strings.Contains(word, ",")
+}
+
+func cutWord(text string) (word, rest string) {
+	if end := strings.IndexFunc(text, unicode.IsSpace); end >= 0 {
+		return text[:end], strings.TrimSpace(text[end:])
+	}
+	return text, ""
+}
+
+// beside resolves a path that a file gave.
+func (c *Config) beside(path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(c.Path), path)
+}

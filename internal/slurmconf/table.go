@@ -1,0 +1,257 @@
+package slurmconf
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"sluice/internal/limit"
+)
+
+// This file and table_*.go say what Sluice does about each setting. A row is honoured only once code
+// acts on its field; until then it is planned, or plannedGuard if it guards access or isolation.
+// The tables are functions so that they cost nothing when a program starts.
+
+// Advice that several rows give.
+const (
+	eventDriven = "scheduling follows events, with no interval or depth to tune"
+	oneDatabase = "the queue and accounting share the database given by --db"
+	noPlugins   = "this is built in"
+	retired     = "Slurm has retired it"
+	byService   = "the service manager keeps the log and the process id"
+)
+
+func clusterTable(c *Config) []setting {
+	return slices.Concat(identityRows(c), jobRows(c), schedulingRows(c), priorityRows(&c.Priority),
+		accountingRows(&c.Accounting), nodeSideRows(c), scriptRows(c), otherRows())
+}
+
+func identityRows(c *Config) []setting {
+	private, auth := &c.Private, &c.Auth
+	path := func(field *string) value { return converted(field, c.beside) }
+	return []setting{
+		honoured("ClusterName", lower(&c.ClusterName)),
+		planned("SlurmUser", plain(&c.SlurmUser)),
+		{names: "SlurmctldHost ControlMachine BackupController", value: controllers(&c.Controllers), support: Needless,
+			advice: "agents and commands are given the controllers' addresses"},
+		planned("SlurmctldTimeout", seconds(&c.SlurmctldTimeout)),
+		planned("SlurmctldDebug", lower(&c.LogLevel)),
+		planned("DebugFlags", list(&c.DebugFlags, strings.TrimSpace)),
+		choices("PrivateData",
+			plannedGuard("accounts", flag(&private.Accounts)),
+			plannedGuard("events", flag(&private.Events)),
+			plannedGuard("jobs", flag(&private.Jobs)),
+			plannedGuard("nodes", flag(&private.Nodes)),
+			plannedGuard("partitions", flag(&private.Partitions)),
+			plannedGuard("reservations", flag(&private.Reservations)),
+			plannedGuard("usage", flag(&private.Usage)),
+			plannedGuard("users", flag(&private.Users)),
+			needless(retired, "cloud none")),
+		choices("AuthAltParameters",
+			planned("jwt_key", path(&auth.JWTKeyFile)),
+			planned("jwks", path(&auth.JWKSFile)),
+			planned("userclaimfield", plain(&auth.UserClaim)),
+			plannedGuard("disable_token_creation", flag(&auth.DisableTokenCreation)),
+			plannedGuard("max_token_lifespan", count(&auth.MaxTokenLifespan)),
+			unsupported("not implemented", "*")),
+	}
+}
+
+func jobRows(c *Config) []setting {
+	return slices.Concat(memoryRows(&c.Memory, &c.GPUDefaults), []setting{
+		honoured("FirstJobId", number(&c.FirstJobID, 1, maxJobID)),
+		honoured("MaxJobId", number(&c.MaxJobID, 1, math.MaxUint32).then(func() { c.MaxJobID = min(c.MaxJobID, maxJobID) })),
+		honoured("MaxJobCount", count(&c.MaxJobCount)),
+		honoured("MaxArraySize", number(&c.MaxArraySize, 0, 4_000_001)),
+		planned("MaxStepCount", number(&c.MaxStepCount, 0, math.MaxInt32)),
+		planned("MaxTasksPerNode", number(&c.MaxTasksPerNode, 1, 65533)),
+		honoured("MinJobAge", seconds(&c.MinJobAge)),
+		honoured("JobRequeue", bit(&c.JobRequeue)),
+		planned("JobFileAppend", bit(&c.JobFileAppend)),
+		planned("RequeueExit", exitCodes(&c.RequeueExit)),
+		planned("RequeueExitHold", exitCodes(&c.RequeueExitHold)),
+		plannedGuard("DisableRootJobs", boolean(&c.DisableRootJobs)),
+		choices("EnforcePartLimits",
+			honoured("NO 0 false", is(&c.EnforcePartLimits, PartLimitsNo)),
+			honoured("ANY YES 1 true", is(&c.EnforcePartLimits, PartLimitsAny)),
+			honoured("ALL", is(&c.EnforcePartLimits, PartLimitsAll))),
+		honoured("KillWait", seconds(&c.KillWait)),
+		planned("KillOnBadExit", bit(&c.KillOnBadExit)),
+		planned("WaitTime", seconds(&c.WaitTime)),
+		planned("OverTimeLimit", minutes(&c.OverTimeLimit)),
+		planned("InactiveLimit", seconds(&c.InactiveLimit)),
+		planned("ResvOverRun", minutes(&c.ResvOverRun)),
+		honoured("SlurmdTimeout", seconds(&c.SlurmdTimeout)),
+		honoured("ReturnToService", number(&c.ReturnToService, 0, 2)),
+		honoured("GresTypes", list(&c.GresTypes, strings.ToLower)),
+		honoured("Licenses", bind(&c.Licenses, parseLicenses, formatLicenses)),
+	})
+}
+
+// memoryRows are the same for the cluster and for a partition.
+func memoryRows(m *Memory, gpu *GPUDefaults) []setting {
+	return []setting{
+		honoured("DefMemPerCPU", memory(&m.DefPerCPU, &m.DefPerNode)),
+		honoured("DefMemPerNode", memory(&m.DefPerNode, &m.DefPerCPU)),
+		honoured("MaxMemPerCPU", memory(&m.MaxPerCPU, &m.MaxPerNode)),
+		honoured("MaxMemPerNode", memory(&m.MaxPerNode, &m.MaxPerCPU)),
+		planned("DefCpuPerGPU", number(&gpu.CPUs, 0, 65533)),
+		planned("DefMemPerGPU", megabytes(&gpu.MemoryMB)),
+	}
+}
+
+func schedulingRows(c *Config) []setting {
+	s, p := &c.Scheduling, &c.Preempt
+	return []setting{
+		honoured("SchedulerType", oneOf(&s.Policy, Builtin, Backfill, Adaptive)),
+		choices("SchedulerParameters",
+			planned("max_switch_wait", number(&s.MaxSwitchWait, 0, math.MaxInt32)),
+			honoured("max_script_size", number(&s.MaxScriptSize, 1, 512<<20)),
+			planned("max_array_tasks", count(&s.MaxArrayTasks)),
+			honoured("kill_invalid_depend", flag(&s.KillInvalidDepend)),
+			planned("nohold_on_prolog_fail", flag(&s.NoHoldOnPrologErr)),
+			needless(eventDriven, "bf_* sched_* batch_sched_delay default_queue_depth partition_job_depth defer defer_batch "+
+				"max_rpc_cnt max_sched_time build_queue_timeout interval"),
+			unsupported("not implemented", "*")),
+		choices("DependencyParameters",
+			honoured("kill_invalid_depend", flag(&s.KillInvalidDepend)),
+			needless("cycles are found at any depth", "max_depend_depth"),
+			unsupported("not implemented", "*")),
+		honoured("SelectType", oneOf(&c.SelectType, consumable, "select/cons_res", linear)),
+		honoured("SelectTypeParameters", bind(&c.Select, parseSelect, Select.String)),
+		planned("TopologyPlugin", oneOf(&c.Topology.Plugin, "", "topology/none", "topology/default", "topology/flat",
+			"topology/3d_torus", treeTopology, blockTopology)),
+		planned("PreemptType", oneOf(&p.By, PreemptNone, PreemptByPartition, PreemptByQOS)),
+		choices("PreemptMode", append(preemptModes(&p.Mode), planned("GANG", flag(&p.Gang)), unsupported("not implemented", "WITHIN PRIORITY"))...),
+		planned("PreemptExemptTime", duration(&p.ExemptTime)),
+		planned("SchedulerTimeSlice", seconds(&p.TimeSlice)),
+	}
+}
+
+func preemptModes(mode *PreemptMode) []setting {
+	return []setting{
+		honoured("OFF", is(mode, PreemptOff)),
+		planned("CANCEL", is(mode, PreemptCancel)),
+		planned("REQUEUE", is(mode, PreemptRequeue)),
+		planned("SUSPEND", is(mode, PreemptSuspend)),
+	}
+}
+
+func priorityRows(p *Priority) []setting {
+	return []setting{
+		choices("PriorityType",
+			honoured("priority/basic", is(&p.Multifactor, false)),
+			honoured("priority/multifactor", is(&p.Multifactor, true))),
+		honoured("PriorityWeightAge", weight(&p.WeightAge)),
+		honoured("PriorityWeightAssoc", weight(&p.WeightAssoc)),
+		honoured("PriorityWeightFairShare", weight(&p.WeightFairShare)),
+		honoured("PriorityWeightJobSize", weight(&p.WeightJobSize)),
+		honoured("PriorityWeightPartition", weight(&p.WeightPartition)),
+		honoured("PriorityWeightQOS", weight(&p.WeightQOS)),
+		honoured("PriorityWeightTRES", tresWeights(&p.WeightTRES, &p.WeightTRESText)),
+		honoured("PriorityDecayHalfLife", duration(&p.DecayHalfLife)),
+		honoured("PriorityCalcPeriod", duration(&p.CalcPeriod).then(func() { p.CalcPeriod = max(p.CalcPeriod, 1) })),
+		honoured("PriorityMaxAge", duration(&p.MaxAge)),
+		honoured("PriorityFavorSmall", boolean(&p.FavorSmall)),
+		choices("PriorityUsageResetPeriod",
+			honoured("NONE", is(&p.UsageReset, "NONE")),
+			honoured("DAILY", is(&p.UsageReset, "DAILY")),
+			honoured("WEEKLY", is(&p.UsageReset, "WEEKLY")),
+			honoured("MONTHLY", is(&p.UsageReset, "MONTHLY")),
+			honoured("QUARTERLY", is(&p.UsageReset, "QUARTERLY")),
+			honoured("YEARLY", is(&p.UsageReset, "YEARLY")),
+			unsupported("use sacctmgr modify account root set RawUsage=0", "NOW")),
+		honoured("FairShareDampeningFactor", number(&p.Dampening, 1, 65533)),
+		choices("PriorityFlags",
+			honoured("ACCRUE_ALWAYS", flag(&p.AccrueAlways)),
+			honoured("MAX_TRES", flag(&p.MaxTRES)),
+			honoured("NO_FAIR_TREE", flag(&p.NoFairTree)),
+			honoured("SMALL_RELATIVE_TO_TIME", flag(&p.SmallRelativeToTime)),
+			honoured("NO_NORMAL_ASSOC", flag(&p.NoNormalAssoc)),
+			honoured("NO_NORMAL_PART", flag(&p.NoNormalPartition)),
+			honoured("NO_NORMAL_QOS", flag(&p.NoNormalQOS)),
+			honoured("NO_NORMAL_TRES", flag(&p.NoNormalTRESFactors)),
+			honoured("NO_NORMAL_ALL", value{set: flag(&p.NoNormalAssoc, &p.NoNormalPartition, &p.NoNormalQOS, &p.NoNormalTRESFactors).set,
+				get: func() string { return "" }}),
+			needless("it is the default", "FAIR_TREE"),
+			unsupported("not implemented", "CALCULATE_RUNNING DEPTH_OBLIVIOUS INCR_ONLY MAX_TRES_GRES TICKET_BASED")),
+	}
+}
+
+func accountingRows(a *Accounting) []setting {
+	e := &a.Enforce
+	all := flag(&e.Associations, &e.Limits, &e.QOS, &e.Safe, &e.WCKeys, &a.TrackWCKey)
+	return []setting{
+		choices("AccountingStorageEnforce",
+			honoured("associations 1", flag(&e.Associations)),
+			honoured("limits limit 2", flag(&e.Limits, &e.Associations)),
+			honoured("qos", flag(&e.QOS, &e.Associations)),
+			honoured("safe", flag(&e.Safe, &e.Limits, &e.Associations)),
+			honoured("wckeys", flag(&e.WCKeys, &e.Associations, &a.TrackWCKey)),
+			honoured("all", value{all.set, func() string { return "" }}),
+			needless("it is the default", "none 0"),
+			unsupported("every job and step is recorded", "nojobs nosteps")),
+		honoured("AccountingStorageTRES", bind(&a.TRES, func(text string) ([]string, error) {
+			tracked := Defaults().Accounting.TRES
+			for _, name := range splitList(strings.ToLower(text)) {
+				if !slices.Contains(tracked, name) {
+					tracked = append(tracked, name)
+				}
+			}
+			return tracked, nil
+		}, joinList)),
+		choices("AccountingStoreFlags",
+			honoured("job_comment", flag(&a.StoreJobComment)),
+			planned("job_env", flag(&a.StoreJobEnv)),
+			planned("job_script", flag(&a.StoreJobScript)),
+			planned("job_extra", flag(&a.StoreJobExtra)),
+			unsupported("not implemented", "no_stdio")),
+		honoured("AccountingStoreJobComment", boolean(&a.StoreJobComment)),
+		honoured("TrackWCKey", boolean(&a.TrackWCKey)),
+		// Clients look here to learn whether sacct works.
+		honoured("AccountingStorageType", value{func(string) error { return nil }, func() string { return "accounting_storage/slurmdbd" }}),
+	}
+}
+
+// maxJobID leaves the upper bits of an id for a cluster's number.
+const maxJobID = 1<<26 - 1
+
+// controllers adds one for each time that it is set.
+func controllers(field *[]Controller) value {
+	return value{func(text string) error {
+		host, address, _ := strings.Cut(strings.TrimSuffix(text, ")"), "(")
+		if address == "" {
+			address = host
+		}
+		*field = append(*field, Controller{host, address})
+		return nil
+	}, func() string { return fmt.Sprint(*field) }}
+}
+
+func parseLicenses(text string) ([]License, error) {
+	var licenses []License
+	for _, item := range splitList(strings.ReplaceAll(text, ";", ",")) {
+		name, amount, counted := strings.Cut(strings.ReplaceAll(item, "*", ":"), ":")
+		n := limit.Of(1)
+		if counted {
+			if err := count(&n).set(amount); err != nil {
+				return nil, fmt.Errorf("the count of %.60s is %w", name, err)
+			}
+		}
+		if name == "" || slices.ContainsFunc(licenses, func(l License) bool { return l.Name == name }) {
+			return nil, errors.New("each licence needs a name of its own")
+		}
+		licenses = append(licenses, License{name, n.NumberOr(math.MaxUint32)})
+	}
+	return licenses, nil
+}
+
+func formatLicenses(licenses []License) string {
+	var items []string
+	for _, license := range licenses {
+		items = append(items, license.Name+":"+decimal(license.Count))
+	}
+	return joinList(items)
+}
