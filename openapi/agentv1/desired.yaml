@@ -1,0 +1,109 @@
+components:
+  schemas:
+    Desired:
+      description: What an agent's nodes should be running, or how that has changed.
+      type: object
+      required: [stamp, cursor, now]
+      properties:
+        stamp: {$ref: '#/components/schemas/Stamp'}
+        cursor: {type: integer, format: int64}
+        base: {type: integer, format: int64, description: The cursor that this is a change to. Absent in a full list.}
+        now: {type: integer, format: int64, description: The controller's clock.}
+        settings:
+          allOf: [{$ref: '#/components/schemas/Settings'}]
+          x-go-type-skip-optional-pointer: false
+          description: In a full list, and after a change of configuration.
+        assignments: {type: array, items: {$ref: '#/components/schemas/Assignment'}}
+        removed: {type: array, items: {$ref: '#/components/schemas/Ref'}}
+        blobs: {type: array, items: {$ref: '#/components/schemas/Blob'}, description: 'Those that the assignments name, each once.'}
+        check_health: {type: array, items: {type: string}, description: The nodes whose health check is due.}
+    Settings:
+      description: The part of the configuration that agents act on. Times are seconds.
+      type: object
+      properties:
+        kill_wait: {type: integer, format: int64}
+        cleanup_timeout: {type: integer, format: int64, description: How long a killed process or an epilog may take before it counts as stuck.}
+        prolog: {type: array, items: {type: string}}
+        epilog: {type: array, items: {type: string}}
+        script_timeout: {type: integer, format: int64, description: For a prolog or an epilog. Absent is none.}
+        task_prolog: {type: string}
+        task_epilog: {type: string}
+        health_check: {type: string}
+    Ref:
+      description: One attempt of a job, on one node.
+      type: object
+      required: [node, key, attempt]
+      properties:
+        node: {type: string}
+        key: {type: integer, format: int64}
+        attempt: {type: integer, format: int32}
+    Job:
+      type: object
+      required: [id, user, uid, gid]
+      properties:
+        id: {type: integer, format: uint32}
+        user: {type: string}
+        uid: {type: integer, format: uint32}
+        gid: {type: integer, format: uint32}
+    Assignment:
+      description: A job that holds a node. It is listed until the node reports that it has cleaned up.
+      type: object
+      required: [ref, job, incarnation, control]
+      properties:
+        ref: {$ref: '#/components/schemas/Ref'}
+        job: {$ref: '#/components/schemas/Job'}
+        incarnation: {type: string, description: No other may start anything for it.}
+        control: {$ref: '#/components/schemas/Control'}
+        variables: {type: string, format: byte, description: 'What describes the allocation: NAME=value, each ended by NUL.'}
+        site_variables: {type: string, format: byte, description: 'The same for the prolog and the epilog, where there is one.'}
+        batch:
+          allOf: [{$ref: '#/components/schemas/Batch'}]
+          x-go-type-skip-optional-pointer: false
+          description: On the node that runs the script, until the job ends.
+    Control:
+      description: The state that a job's processes should be in.
+      type: object
+      properties:
+        end: {type: boolean, description: Terminate them.}
+        cause: {type: string, description: 'Why, for the job''s error file, such as PREEMPTION.'}
+        suspend: {type: boolean}
+        deadline: {type: integer, format: int64, description: When the time limit ends them. Absent is never.}
+        warning: {$ref: '#/components/schemas/Warning'}
+        signals: {type: array, items: {$ref: '#/components/schemas/Signal'}}
+    Warning:
+      type: object
+      required: [signal, at]
+      properties:
+        signal: {type: integer, format: int32}
+        at: {type: integer, format: int64}
+        batch_only: {type: boolean, description: 'For the script''s own process, and not for the steps.'}
+    Signal:
+      description: Each serial number is delivered once.
+      type: object
+      required: [serial, number, scope]
+      properties:
+        serial: {type: integer, format: int32}
+        number: {type: integer, format: int32}
+        scope: {type: string, enum: [steps, batch, full, step]}
+        step: {type: integer, format: int32}
+    Batch:
+      description: How to run a script. Paths are absolute and expanded.
+      type: object
+      required: [script, work_dir, stdin, stdout, stderr, umask]
+      properties:
+        script: {type: integer, format: int64, description: The key of a blob.}
+        environment: {type: integer, format: int64, description: The key of a blob. Absent where it is empty.}
+        arguments: {type: array, items: {type: string}}
+        work_dir: {type: string}
+        stdin: {type: string}
+        stdout: {type: string}
+        stderr: {type: string}
+        append: {type: boolean}
+        umask: {type: integer}
+        login_env: {type: boolean}
+    Blob:
+      type: object
+      required: [key]
+      properties:
+        key: {type: integer, format: int64}
+        bytes: {type: string, format: byte}
