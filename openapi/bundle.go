@@ -62,3 +62,18 @@ func Merge(whole, part Document) error {
 	}
 	return nil
 }
+
+// Walk calls visit with every object inside value, an outer one before those that it holds.
+func Walk(value any, visit func(Document)) {
+	switch value := value.(type) {
+	case Document:
+		visit(value)
+		for _, inner := range value {
+			Walk(inner, visit)
+		}
+	case []any:
+		for _, inner := range value {
+			Walk(inner, visit)
+		}
+	}
+}

@@ -5,6 +5,7 @@ package main
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
 	"log"
 	"os"
@@ -21,10 +22,13 @@ var parts = map[string]codegen.GenerateOptions{
 	"client": {Client: true},
 }
 
+var slurm = flag.Bool("slurm", false, "the family is one of Slurm's")
+
 func main() {
+	flag.Parse()
 	log.SetFlags(0)
 	family := os.Getenv("GOPACKAGE")
-	for _, part := range os.Args[1:] {
+	for _, part := range flag.Args() {
 		if err := generate(family, part); err != nil {
 			log.Fatalf("%s of %s: %v", part, family, err)
 		}
@@ -62,6 +66,9 @@ func load(family string) (*openapi3.T, error) {
 	document, err := openapi.Bundle(family)
 	if err != nil {
 		return nil, err
+	}
+	if *slurm {
+		forSlurm(document)
 	}
 	text, err := json.Marshal(document)
 	if err != nil {

@@ -1,0 +1,13 @@
+components:
+  schemas:
+    assoc_id: {$ref: '#/components/schemas/assoc_short_ptr'}
+    assoc_short:
+      description: What names an association.
+      type: object
+      required: [user]
+      properties:
+        account: {type: string}
+        cluster: {type: string}
+        partition: {type: string}
+        user: {type: string, description: Empty in an account's own association.}
+    assoc_short_ptr: {$ref: '#/components/schemas/assoc_short'}
