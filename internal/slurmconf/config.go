@@ -51,6 +51,7 @@ type Config struct {
 	Accounting Accounting
 	Private    PrivateData
 	Auth       Auth
+	RateLimit  RateLimit
 	Tasks      Tasks
 	Cgroup     Cgroup
 	Scripts    Scripts
@@ -128,6 +129,12 @@ type Auth struct {
 	UserClaim            string // userclaimfield; empty is "sun" or "username"
 	DisableTokenCreation bool
 	MaxTokenLifespan     limit.Limit
+}
+
+// RateLimit is each user's bucket of requests, which gains RefillRate every RefillPeriod seconds.
+type RateLimit struct {
+	Enabled                              bool
+	BucketSize, RefillRate, RefillPeriod int64
 }
 
 // Tasks is how steps are launched and watched.

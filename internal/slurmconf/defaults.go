@@ -25,6 +25,7 @@ func Defaults() *Config {
 		Accounting: Accounting{TRES: []string{"cpu", "mem", "energy", "node", "billing", "fs/disk", "vmem", "pages"}},
 		Tasks:      Tasks{TmpFS: "/tmp", SampleEvery: 30},
 		Cgroup:     Cgroup{Mountpoint: "/sys/fs/cgroup", AllowedRAMPercent: 100, MaxRAMPercent: 100, MaxSwapPercent: 100, MinRAMSpaceMB: 30},
+		RateLimit:  RateLimit{BucketSize: 30, RefillRate: 2, RefillPeriod: 1},
 		LogLevel:   "info",
 	}
 }

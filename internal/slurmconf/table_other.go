@@ -31,7 +31,7 @@ func otherRows() []setting {
 		unsupported("Slurm's plugins cannot be loaded", "BurstBufferType CliFilterPlugins CliFilterParameters PlugStackConfig SwitchType "+
 			"SwitchParameters PrioritySiteFactorPlugin PrioritySiteFactorParameters PriorityParameters"),
 		unsupported("not implemented", "NodeFeaturesPlugins RebootProgram ReconfigFlags ResvProlog ResvEpilog ScronParameters "+
-			"FederationParameters SlurmctldParameters SlurmdParameters SlurmctldPrimaryOffProg SlurmctldPrimaryOnProg TopologyParam "+
+			"FederationParameters SlurmdParameters SlurmctldPrimaryOffProg SlurmctldPrimaryOnProg TopologyParam "+
 			"MpiParams X11Parameters InteractiveStepOptions AllowSpecResourcesUsage BcastExclude BcastParameters CpuFreqGovernors "+
 			"GpuFreqDef PreemptParameters MaxBatchRequeue PrologTimeout EpilogTimeout MCSParameters"),
 

@@ -2,8 +2,11 @@
 package problem
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"log/slog"
 	"net/http"
 
 	"sluice/openapi/sluicev1"
@@ -15,7 +18,8 @@ const (
 	Unauthenticated  model.Code = "unauthenticated"
 	MethodNotAllowed model.Code = "method-not-allowed"
 	RateLimited      model.Code = "rate-limited"
-	Unavailable      model.Code = "unavailable"
+	Unavailable      model.Code = "unavailable" // and the request had no effect
+	Undecided        model.Code = "undecided"   // unavailable, and the request may or may not take effect
 	Internal         model.Code = "internal"
 )
 
@@ -36,6 +40,7 @@ var kinds = map[model.Code]kind{
 	MethodNotAllowed: {http.StatusMethodNotAllowed, 2036, "Requested operation not supported on this system"},
 	RateLimited:      {http.StatusTooManyRequests, 11, "Resource temporarily unavailable"},
 	Unavailable:      {http.StatusServiceUnavailable, 1800, "Unable to contact slurm controller (connect failure)"},
+	Undecided:        {http.StatusServiceUnavailable, 5004, "Socket timed out on send/recv operation"},
 	Internal:         {http.StatusInternalServerError, 2090, "Slurm internal error, contact system administrator"},
 
 	model.InvalidRequest:     {http.StatusBadRequest, 22, "Invalid argument"},
@@ -74,7 +79,7 @@ var kinds = map[model.Code]kind{
 	model.Busy:               {conflict, 2020, "Job can not be altered now, try again later"},
 }
 
-// Of describes an error. Only a refusal's text reaches the caller; any other could hold a secret.
+// Of describes an error. Only a refusal's text reaches the caller: any other could hold a secret, and is logged.
 func Of(err error) *sluicev1.Problem {
 	if described, ok := errors.AsType[*sluicev1.Problem](err); ok {
 		return described
@@ -88,23 +93,48 @@ func Of(err error) *sluicev1.Problem {
 }
 
 func classify(err error) (model.Code, string) {
-	if refusal, ok := errors.AsType[*model.Refusal](err); ok {
+	refusal, isRefusal := errors.AsType[*model.Refusal](err)
+	switch {
+	case isRefusal:
 		return refusal.Code, err.Error()
+	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
+		return Undecided, "the request was given up before it was finished"
 	}
+	slog.Error("a request failed", "error", err)
 	return Internal, "the controller failed; its log has the cause"
+}
+
+// Unreadable is the refusal for an error from reading a request's body.
+func Unreadable(err error) error {
+	if large, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return model.Refuse(model.TooLarge, "the request's body is larger than the limit of %d bytes", large.Limit)
+	}
+	return model.Refuse(model.InvalidRequest, "the request's body did not arrive whole: %v", err)
 }
 
 // Write answers a request with an error.
 func Write(w http.ResponseWriter, err error) {
+	described := begin(w, err, "application/problem+json")
+	_ = json.NewEncoder(w).Encode(described) // a caller that has gone needs no answer
+}
+
+// WriteText is Write in plain text.
+func WriteText(w http.ResponseWriter, err error) {
+	described := begin(w, err, "text/plain")
+	fmt.Fprintf(w, "%s: %s\n", described.Title, described.Detail)
+}
+
+func begin(w http.ResponseWriter, err error, contentType string) *sluicev1.Problem {
 	described := Of(err)
 	header := w.Header()
-	header.Set("Content-Type", "application/problem+json")
-	switch described.Status {
-	case http.StatusUnauthorized:
+	header.Set("Content-Type", contentType)
+	header.Set("X-Content-Type-Options", "nosniff")
+	switch model.Code(described.Code) {
+	case Unauthenticated:
 		header.Set("WWW-Authenticate", "Bearer")
-	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
+	case RateLimited, Unavailable: // the header also tells a client that sending the request again is safe
 		header.Set("Retry-After", "1")
 	}
 	w.WriteHeader(described.Status)
-	_ = json.NewEncoder(w).Encode(described) // a caller that has gone needs no answer
+	return described
 }
