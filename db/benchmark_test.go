@@ -1,0 +1,65 @@
+package db
+
+import (
+	"fmt"
+	"testing"
+
+	"sluice/internal/mariadbtest"
+	"sluice/scheduler/model"
+)
+
+func onBoth(b *testing.B, run func(*testing.B, func(testing.TB) *leader)) {
+	b.Run("SQLite", func(b *testing.B) {
+		run(b, func(t testing.TB) *leader { return lead(t, newSQLite(t)()) })
+	})
+	b.Run("MariaDB", func(b *testing.B) {
+		server := mariadbtest.Start(b)
+		run(b, func(t testing.TB) *leader { return lead(t, mysqlAt(t, server.NewDatabase(t))()) })
+	})
+}
+
+// submit commits count new jobs as one batch.
+func (l *leader) submit(count int, distinct bool) {
+	jobs := make([]*model.Job, count)
+	for i := range jobs {
+		jobs[i] = pending(model.JobKey(l.stamp.Sequence)*model.JobKey(count) + model.JobKey(i))
+		if distinct {
+			spec := *sharedSpec
+			spec.Name = fmt.Sprint("job", jobs[i].Key)
+			jobs[i].Spec = &spec
+		}
+	}
+	l.commit(model.Changes{Jobs: jobs})
+}
+
+func BenchmarkCommit(b *testing.B) {
+	onBoth(b, func(b *testing.B, fresh func(testing.TB) *leader) {
+		for _, size := range []int{1, 16, 64} {
+			b.Run(fmt.Sprint("batch", size), func(b *testing.B) {
+				l := fresh(b)
+				for b.Loop() {
+					l.submit(size, true)
+				}
+				b.ReportMetric(float64(b.N*size)/b.Elapsed().Seconds(), "jobs/s")
+			})
+		}
+	})
+}
+
+func BenchmarkLoadMillion(b *testing.B) {
+	onBoth(b, func(b *testing.B, fresh func(testing.TB) *leader) {
+		for _, distinct := range []bool{false, true} {
+			b.Run(fmt.Sprint("distinct=", distinct), func(b *testing.B) {
+				l := fresh(b)
+				for range 100 {
+					l.submit(10_000, distinct)
+				}
+				for b.Loop() {
+					if _, jobs := l.load(0); len(jobs) != 1_000_000 {
+						b.Fatalf("loaded %d jobs", len(jobs))
+					}
+				}
+			})
+		}
+	})
+}

@@ -1,0 +1,60 @@
+package db
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"time"
+
+	"github.com/pressly/goose/v3"
+	"github.com/pressly/goose/v3/lock"
+
+	"sluice/migrations"
+)
+
+// Migrate brings the schema up to date and returns its version. It leaves a newer schema as it is,
+// or refuses it if that schema says that this version cannot work with it.
+func (s *Store) Migrate(ctx context.Context) (version int64, err error) {
+	provider, err := s.migrator()
+	if err != nil {
+		return 0, err
+	}
+	version, known, err := provider.GetVersions(ctx)
+	if err != nil {
+		return 0, fmt.Errorf("reading the schema version: %w", err)
+	}
+	if version < known {
+		if _, err := provider.Up(ctx); err != nil {
+			return 0, fmt.Errorf("migrating the schema from version %d to %d: %w", version, known, err)
+		}
+		return known, nil
+	}
+	var oldest int64
+	if err := s.from(ctx, "fence").Select("oldest_reader").Scan(&oldest).Error; err != nil {
+		return 0, err
+	}
+	if oldest > known {
+		return 0, fmt.Errorf("%w: its schema is version %d and needs a sluiced that knows version %d; this one knows %d",
+			ErrUnfit, version, oldest, known)
+	}
+	return version, nil
+}
+
+func (s *Store) migrator() (*goose.Provider, error) {
+	files, err := fs.Sub(migrations.Files, s.dialect.folder)
+	if err != nil {
+		return nil, err
+	}
+	options := []goose.ProviderOption{goose.WithTableName("migrations")}
+	if s.dialect.shared {
+		// A lock in a table, unlike GET_LOCK, holds across Galera members.
+		locker, err := lock.NewMySQLTableLocker(lock.WithTableName("migration_lock"),
+			lock.WithTableLeaseDuration(10*time.Second), lock.WithTableHeartbeatInterval(2*time.Second),
+			lock.WithTableLockTimeout(time.Second, 600))
+		if err != nil {
+			return nil, err
+		}
+		options = append(options, goose.WithLocker(locker))
+	}
+	return goose.NewProvider(s.dialect.goose, s.pool, files, options...)
+}

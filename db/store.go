@@ -1,0 +1,79 @@
+// Package db stores the queue and its history, in SQLite or in MySQL.
+//
+// Every change is one transaction that also moves the fence row, so a controller that has been
+// replaced can write nothing, and a commit whose outcome is unknown can be repeated safely.
+// No batch is rejected for its content. Reads use connections of their own and never hold up a commit.
+package db
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+
+	"github.com/pressly/goose/v3"
+	"gorm.io/gorm"
+	"gorm.io/gorm/logger"
+)
+
+// Store is an open database.
+type Store struct {
+	dialect *dialect
+	orm     *gorm.DB
+	pool    *sql.DB // the connections behind orm
+	writer  writer
+}
+
+// dialect is all that differs between the kinds of database.
+type dialect struct {
+	folder string // of migrations
+	goose  goose.Dialect
+	begin  string
+	// nowMillis is the database's clock.
+	nowMillis string
+	// forUpdate makes a read wait for, and see, a transaction that is still committing.
+	forUpdate string
+	// shared is whether several controllers can reach the database, so that one must hold a lease.
+	shared bool
+}
+
+const maxReaders = 16
+
+// ErrUnfit marks a database that cannot be used as it is, so that trying again is pointless.
+var ErrUnfit = errors.New("cannot use the database")
+
+func newStore(dialect *dialect, driver gorm.Dialector, pool, writes *sql.DB) (*Store, error) {
+	pool.SetMaxOpenConns(maxReaders)
+	pool.SetMaxIdleConns(maxReaders / 4)
+	store := &Store{dialect: dialect, pool: pool, writer: writer{pool: writes, begin: dialect.begin}}
+	var err error
+	if store.orm, err = gorm.Open(driver, &gorm.Config{Logger: logger.Discard, SkipDefaultTransaction: true}); err != nil {
+		return nil, errors.Join(fmt.Errorf("opening the database: %w", err), store.Close())
+	}
+	return store, nil
+}
+
+// Close closes every connection.
+func (s *Store) Close() error { return errors.Join(s.writer.close(), s.pool.Close()) }
+
+func (s *Store) from(ctx context.Context, table string) *gorm.DB {
+	return s.orm.WithContext(ctx).Table(table)
+}
+
+// eachRow runs a query, and calls visit after scanning each row into columns.
+func eachRow(query *gorm.DB, visit func() error, columns ...any) error {
+	rows, err := query.Rows()
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := rows.Scan(columns...); err != nil {
+			return err
+		}
+		if err := visit(); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}

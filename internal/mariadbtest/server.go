@@ -1,0 +1,144 @@
+// Package mariadbtest runs throw-away MariaDB servers on loopback, for tests.
+package mariadbtest
+
+import (
+	"database/sql"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"os/user"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	_ "github.com/go-sql-driver/mysql" // for creating databases
+)
+
+// Server is a mariadbd with a data folder of its own.
+type Server struct {
+	Port int
+
+	t         testing.TB
+	dir       string
+	options   []string
+	process   *exec.Cmd
+	exited    chan struct{}
+	databases atomic.Int32
+}
+
+// Start runs a new server until the test ends. Options are added to its command line.
+func Start(t testing.TB, options ...string) *Server {
+	t.Helper()
+	s := New(t, options...)
+	s.Run()
+	return s
+}
+
+// New prepares a server without running it.
+func New(t testing.TB, options ...string) *Server {
+	t.Helper()
+	account, err := user.Current()
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The folder of t.TempDir can be too long for a socket's path.
+	dir, err := os.MkdirTemp("", "mariadb")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := &Server{Port: FreePort(t), t: t, dir: dir}
+	t.Cleanup(func() {
+		s.Kill()
+		if err := os.RemoveAll(dir); err != nil {
+			t.Error(err)
+		}
+	})
+	// Without grant tables there is nothing to install, so the server starts in an empty folder.
+	s.options = append([]string{
+		"--no-defaults", "--user=" + account.Username, "--datadir=" + filepath.Join(dir, "data"), "--tmpdir=" + dir,
+		"--socket=" + filepath.Join(dir, "socket"), "--log-error=" + filepath.Join(dir, "log"),
+		"--bind-address=127.0.0.1", "--port=" + strconv.Itoa(s.Port), "--skip-grant-tables", "--skip-name-resolve",
+		"--innodb-log-file-size=48M",
+	}, options...)
+	if err := os.Mkdir(filepath.Join(dir, "data"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+// FreePort returns a loopback port that nothing listens on.
+func FreePort(t testing.TB) int {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	return listener.Addr().(*net.TCPAddr).Port
+}
+
+// Run starts the server, again if it was killed, and waits until it answers. Options apply to this run only.
+func (s *Server) Run(options ...string) {
+	s.t.Helper()
+	program, err := exec.LookPath("mariadbd")
+	if err != nil {
+		program = "/usr/sbin/mariadbd" // not on an ordinary user's PATH
+	}
+	process, exited := exec.Command(program, slices.Concat(s.options, options)...), make(chan struct{})
+	process.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	if err := process.Start(); err != nil {
+		s.t.Fatalf("starting MariaDB (Debian's mariadb-server): %v", err)
+	}
+	s.process, s.exited = process, exited
+	go func() {
+		_ = process.Wait() // it is always killed
+		close(exited)
+	}()
+	for deadline := time.After(2 * time.Minute); s.Exec("SELECT 1") != nil; {
+		select {
+		case <-time.After(20 * time.Millisecond):
+			continue
+		case <-exited:
+		case <-deadline:
+		}
+		log, _ := os.ReadFile(filepath.Join(s.dir, "log"))
+		s.t.Fatalf("MariaDB did not come up:\n%s", log)
+	}
+}
+
+// Kill ends the server as a crash would.
+func (s *Server) Kill() {
+	if s.process != nil {
+		_ = s.process.Process.Kill() // it may have ended already
+		<-s.exited
+	}
+}
+
+// Address is the server's host and port.
+func (s *Server) Address() string { return "127.0.0.1:" + strconv.Itoa(s.Port) }
+
+// Exec runs a statement on a new connection.
+func (s *Server) Exec(statement string) error {
+	pool, err := sql.Open("mysql", "test@tcp("+s.Address()+")/")
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+	_, err = pool.Exec(statement)
+	return err
+}
+
+// NewDatabase creates an empty database and returns its address, as sluiced's --db takes it.
+func (s *Server) NewDatabase(t testing.TB) string {
+	t.Helper()
+	name := fmt.Sprintf("sluice%d", s.databases.Add(1))
+	if err := s.Exec("CREATE DATABASE " + name); err != nil {
+		t.Fatal(err)
+	}
+	return "mysql://test:secret@" + s.Address() + "/" + name
+}

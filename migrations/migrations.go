@@ -1,0 +1,13 @@
+// Package migrations holds the numbered schema changes, a folder for each kind of database.
+//
+// Both folders have the same numbers. MySQL cannot roll back a schema change, so each of its
+// statements must be safe to run again. A change that earlier versions cannot work with
+// sets fence.oldest_reader to its own number.
+package migrations
+
+import "embed"
+
+// Files has the folders mysql and sqlite.
+//
+//go:embed mysql sqlite
+var Files embed.FS
