@@ -369,7 +369,7 @@ components:
       required: [cluster, warnings]
       properties:
         id:
-          description: The job's id; that of the array, or of the first component. A test has none.
+          description: The job's id; that of the array, or of the first component. For a test, the id that it would get now.
           type: integer
           format: uint32
         cluster:

@@ -1,0 +1,135 @@
+package jobopts
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"sluice/openapi/sluicev1"
+)
+
+// allocationPrefixes begin the variables that describe one job's allocation, and would mislead srun in another.
+var allocationPrefixes = [...]string{
+	"SLURM_JOB", "SLURM_ARRAY_", "SLURM_STEP", "SLURM_HET_", "SLURM_SUBMIT_", "SLURM_RESTART_COUNT=", "SLURMD_",
+	"SLURM_NNODES", "SLURM_NODE", "SLURM_NPROCS", "SLURM_NTASKS", "SLURM_TASKS_", "SLURM_TASK_PID=",
+	"SLURM_PROCID=", "SLURM_LOCALID=", "SLURM_GTIDS=", "SLURM_LAUNCH_", "SLURM_SRUN_COMM_", "SLURM_PTY_", "SLURM_TOPOLOGY_",
+	"SLURM_CPU", "SRUN_CPUS_PER_TASK=", "SLURM_THREADS_PER_CORE", "SLURM_MEM_", "SLURM_TRES_", "SLURM_GPU", "SLURM_SHARDS_",
+	"SLURM_DIST", "SLURM_HINT=", "SLURM_OVERCOMMIT=", "SLURM_EXPORT_ENV=", "SLURM_OPEN_MODE=", "SLURM_CONTAINER", "SLURM_UMASK=",
+	"CUDA_VISIBLE_DEVICES=", "ROCR_VISIBLE_DEVICES=", "GPU_DEVICE_ORDINAL=", "ZE_AFFINITY_MASK=", "PMI_",
+}
+
+// Scrub removes from NAME=value entries, in place, what a new job must not inherit: tokens, and where
+// the entries come from inside a job, that job's allocation.
+func Scrub(environment []string) []string {
+	_, inJob := lookup(environment, "SLURM_JOB_ID")
+	return slices.DeleteFunc(environment, func(entry string) bool {
+		return strings.HasPrefix(entry, "REST_TOKEN=") || strings.HasPrefix(entry, "SLURM_JWT=") ||
+			inJob && slices.ContainsFunc(allocationPrefixes[:], func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
+	})
+}
+
+// SplitEnvironment cuts NUL-ended entries apart.
+func SplitEnvironment(joined []byte) ([]string, error) {
+	entries := slices.DeleteFunc(strings.Split(string(joined), "\x00"), func(entry string) bool { return entry == "" })
+	for i, entry := range entries {
+		if strings.IndexByte(entry, '=') < 1 {
+			return nil, fmt.Errorf("entry %d of the environment is not NAME=value", i+1)
+		}
+	}
+	return entries, nil
+}
+
+// JoinEnded ends each entry with NUL, which is how environments and arguments are kept.
+func JoinEnded(entries []string) []byte {
+	size := len(entries)
+	for _, entry := range entries {
+		size += len(entry)
+	}
+	joined := make([]byte, 0, size)
+	for _, entry := range entries {
+		joined = append(append(joined, entry...), 0)
+	}
+	return joined
+}
+
+// Overlay returns base, less the variables that over also has, and then over. It reuses base's memory.
+func Overlay(base, over []string) []string {
+	if len(base) > 0 && len(over) > 0 {
+		replaced := make(map[string]bool, len(over))
+		for _, entry := range over {
+			replaced[nameOf(entry)] = true
+		}
+		base = slices.DeleteFunc(base, func(entry string) bool { return replaced[nameOf(entry)] })
+	}
+	return append(base, over...)
+}
+
+// Exported is what --export makes of an environment.
+type Exported struct {
+	Environment []string
+	// Login is set where the variables left out are replaced by the user's login environment.
+	Login    bool
+	Warnings []sluicev1.SubmissionWarning
+}
+
+// Export applies an --export list to the caller's environment, whose memory it reuses.
+// SLURM_ variables always pass.
+func Export(list string, environment []string) Exported {
+	if list == "" {
+		return Exported{Environment: environment}
+	}
+	exported := Exported{Login: true}
+	all, assigned := false, ""
+	named := map[string]string{"SLURM_EXPORT_ENV": "SLURM_EXPORT_ENV=" + list}
+	for _, item := range splitOutsideQuotes(list) {
+		name, _, hasValue := strings.Cut(item, "=")
+		value, isSet := lookup(environment, name)
+		switch {
+		case strings.EqualFold(item, "ALL"):
+			all, exported.Login = true, false
+		case strings.EqualFold(item, "NIL"):
+			exported.Login = false
+		case strings.EqualFold(item, "NONE"):
+		case hasValue && name != "":
+			named[name], assigned = item, name
+		case isSet:
+			named[name] = name + "=" + value
+		case assigned != "":
+			exported.Warnings = append(exported.Warnings, sluicev1.SubmissionWarning{Message: fmt.Sprintf(
+				"--export splits at commas, and %.40q names no variable; if it is part of %s, set that in your shell and export it by name", item, assigned)})
+			assigned = ""
+		}
+	}
+	if !all {
+		environment = slices.DeleteFunc(environment, func(entry string) bool { return !strings.HasPrefix(entry, "SLURM_") })
+	}
+	exported.Environment = Overlay(environment, slices.Sorted(maps.Values(named)))
+	return exported
+}
+
+func splitOutsideQuotes(list string) []string {
+	var quote rune
+	return strings.FieldsFunc(list, func(r rune) bool {
+		if r == quote {
+			quote = 0
+		} else if quote == 0 && (r == '"' || r == '\'') {
+			quote = r
+		}
+		return r == ',' && quote == 0
+	})
+}
+
+func nameOf(entry string) string {
+	name, _, _ := strings.Cut(entry, "=")
+	return name
+}
+
+func lookup(environment []string, name string) (string, bool) {
+	for _, entry := range environment {
+		if len(entry) > len(name) && entry[len(name)] == '=' && entry[:len(name)] == name {
+			return entry[len(name)+1:], true
+		}
+	}
+	return "", false
+}

@@ -1,0 +1,137 @@
+package jobopts
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+
+	"sluice/internal/getopt"
+)
+
+const (
+	directiveMark = "#SBATCH"
+	// maxDirectiveBytes bounds the work that one header can ask for.
+	maxDirectiveBytes = 256 << 10
+)
+
+// header is the comment lines before a script's first command.
+type header struct {
+	components [][]directive
+	// foreignLine is the first directive meant for another batch system, or 0.
+	foreignLine int32
+}
+
+type directive struct {
+	line int32
+	uses []getopt.Use
+}
+
+// HasHeader reports that reading the script might give an option or a warning. It is much cheaper than reading.
+func HasHeader(script []byte) bool {
+	for _, mark := range [...]string{"SBATCH", "#sbatch", "#SLURM", "#PBS", "#BSUB"} {
+		if bytes.Contains(script, []byte(mark)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *Parser) readHeader(script []byte) (header, error) {
+	h := header{components: make([][]directive, 1)}
+	directiveBytes := 0
+	p.line = 0
+	for line := range bytes.Lines(script) {
+		p.line++
+		trimmed := bytes.TrimSpace(line)
+		text, isDirective := bytes.CutPrefix(line, []byte(directiveMark))
+		switch {
+		case isDirective:
+			if directiveBytes += len(line); directiveBytes > maxDirectiveBytes {
+				return h, fmt.Errorf("the script's %s lines are over the limit of %d bytes", directiveMark, maxDirectiveBytes)
+			}
+			if err := p.addDirective(&h, string(text)); err != nil {
+				return h, atLine(p.line, err)
+			}
+		case len(trimmed) > 0 && trimmed[0] != '#':
+			p.warnOfLateDirective(script, p.line)
+			return h, nil
+		case isWord(line, "#PBS") || isWord(line, "#BSUB"):
+			if h.foreignLine == 0 {
+				h.foreignLine = p.line
+			}
+		case isWord(trimmed, directiveMark) || isWord(trimmed, "#sbatch") || isWord(trimmed, "#SLURM"):
+			p.warnf("%.40q is not read: a directive begins with %s, in capitals, in the first column", trimmed, directiveMark)
+		}
+		script = script[len(line):]
+	}
+	return h, nil
+}
+
+// isWord reports that a line is the given word and then an option.
+func isWord(line []byte, word string) bool {
+	rest, has := bytes.CutPrefix(line, []byte(word))
+	return has && bytes.HasPrefix(bytes.TrimLeft(rest, " \t"), []byte("-"))
+}
+
+func (p *Parser) warnOfLateDirective(body []byte, commandLine int32) {
+	if before, _, found := bytes.Cut(body, []byte("\n"+directiveMark)); found {
+		p.line += int32(bytes.Count(before, []byte("\n"))) + 1
+		p.warnf("this and any later %s lines are not read, because they follow the command on line %d", directiveMark, commandLine)
+	}
+}
+
+func (p *Parser) addDirective(h *header, text string) error {
+	words, err := splitWords(text)
+	for err == nil {
+		var uses []getopt.Use
+		if uses, words, err = p.Table.Scan(words); err != nil {
+			break
+		}
+		last := &h.components[len(h.components)-1]
+		*last = append(*last, directive{p.line, uses})
+		if len(words) == 0 {
+			break
+		}
+		if !strings.EqualFold(words[0], "hetjob") && !strings.EqualFold(words[0], "packjob") {
+			return fmt.Errorf("Invalid directive found in batch script: %+.40q is not an option; quote a value that has spaces", words[0]) //nolint:staticcheck // Slurm's phrase
+		}
+		h.components, words = append(h.components, nil), words[1:]
+	}
+	return err
+}
+
+// splitWords cuts a directive at white space. Quotes keep spaces, a backslash keeps a quote or a #,
+// and any other # starts a comment. Nothing is expanded.
+func splitWords(text string) ([]string, error) {
+	var words []string
+	var word []byte
+	var quote byte
+	inWord := false
+	for i := 0; i < len(text) && (text[i] != '#' || quote != 0); i++ {
+		c := text[i]
+		switch {
+		case quote == 0 && (c == ' ' || c >= '\t' && c <= '\r'):
+			if inWord {
+				words, word, inWord = append(words, string(word)), word[:0], false
+			}
+			continue
+		case c == '\\' && i+1 < len(text) && (quote != 0 || text[i+1] > ' '):
+			i++
+			word = append(word, text[i])
+		case c == quote:
+			quote = 0
+		case quote == 0 && (c == '"' || c == '\''):
+			quote = c
+		case c != '\\':
+			word = append(word, c)
+		}
+		inWord = inWord || c != '\\' || len(word) > 0
+	}
+	if quote != 0 {
+		return nil, fmt.Errorf("a %c is not closed", quote)
+	}
+	if inWord {
+		words = append(words, string(word))
+	}
+	return words, nil
+}
