@@ -1,0 +1,187 @@
+package place
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"sluice/internal/constraint"
+	"sluice/internal/slurmconf"
+	"sluice/scheduler/ledger"
+)
+
+// topology is switches or blocks, as levels of ever larger sets of nodes. A job stays within one set.
+type topology struct {
+	levels []level
+}
+
+type level struct {
+	domains []*bitset.BitSet
+	// A job of no more nodes than this waits for a place at a lower level.
+	above int
+}
+
+func newTopology(conf *slurmconf.Topology, l *ledger.Ledger) topology {
+	setOf := func(names []string) *bitset.BitSet {
+		nodes := bitset.New(uint(l.Len()))
+		for _, name := range names {
+			if node, known := l.Index(name); known {
+				nodes.Set(uint(node))
+			}
+		}
+		return nodes
+	}
+	var t topology
+	for _, sw := range conf.Switches {
+		for len(t.levels) <= sw.Level {
+			t.levels = append(t.levels, level{})
+		}
+		t.levels[sw.Level].domains = append(t.levels[sw.Level].domains, setOf(sw.Nodes))
+	}
+	var blocks []*bitset.BitSet
+	for _, block := range conf.Blocks {
+		blocks = append(blocks, setOf(block.Nodes))
+	}
+	if len(blocks) > 0 {
+		t.levels = blockLevels(blocks, conf.BlockSizes)
+	}
+	return t
+}
+
+// blockLevels joins neighbouring blocks at each planning size, or else in twos, fours and so on, and lastly all of them.
+func blockLevels(blocks []*bitset.BitSet, sizes []int32) []level {
+	base := int(slices.MinFunc(blocks, func(a, b *bitset.BitSet) int { return cmp.Compare(a.Count(), b.Count()) }).Count())
+	if len(sizes) > 0 {
+		base = int(sizes[0])
+	}
+	var levels []level
+	above := 0
+	for joined := 1; ; joined *= 2 {
+		last := joined >= len(blocks)
+		if !last && len(sizes) > 1 && !slices.Contains(sizes, int32(joined*base)) {
+			continue
+		}
+		next := level{above: above}
+		for group := range slices.Chunk(blocks, joined) {
+			nodes := group[0].Clone()
+			for _, block := range group[1:] {
+				nodes.InPlaceUnion(block)
+			}
+			next.domains = append(next.domains, nodes)
+		}
+		if levels, above = append(levels, next), joined*base; last {
+			return levels
+		}
+	}
+}
+
+// SwitchWait is how many seconds a job holds out for its count of switches.
+func (c *Catalog) SwitchWait(d Demand) int64 {
+	if d.shape.Switches <= 0 || len(c.topology.levels) == 0 {
+		return 0
+	}
+	longest := c.conf.Scheduling.MaxSwitchWait
+	return min(d.shape.SwitchWait.NumberOr(longest), longest)
+}
+
+// chooseByTopology gathers nodes within the lowest and fullest part of the network that has enough.
+func (s *search) chooseByTopology(option constraint.Option) bool {
+	if len(s.topology.levels) == 0 || s.maxNodes == 1 {
+		return s.gather(option, s.inOrder)
+	}
+	usable := option.Nodes
+	for node, more := usable.NextSet(0); more; node, more = usable.NextSet(node + 1) {
+		if _, ok := s.offerOf(int(node), usable); !ok {
+			usable.Clear(node)
+		}
+	}
+	defer func(saved size) { s.size = saved }(s.size)
+	for _, least := range slices.Compact([]int64{s.wantNodes, s.minNodes}) {
+		s.minNodes = least
+		for _, level := range s.topology.levels {
+			if s.gatherAtLevel(level, option) {
+				return true
+			}
+		}
+	}
+	// A node that topology.conf leaves out can still hold a whole job.
+	s.wantNodes, s.maxNodes = 1, 1
+	return s.minNodes == 1 && s.gather(option, s.inOrder)
+}
+
+func (s *search) gatherAtLevel(level level, option constraint.Option) bool {
+	for _, nodes := range bySize(level.domains, option.Nodes, uint(s.minNodes)) {
+		if s.gather(constraint.Option{Nodes: nodes, Quotas: option.Quotas}, s.leafByLeaf) &&
+			len(s.chosen.offers) > level.above && s.fewEnoughSwitches() {
+			return true
+		}
+	}
+	return false
+}
+
+// bySize returns the nodes in each domain that has at least so many, the smallest set first.
+func bySize(domains []*bitset.BitSet, nodes *bitset.BitSet, least uint) []*bitset.BitSet {
+	type counted struct {
+		domain *bitset.BitSet
+		count  uint
+	}
+	var found []counted
+	for _, domain := range domains {
+		if count := domain.IntersectionCardinality(nodes); count >= least {
+			found = append(found, counted{domain, count})
+		}
+	}
+	slices.SortStableFunc(found, func(a, b counted) int { return cmp.Compare(a.count, b.count) })
+	sets := make([]*bitset.BitSet, len(found))
+	for i, f := range found {
+		sets[i] = f.domain.Intersection(nodes)
+	}
+	return sets
+}
+
+// leafByLeaf yields the nodes of the leaves that the job already touches, and then of the others from the largest down.
+func (s *search) leafByLeaf(nodes *bitset.BitSet) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		type leaf struct {
+			nodes *bitset.BitSet
+			rank  uint
+		}
+		var leaves []leaf
+		for _, domain := range s.topology.levels[0].domains {
+			if rank := domain.IntersectionCardinality(nodes); rank > 0 {
+				if s.touches(domain) {
+					rank += nodes.Len()
+				}
+				leaves = append(leaves, leaf{domain, rank})
+			}
+		}
+		slices.SortStableFunc(leaves, func(a, b leaf) int { return cmp.Compare(b.rank, a.rank) })
+		left := nodes.Clone() // a node may be under several leaves
+		for _, leaf := range leaves {
+			for node := range s.inOrder(leaf.nodes.Intersection(left)) {
+				if left.Clear(uint(node)); nodes.Test(uint(node)) && !yield(node) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (s *search) touches(leaf *bitset.BitSet) bool {
+	return slices.ContainsFunc(s.chosen.offers, func(o offer) bool { return leaf.Test(uint(o.node)) })
+}
+
+func (s *search) fewEnoughSwitches() bool {
+	if s.when != now || s.scope.Waited >= s.SwitchWait(s.Demand) {
+		return true
+	}
+	left := s.shape.Switches
+	for _, leaf := range s.topology.levels[0].domains {
+		if s.touches(leaf) {
+			left--
+		}
+	}
+	return left >= 0
+}
