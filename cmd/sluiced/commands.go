@@ -1,0 +1,5 @@
+package main
+
+var commands = []command{
+	{"migrate", "Bring the database's schema up to date.", runMigrate},
+}
