@@ -1,0 +1,207 @@
+package accounts
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/btree"
+
+	"sluice/scheduler/model"
+)
+
+// The kinds of record, of which the first five are also what a transaction is about.
+const (
+	clusterKind     = "cluster"
+	accountKind     = "account"
+	userKind        = "user"
+	associationKind = "association"
+	qosKind         = "qos"
+	serialsKind     = "account-serials"
+	// TransactionKind records are named so that they sort by time.
+	TransactionKind = "transaction"
+)
+
+// Action is what a transaction did.
+type Action string
+
+// The actions.
+const (
+	Added    Action = "add"
+	Modified Action = "modify"
+	Removed  Action = "remove"
+)
+
+// Transaction is one audited change.
+type Transaction struct {
+	Time   model.Time `json:"time"`
+	Actor  string     `json:"actor"`
+	Action Action     `json:"action"`
+	Entity string     `json:"entity"`
+	Name   string     `json:"name,omitempty"` // empty for an association
+	Key    Key        `json:"key,omitzero"`   // as much as applies
+	Info   string     `json:"info,omitempty"` // the fields that changed
+}
+
+// Open makes a directory of the stored records, and begins the edit that gives it what it must always have:
+// the normal QOS, and root in this cluster.
+func Open(cluster string, records []model.Record, now model.Time) (*Edit, error) {
+	d := &Directory{
+		Cluster: cluster, accounts: new(btree.Map[string, *Account]), users: new(btree.Map[string, *User]), qos: new(btree.Map[string, *QOS]),
+		associations: new(btree.Map[string, *Association]), memberships: new(btree.Map[string, *Association]),
+	}
+	for _, record := range records {
+		if err := d.load(record); err != nil {
+			return nil, fmt.Errorf("the stored %s %s: %w", record.Kind, record.Name, err)
+		}
+	}
+	e := d.Edit(model.Actor{User: model.User{Name: Root}, Role: model.RoleAdministrator}, now, nil)
+	err := firstError(
+		e.PutQOS(Add, NormalQOS, func(q *QOS) { q.Description = "Normal QOS default" }),
+		e.PutAccount(Add, Root, func(a *Account) { a.Description = "default root account" }),
+		e.PutUser(Add, Root, func(u *User) { u.DefaultAccount, u.Role = Root, model.RoleAdministrator }),
+		e.AddCluster(cluster))
+	return e, err
+}
+
+func (d *Directory) load(record model.Record) error {
+	switch record.Kind {
+	case accountKind:
+		return decode(record, func(a *Account) { d.accounts.Set(a.Name, a) })
+	case userKind:
+		return decode(record, func(u *User) { d.users.Set(u.Name, u) })
+	case qosKind:
+		return decode(record, func(q *QOS) { d.qos.Set(q.Name, q) })
+	case associationKind:
+		return decode(record, func(a *Association) { d.index(a.Key, a) })
+	case serialsKind:
+		return json.Unmarshal(record.Body, &d.serials)
+	}
+	return nil
+}
+
+func decode[T any](record model.Record, keep func(*T)) error {
+	value := new(T)
+	err := json.Unmarshal(record.Body, value)
+	if err == nil {
+		keep(value)
+	}
+	return err
+}
+
+func (d *Directory) index(key Key, a *Association) {
+	replace(d.associations, key.byAccount(), a)
+	if key.User != "" {
+		replace(d.memberships, key.byUser(), a)
+	}
+}
+
+func replace[V any](m *btree.Map[string, *V], key string, value *V) {
+	if value == nil {
+		m.Delete(key)
+	} else {
+		m.Set(key, value)
+	}
+}
+
+// In each of the four setters, a nil before adds and a nil after removes.
+
+func (e *Edit) setAccount(before, after *Account) {
+	if a := cmp.Or(after, before); a != nil {
+		replace(e.accounts, a.Name, after)
+		track(e, Transaction{Entity: accountKind, Name: a.Name, Key: Key{Account: a.Name}}, a.Name, before, after)
+	}
+}
+
+func (e *Edit) setUser(before, after *User) {
+	if u := cmp.Or(after, before); u != nil {
+		replace(e.users, u.Name, after)
+		track(e, Transaction{Entity: userKind, Name: u.Name, Key: Key{User: u.Name}}, u.Name, before, after)
+	}
+}
+
+func (e *Edit) setQOS(before, after *QOS) {
+	name := cmp.Or(after, before).Name
+	replace(e.qos, name, after)
+	e.QOSTouched = true
+	track(e, Transaction{Entity: qosKind, Name: name}, name, before, after)
+}
+
+func (e *Edit) setAssociation(before, after *Association) {
+	a := cmp.Or(after, before)
+	if a.ID == 0 {
+		e.serials.Association++
+		a.ID = e.serials.Association
+	}
+	e.index(a.Key, after)
+	e.Touched = append(e.Touched, a.Key)
+	track(e, Transaction{Entity: associationKind, Key: a.Key}, strconv.Itoa(int(a.ID)), before, after)
+}
+
+// track stores and audits a change, if it is one.
+func track[T any](e *Edit, t Transaction, recordName string, before, after *T) {
+	switch {
+	case after == nil:
+		t.Action = Removed
+		e.Records = append(e.Records, model.Record{Kind: t.Entity, Name: recordName})
+	case before == nil:
+		t.Action, t.Info = Added, differences(new(T), after)
+	default:
+		if t.Action, t.Info = Modified, differences(before, after); t.Info == "" {
+			return
+		}
+	}
+	if after != nil {
+		e.store(t.Entity, recordName, after)
+	}
+	e.audit(t)
+}
+
+func (e *Edit) audit(t Transaction) {
+	t.Time, t.Actor = e.now, e.actor.Name
+	e.serials.Transaction++
+	e.Transactions = append(e.Transactions, t)
+	e.store(TransactionKind, fmt.Sprintf("%012d", e.serials.Transaction), t)
+}
+
+func (e *Edit) store(kind, name string, value any) {
+	e.Records = append(e.Records, model.Record{Kind: kind, Name: name, Body: encode(value)})
+}
+
+func encode(value any) []byte {
+	body, err := json.Marshal(value)
+	if err != nil {
+		panic(err) // only a number that is not finite could fail, and those are refused
+	}
+	return body
+}
+
+// differences lists the stored fields that differ, with their new values.
+func differences(before, after any) string {
+	was, now := fields(before), fields(after)
+	for name := range was {
+		if _, kept := now[name]; !kept {
+			now[name] = nil
+		}
+	}
+	var changed []string
+	for _, name := range sortedKeys(now) {
+		if string(was[name]) != string(now[name]) {
+			changed = append(changed, name+"="+string(now[name]))
+		}
+	}
+	return strings.Join(changed, " ")
+}
+
+func fields(value any) (named map[string]json.RawMessage) {
+	if err := json.Unmarshal(encode(value), &named); err != nil {
+		panic(err)
+	}
+	return named
+}
+
+func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
