@@ -34,8 +34,9 @@ type Call struct {
 	Stdout *bufio.Writer
 	Stderr io.Writer
 
-	client *sluicev1.Client
-	failed bool
+	client  *sluicev1.Client
+	cluster *sluicev1.Cluster
+	failed  bool
 }
 
 // Exit is an error that ends a command with this status and no message.

@@ -118,7 +118,7 @@ func (l *link) send(original *http.Request, origin *url.URL) (*http.Response, er
 		response, err = l.transport.RoundTrip(request)
 	}
 	if err == nil {
-		response.Body = releasingBody{response.Body, cancel}
+		response.Body = replyBody{response.Body, cancel}
 		return response, nil
 	}
 	cancel(err)
@@ -129,13 +129,21 @@ func (l *link) send(original *http.Request, origin *url.URL) (*http.Response, er
 	return nil, &Outage{cause: err, delivered: failure == nil || failure.Op != "dial"}
 }
 
-// releasingBody ends its request's context when it is closed.
-type releasingBody struct {
+// replyBody reports a reply that breaks off as an outage, and ends its request's context when it is closed.
+type replyBody struct {
 	io.ReadCloser
 	release context.CancelCauseFunc
 }
 
-func (b releasingBody) Close() error {
+func (b replyBody) Read(into []byte) (int, error) {
+	n, err := b.ReadCloser.Read(into)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = &Outage{cause: err, delivered: true}
+	}
+	return n, err
+}
+
+func (b replyBody) Close() error {
 	defer b.release(nil)
 	return b.ReadCloser.Close()
 }

@@ -8,24 +8,20 @@ import (
 	"strings"
 
 	"github.com/goccy/go-json"
+
+	"sluice/openapi/sluicev1"
 )
 
 const maxRefusalBytes = 1 << 20
 
-// Refusal is a reply that reports a failure.
-type Refusal struct {
-	Status int    `json:"status"`
-	Code   string `json:"code"`
-	Detail string `json:"detail"`
-	// SlurmError is Slurm's phrase for this kind of failure, which tools look for.
-	SlurmError string `json:"slurm_error"`
-}
+// Refusal is a failure that the controller reports. Its text begins with Slurm's phrase, which tools look for.
+type Refusal sluicev1.Problem
 
 func (r *Refusal) Error() string {
-	if r.SlurmError == "" || strings.Contains(r.Detail, r.SlurmError) {
+	if r.Title == "" || strings.Contains(r.Detail, r.Title) {
 		return r.Detail
 	}
-	return r.SlurmError + " (" + r.Detail + ")"
+	return r.Title + " (" + r.Detail + ")"
 }
 
 // Refused reports that err is a refusal with this code, such as "unknown-job".
@@ -45,24 +41,34 @@ func readRefusal(response *http.Response) *Refusal {
 
 // Decode reads the reply to a call of the client: cli.Decode[sluicev1.Job](client.GetJob(ctx, id)).
 func Decode[T any](response *http.Response, err error) (*T, error) {
+	body, err := Bytes(response, err)
 	if err != nil {
 		return nil, err
-	}
-	defer response.Body.Close()
-	body, err := io.ReadAll(response.Body)
-	if err != nil {
-		return nil, &Outage{cause: err, delivered: true}
 	}
 	value := new(T)
 	return value, json.Unmarshal(body, value)
 }
 
-// Discard ends a call of the client whose reply tells nothing more than its status.
-func Discard(response *http.Response, err error) error {
+// Bytes reads the whole reply to a call of the client.
+func Bytes(response *http.Response, err error) ([]byte, error) {
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer response.Body.Close()
-	_, err = io.Copy(io.Discard, response.Body)
+	return io.ReadAll(response.Body)
+}
+
+// Discard ends a call of the client whose reply tells nothing more than its status.
+func Discard(response *http.Response, err error) error {
+	_, err = Bytes(response, err)
 	return err
+}
+
+// During puts the name that Slurm has for an operation in front of its failure, as in
+// "slurm_load_jobs error: ...". Tools match such lines from their start.
+func During(operation string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return Verbatim(operation + " error: " + err.Error())
 }

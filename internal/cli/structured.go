@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -48,19 +47,14 @@ func (s *Structured) Chosen() bool { return s.mediaType != "" }
 
 // Print prints the reply to a GET, which must be sent with the editor that it is given.
 func (s *Structured) Print(call *Call, get func(as sluicev1.RequestEditorFn) (*http.Response, error)) error {
-	response, err := get(func(_ context.Context, request *http.Request) error {
+	body, err := Bytes(get(func(_ context.Context, request *http.Request) error {
 		const root = "/sluice/v1/"
 		request.URL.Path = root + "as/" + s.version + "/" + strings.TrimPrefix(request.URL.Path, root)
 		command := url.Values{"command": append([]string{call.Name}, call.Args...)}.Encode()
 		request.URL.RawQuery = strings.TrimPrefix(request.URL.RawQuery+"&"+command, "&")
 		request.Header.Set("Accept", s.mediaType)
 		return nil
-	})
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	body, err := io.ReadAll(response.Body)
+	}))
 	if err != nil {
 		return err
 	}

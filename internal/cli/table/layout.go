@@ -24,6 +24,8 @@ type Field[R any] struct {
 	Text  func(R) string
 	// Number orders rows where their text would not.
 	Number func(R) int64
+	// Compare orders texts where the order of their bytes would not.
+	Compare func(a, b string) int
 }
 
 // Column is a field's place in a layout.
@@ -43,9 +45,9 @@ type Layout[R any] struct {
 	ruled bool
 }
 
-// Needs lists the properties that the columns read, once each.
-func (l *Layout[R]) Needs() []string {
-	var needs []string
+// Needs lists the properties that the columns read and any others, once each.
+func (l *Layout[R]) Needs(besides ...string) []string {
+	needs := slices.Clone(besides)
 	for _, column := range l.Columns {
 		needs = slices.AppendSeq(needs, strings.FieldsSeq(column.Needs))
 	}
@@ -72,12 +74,16 @@ func (l *Layout[R]) WriteRow(w *bufio.Writer, row R) {
 }
 
 func (l *Layout[R]) writeLine(w *bufio.Writer, markCuts bool, text func(*Column[R]) string) {
-	line := append(w.AvailableBuffer(), l.Prefix...)
+	_, _ = w.Write(l.appendLine(w.AvailableBuffer(), markCuts, text))
+}
+
+func (l *Layout[R]) appendLine(line []byte, markCuts bool, text func(*Column[R]) string) []byte {
+	line = append(line, l.Prefix...)
 	for i := range l.Columns {
 		column := &l.Columns[i]
 		line = append(column.appendCell(line, text(column), markCuts), column.Suffix...)
 	}
-	_, _ = w.Write(append(line, '\n'))
+	return append(line, '\n')
 }
 
 func (c *Column[R]) appendCell(line []byte, text string, markCut bool) []byte {
