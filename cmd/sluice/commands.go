@@ -2,7 +2,15 @@ package main
 
 import (
 	"sluice/internal/cli"
+	"sluice/internal/cli/sacct"
 	"sluice/internal/cli/sbatch"
+	"sluice/internal/cli/scancel"
+	"sluice/internal/cli/scontrol"
+	"sluice/internal/cli/sdiag"
+	"sluice/internal/cli/sinfo"
+	"sluice/internal/cli/squeue"
+	"sluice/internal/cli/token"
+	"sluice/internal/cli/why"
 )
 
 // commands is in the order of the help. One that has a name of Slurm's is also in commandnames.Slurm.
@@ -11,8 +19,16 @@ var commands = []cli.Command{
 	{Name: "sbatch", About: "Submit a batch script.", Main: sbatch.Main},
 
 	// Jobs and nodes.
+	{Name: "squeue", About: "Show the queue.", Main: squeue.Main},
+	{Name: "why", About: "Say why a job waits, or how it ended.", Main: why.Main},
+	{Name: "scancel", About: "Cancel or signal jobs.", Main: scancel.Main},
+	{Name: "sinfo", About: "Show partitions and nodes.", Main: sinfo.Main},
+	{Name: "scontrol", About: "Show or change jobs, nodes, partitions and the controller.", Main: scontrol.Main},
+	{Name: "sdiag", About: "Show the controller's counters.", Main: sdiag.Main},
+	{Name: "token", About: "Make, list or revoke tokens for the API.", Main: token.Main},
 
 	// Accounting.
+	{Name: "sacct", About: "Show jobs and steps, past and present.", Main: sacct.Main},
 
 	// Run by the node agent.
 }

@@ -81,7 +81,7 @@ func (p *Parser) warnOfLateDirective(body []byte, commandLine int32) {
 }
 
 func (p *Parser) addDirective(h *header, text string) error {
-	words, err := splitWords(text)
+	words, err := SplitWords(text)
 	for err == nil {
 		var uses []getopt.Use
 		if uses, words, err = p.Table.Scan(words); err != nil {
@@ -100,9 +100,9 @@ func (p *Parser) addDirective(h *header, text string) error {
 	return err
 }
 
-// splitWords cuts a directive at white space. Quotes keep spaces, a backslash keeps a quote or a #,
+// SplitWords cuts a directive at white space. Quotes keep spaces, a backslash keeps a quote or a #,
 // and any other # starts a comment. Nothing is expanded.
-func splitWords(text string) ([]string, error) {
+func SplitWords(text string) ([]string, error) {
 	var words []string
 	var word []byte
 	var quote byte

@@ -235,28 +235,13 @@ func (p *Parser) setExport(list string) error {
 	return nil
 }
 
-func (p *Parser) parseHosts(text string) (string, error) {
-	if strings.Contains(text, "/") {
-		return p.readHosts(text)
-	}
-	return text, nil
-}
+func (p *Parser) parseHosts(text string) (string, error) { return hostlist.ListOrFile(text, p.read) }
 
-func (p *Parser) readHosts(path string) (string, error) {
+func (p *Parser) readHosts(path string) (string, error) { return hostlist.Load(path, p.read) }
+
+func (p *Parser) read(path string) ([]byte, error) {
 	if p.ReadFile == nil {
-		return "", errNeedsCommand
+		return nil, errNeedsCommand
 	}
-	content, err := p.ReadFile(path)
-	if err != nil {
-		return "", err
-	}
-	var terms []string
-	for line := range strings.Lines(strings.TrimPrefix(string(content), byteOrderMark)) {
-		line, _, _ = strings.Cut(line, "#")
-		terms = append(terms, hostlist.Terms(line)...)
-	}
-	if len(terms) == 0 {
-		return "", fmt.Errorf("%s names no node", path)
-	}
-	return strings.Join(terms, ","), nil
+	return p.ReadFile(path)
 }

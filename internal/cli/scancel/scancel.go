@@ -15,6 +15,7 @@ import (
 	"sluice/internal/cli/jobs"
 	"sluice/internal/cli/table"
 	"sluice/internal/getopt"
+	"sluice/internal/hostlist"
 	"sluice/internal/units"
 	"sluice/openapi/sluicev1"
 )
@@ -105,12 +106,9 @@ func (c *command) filterOptions() []getopt.Option {
 		{Short: 'R', Long: "reservation", Value: "LIST", Help: "Only these reservations.", Set: list(&f.Reservations)},
 		{Long: "wckey", Value: "LIST", Env: "SCANCEL_WCKEY", Help: "Only these workload keys.", Set: list(&f.WCKeys)},
 		{Short: 'w', Long: "nodelist", Value: "HOSTS", Help: `Only jobs on any of these nodes. With a "/" in it, this is a file of them.`, Set: func(hosts string) error {
-			if strings.Contains(hosts, "/") {
-				text, err := os.ReadFile(hosts)
-				if err != nil {
-					return err
-				}
-				hosts = strings.TrimPrefix(string(text), "\ufeff")
+			hosts, err := hostlist.ListOrFile(hosts, os.ReadFile)
+			if err != nil {
+				return err
 			}
 			return narrow(getopt.Text(&f.Nodes))(hosts)
 		}},

@@ -1,0 +1,102 @@
+package scontrol
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"sluice/internal/getopt"
+	"sluice/internal/jobopts"
+	"sluice/internal/limit"
+	"sluice/internal/units"
+	"sluice/openapi/sluicev1"
+)
+
+func (s *session) updateJobs(ctx context.Context, ids string, args []string) error {
+	return s.sendJobUpdate(ctx, "JobId="+ids, args)
+}
+
+func (s *session) updateNamedJobs(ctx context.Context, name string, args []string) error {
+	return s.sendJobUpdate(ctx, "JobName="+name, args)
+}
+
+func (s *session) sendJobUpdate(ctx context.Context, which string, args []string) error {
+	var update sluicev1.JobUpdate
+	var users []string
+	if err := assign(args, append(jobKeys(&update), key{"UserID", getopt.List(&users)})); err != nil {
+		return err
+	}
+	return s.act([]string{which}, func(f sluicev1.JobFilter) (*http.Response, error) {
+		f.Users = users
+		return s.client.UpdateJobs(ctx, sluicev1.UpdateRequest{Jobs: f, Update: update})
+	})
+}
+
+func jobKeys(u *sluicev1.JobUpdate) []key {
+	text := func(names string, target **string) key { return key{names, given(target, asText)} }
+	number := func(names string, target **int32) key { return key{names, given(target, asNumber[int32])} }
+	return []key{
+		{"TimeLimit", func(value string) error { return setTimeLimit(u, value) }},
+		{"TimeMin", getopt.Parsed(&u.TimeMin, asMinutes)},
+		{"StartTime EligibleTime", given(&u.BeginTime, asMoment)},
+		{"Deadline", given(&u.Deadline, asMoment)},
+		text("JobName Name", &u.Name), text("Comment", &u.Comment), text("AdminComment", &u.AdminComment), text("Extra", &u.Extra),
+		text("Partition", &u.Partition), text("Account", &u.Account), text("QOS", &u.QOS), text("WCKey", &u.WCKey),
+		text("ReservationName", &u.Reservation), text("Licenses", &u.Licenses), text("Dependency", &u.Dependency),
+		text("Gres TresPerNode", &u.GRES), text("Features", &u.Constraint), text("Prefer", &u.Prefer),
+		text("ReqNodeList NodeList", &u.RequiredNodes), text("ExcNodeList", &u.ExcludedNodes),
+		text("WorkDir", &u.WorkDir), text("StdIn", &u.Stdin), text("StdOut", &u.Stdout), text("StdErr", &u.Stderr),
+		text("MailUser", &u.MailUser), text("MailType", &u.MailType),
+		number("Nice", &u.Nice), number("ArrayTaskThrottle", &u.ArrayThrottle), number("NumTasks ReqProcs", &u.Tasks),
+		number("TasksPerNode", &u.TasksPerNode), number("CPUsPerTask", &u.CPUsPerTask), number("MinCPUsNode", &u.MinCPUsPerNode),
+		{"Priority", func(value string) error {
+			priority, err := asNumber[uint32](value)
+			u.Priority = limit.Of(int64(priority))
+			return err
+		}},
+		{"NumNodes ReqNodes", func(value string) error {
+			least, most, err := jobopts.ParseNodeRange(value)
+			u.MinNodes, u.MaxNodes = &least, &most
+			return err
+		}},
+		{"MinMemoryNode", getopt.Parsed(&u.MemoryPerNode, asMegabytes)},
+		{"MinMemoryCPU", getopt.Parsed(&u.MemoryPerCPU, asMegabytes)},
+		{"MinTmpDiskNode", given(&u.TmpDisk, units.ParseMegabytes)},
+		{"Requeue", given(&u.Requeue, asSwitch)},
+		{"Contiguous", given(&u.Contiguous, asSwitch)},
+		{"OverSubscribe Shared", given(&u.Oversubscribe, asSwitch)},
+	}
+}
+
+func setTimeLimit(u *sluicev1.JobUpdate, value string) (err error) {
+	amount := strings.TrimLeft(value, "+-")
+	if amount == value {
+		u.TimeLimit, err = asMinutes(value)
+		return err
+	}
+	change, err := asMinutes(amount)
+	if err == nil && change.NumberOr(0) == 0 {
+		return fmt.Errorf("%q is not a change of a minute or more", value)
+	}
+	if u.TimeLimitChange = change.NumberOr(0); value[0] == '-' {
+		u.TimeLimitChange *= -1
+	}
+	return err
+}
+
+func asMinutes(text string) (limit.Limit, error) {
+	seconds, err := units.ParseTimeLimit(text)
+	return seconds.Per(60), err
+}
+
+func asMegabytes(text string) (limit.Limit, error) {
+	megabytes, err := units.ParseMegabytes(text)
+	return limit.Of(megabytes), err
+}
+
+func asMoment(text string) (int64, error) {
+	at, err := units.ParseTime(text, time.Now())
+	return at.Unix(), err
+}

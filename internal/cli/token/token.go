@@ -1,0 +1,91 @@
+// Package token makes, lists and revokes tokens for the API.
+package token
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"text/tabwriter"
+	"time"
+
+	"sluice/internal/cli"
+	"sluice/internal/cli/table"
+	"sluice/internal/getopt"
+	"sluice/internal/limit"
+	"sluice/internal/units"
+	"sluice/openapi/sluicev1"
+)
+
+// Main runs sluice token.
+func Main(call *cli.Call) error {
+	var request sluicev1.TokenRequest
+	words, err := call.Parse(getopt.Table{
+		Usage: "create [OPTION]... | list | revoke ID...",
+		About: "Manage tokens for the API. A token is printed only when it is made.",
+		Options: []getopt.Option{
+			{Short: 'u', Long: "user", Value: "USER", Help: "Make it for another user, which only an administrator may.", Set: getopt.Text(&request.User)},
+			{Short: 'l', Long: "lifespan", Value: "TIME", Set: getopt.Parsed(&request.Lifespan, ParseLifespan),
+				Help: `Seconds, a duration such as 12h, or "unlimited". The default is 30m.`},
+			{Short: 'r', Long: "read-only", Help: "Let it change nothing.", Set: getopt.Flag(&request.ReadOnly)},
+			{Short: 'n', Long: "note", Value: "TEXT", Help: "Say what it is for.", Set: getopt.Text(&request.Note)},
+		},
+	})
+	if err != nil {
+		return err
+	}
+	ctx := context.Background()
+	client, err := call.Client()
+	switch {
+	case err != nil:
+		return err
+	case len(words) == 1 && words[0] == "create":
+		made, err := cli.Decode[sluicev1.Token](client.CreateToken(ctx, request))
+		if err == nil {
+			fmt.Fprintln(call.Stdout, made.Token)
+		}
+		return err
+	case request != sluicev1.TokenRequest{}:
+		return errors.New("only create takes options")
+	case len(words) == 1 && words[0] == "list":
+		return list(ctx, call, client)
+	case len(words) > 1 && words[0] == "revoke":
+		for _, id := range words[1:] {
+			if err := cli.Discard(client.RevokeToken(ctx, id)); err != nil {
+				call.Fail(err)
+			}
+		}
+		return nil
+	}
+	return errors.New(`give "create", "list" or "revoke ID"`)
+}
+
+func list(ctx context.Context, call *cli.Call, client *sluicev1.Client) error {
+	reply, err := cli.Decode[sluicev1.TokenList](client.ListTokens(ctx))
+	if err != nil {
+		return err
+	}
+	columns := tabwriter.NewWriter(call.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(columns, "ID\tUSER\tACCESS\tCREATED\tBY\tEXPIRES\tNOTE")
+	for _, t := range reply.Tokens {
+		fmt.Fprintf(columns, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", t.ID, t.User, table.Choose(t.ReadOnly, "read", "full"),
+			table.Time(t.CreateTime, ""), t.CreatedBy, table.Time(t.ExpireTime, "never"), t.Note)
+	}
+	return columns.Flush()
+}
+
+// ParseLifespan reads how long a token lasts, in seconds.
+func ParseLifespan(text string) (limit.Limit, error) {
+	if units.IsUnlimited(text) {
+		return limit.Unlimited, nil
+	}
+	seconds, err := strconv.ParseInt(text, 10, 64)
+	if err != nil {
+		duration, _ := time.ParseDuration(text)
+		seconds = int64(duration / time.Second)
+	}
+	if seconds <= 0 {
+		return limit.Limit{}, fmt.Errorf(`%q is not a number of seconds, a duration such as 12h, or "unlimited"`, text)
+	}
+	return limit.Of(seconds), nil
+}

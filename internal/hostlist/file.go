@@ -1,0 +1,31 @@
+package hostlist
+
+import (
+	"fmt"
+	"strings"
+)
+
+// ListOrFile returns text, or where that has a slash the list in the file that it names.
+func ListOrFile(text string, readFile func(path string) ([]byte, error)) (string, error) {
+	if strings.Contains(text, "/") {
+		return Load(text, readFile)
+	}
+	return text, nil
+}
+
+// Load returns the list in a file, in which # starts a comment.
+func Load(path string, readFile func(path string) ([]byte, error)) (string, error) {
+	content, err := readFile(path)
+	if err != nil {
+		return "", err
+	}
+	var terms []string
+	for line := range strings.Lines(strings.TrimPrefix(string(content), "\ufeff")) {
+		line, _, _ = strings.Cut(line, "#")
+		terms = append(terms, Terms(line)...)
+	}
+	if len(terms) == 0 {
+		return "", fmt.Errorf("%s names no node", path)
+	}
+	return strings.Join(terms, ","), nil
+}
