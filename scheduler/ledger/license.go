@@ -26,8 +26,13 @@ func (l *Ledger) Licenses() []License { return slices.Clone(l.licenses) }
 // Claims reads a request such as ansys:2,matlab, and refuses one that could never be met. It returns the
 // claims that it could read even then, because a job that is already running still holds them.
 func (l *Ledger) Claims(text string) (claims []Claim, refusal error) {
+	return ClaimsOn(l.licenses, text)
+}
+
+// ClaimsOn is Claims, on a copy of the licences.
+func ClaimsOn(licenses []License, text string) (claims []Claim, refusal error) {
 	for item := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == ';' }) {
-		claim, err := l.claim(strings.TrimSpace(item))
+		claim, err := claimOn(licenses, strings.TrimSpace(item))
 		if err != nil {
 			refusal = err
 			continue
@@ -37,7 +42,7 @@ func (l *Ledger) Claims(text string) (claims []Claim, refusal error) {
 			at, claims = len(claims), append(claims, Claim{License: claim.License})
 		}
 		claims[at].Count += claim.Count
-		if license := l.licenses[claim.License]; claims[at].Count > license.Total {
+		if license := licenses[claim.License]; claims[at].Count > license.Total {
 			refusal = model.Refuse(model.InvalidLicense, "%d licenses of %s were asked for, and the cluster has %d",
 				claims[at].Count, license.Name, license.Total)
 		}
@@ -45,7 +50,7 @@ func (l *Ledger) Claims(text string) (claims []Claim, refusal error) {
 	return claims, refusal
 }
 
-func (l *Ledger) claim(item string) (Claim, error) {
+func claimOn(licenses []License, item string) (Claim, error) {
 	if strings.Contains(item, "|") {
 		return Claim{}, model.Refuse(model.InvalidLicense, "%.60q: a choice of licenses with | is not supported", item)
 	}
@@ -57,7 +62,7 @@ func (l *Ledger) claim(item string) (Claim, error) {
 	if err != nil {
 		return Claim{}, model.Refuse(model.InvalidLicense, "%.60q is not a license name with a count, such as ansys:2", item)
 	}
-	at := slices.IndexFunc(l.licenses, func(license License) bool { return license.Name == name })
+	at := slices.IndexFunc(licenses, func(license License) bool { return license.Name == name })
 	if at < 0 {
 		return Claim{}, model.Refuse(model.InvalidLicense, "the cluster has no license %.60q", name)
 	}

@@ -8,6 +8,9 @@ type JobKey int64
 // JobID is the label that users see. It wraps at MaxJobId, and is unique among the jobs in a snapshot.
 type JobID uint32
 
+// RetryWindow is how many seconds after its job's end an idempotency key is still known, at the least.
+const RetryWindow = 300
+
 // Job is one job, one array task, or all the tasks of an array that have not yet been told apart.
 type Job struct {
 	Key  JobKey `json:"key"`
@@ -24,6 +27,9 @@ type Job struct {
 
 	// FixedPriority is an administrator's choice, which replaces the computed priority.
 	FixedPriority uint32 `json:"fixed_priority,omitempty"`
+
+	// RetryKey is the digest of the submission's idempotency key.
+	RetryKey Digest `json:"retry_key,omitzero"`
 
 	Array      *Array      `json:"array,omitempty"`
 	Component  *Component  `json:"component,omitempty"`
@@ -43,6 +49,14 @@ func (j *Job) HoldsNodes() bool { return j.Run != nil && !j.Run.Busy.IsEmpty() }
 
 // Finished reports that the attempt is over and in history.
 func (j *Job) Finished() bool { return j.State.Ended() && !j.HoldsNodes() }
+
+// Order is the job's place among submissions. The tasks of an array all have the array's.
+func (j *Job) Order() JobKey {
+	if j.Array != nil {
+		return j.Array.Order
+	}
+	return j.Key
+}
 
 // Count is how many jobs the record stands for.
 func (j *Job) Count() int64 {
@@ -66,7 +80,8 @@ const (
 
 // Array places a record in its array.
 type Array struct {
-	ID JobID `json:"id"`
+	ID    JobID  `json:"id"`
+	Order JobKey `json:"order"` // the key of its first record
 	// Tasks is the indices that a folded record stands for. It is empty in a single task, which has Index.
 	Tasks indexset.Set `json:"tasks,omitzero"`
 	Index uint32       `json:"index,omitempty"`
@@ -82,6 +97,14 @@ type Array struct {
 
 // Folded reports that the record stands for a set of tasks.
 func (a *Array) Folded() bool { return !a.Tasks.IsEmpty() }
+
+// Indices is the tasks that the record stands for, be it one or many.
+func (a *Array) Indices() indexset.Set {
+	if a.Folded() {
+		return a.Tasks
+	}
+	return indexset.Of(a.Index)
+}
 
 // Component places a job in a heterogeneous job, whose parts have consecutive ids and start together.
 type Component struct {
@@ -105,6 +128,8 @@ type Condition struct {
 	Delay int64         `json:"delay,omitempty"` // seconds, for after
 	// Due is when an "after" condition with a delay is met, once its job has started.
 	Due Time `json:"due,omitempty"`
+	// SawFailure remembers that a task of the array failed, for when that task has been forgotten.
+	SawFailure bool `json:"saw_failure,omitempty"`
 	// Failed is a condition that can no longer be met.
 	Failed bool `json:"failed,omitempty"`
 }

@@ -9,12 +9,17 @@ type NodeStatus struct {
 	Down  bool `json:"down,omitempty"`
 	Drain bool `json:"drain,omitempty"`
 	Fail  bool `json:"fail,omitempty"`
+	// DownForSilence is a Down that ends when the node answers again, whatever other reason it has.
+	DownForSilence bool `json:"down_for_silence,omitempty"`
 
 	Reason     string `json:"reason,omitempty"`
 	ReasonBy   string `json:"reason_by,omitempty"`
 	ReasonTime Time   `json:"reason_time,omitempty"`
 	// Cause tells the system's reasons, which it may clear, from an administrator's, which it never touches.
 	Cause Cause `json:"cause,omitempty"`
+
+	// Configured is the state that slurm.conf gave the node when it was last read.
+	Configured string `json:"configured,omitempty"`
 
 	Comment string `json:"comment,omitempty"`
 	Extra   string `json:"extra,omitempty"`
@@ -50,6 +55,7 @@ type Report struct {
 	OS             string `json:"os,omitempty"`
 	Version        string `json:"version,omitempty"`
 	Address        string `json:"address,omitempty"` // where its agent takes srun's connections
+	Fault          string `json:"fault,omitempty"`   // what the node itself finds amiss, such as a missing device
 	BootTime       Time   `json:"boot_time,omitempty"`
 	AgentStart     Time   `json:"agent_start,omitempty"`
 }

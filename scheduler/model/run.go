@@ -10,6 +10,7 @@ type Run struct {
 	Partition string      `json:"partition"`
 	Start     Time        `json:"start"`
 	TimeLimit limit.Limit `json:"time_limit,omitzero"` // seconds; below the spec's where TimeMin allowed it
+	OverTime  limit.Limit `json:"over_time,omitzero"`  // seconds past the limit before the run is ended
 	Priority  uint32      `json:"priority,omitempty"`  // when it started
 	Backfill  bool        `json:"backfill,omitempty"`
 	Billing   int64       `json:"billing,omitempty"`

@@ -22,7 +22,10 @@ type Shape struct {
 	MemoryPerNode limit.Limit `json:"memory_per_node,omitzero"`
 	MemoryPerCPU  limit.Limit `json:"memory_per_cpu,omitzero"`
 	MemoryPerGPU  limit.Limit `json:"memory_per_gpu,omitzero"`
-	TmpDisk       int64       `json:"tmp_disk,omitempty"`
+	// DefaultMemory says that the amount is a partition's default, which another partition would replace.
+	DefaultMemory bool `json:"default_memory,omitempty"`
+
+	TmpDisk int64 `json:"tmp_disk,omitempty"`
 
 	// Each is name[:type][:count],... with no "gres/" in front, as in gpu:a100:2.
 	GRESPerJob    string `json:"gres_per_job,omitempty"`

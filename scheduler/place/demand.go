@@ -56,7 +56,7 @@ func (p *Placer) Compile(shape *model.Shape) (Demand, error) {
 	if key != (detailKey{}) {
 		if d.details = p.details[key]; d.details == nil {
 			var err error
-			if d.details, err = p.parseDetails(shape); err != nil {
+			if d.details, err = p.Catalog().parseDetails(shape); err != nil {
 				return Demand{}, err
 			}
 			if len(p.details) >= maxCachedDetails {
@@ -71,32 +71,41 @@ func (p *Placer) Compile(shape *model.Shape) (Demand, error) {
 	return d, nil
 }
 
-func (p *Placer) parseDetails(shape *model.Shape) (*details, error) {
+// Compile is the placer's, without its cache, so that any goroutine may call it.
+func (c *Catalog) Compile(shape *model.Shape) (Demand, error) {
+	details, err := c.parseDetails(shape)
+	if err == nil {
+		_, err = sizeOf(shape, details)
+	}
+	return Demand{shape, details}, err
+}
+
+func (c *Catalog) parseDetails(shape *model.Shape) (*details, error) {
 	var d details
 	var errs [7]error
-	d.constraint, errs[0] = p.parseConstraint(shape.Constraint)
-	d.prefer, errs[1] = p.parseConstraint(shape.Prefer)
-	d.required, errs[2] = p.parseNodes(shape.RequiredNodes)
-	d.excluded, errs[3] = p.parseNodes(shape.ExcludedNodes)
+	d.constraint, errs[0] = c.parseConstraint(shape.Constraint)
+	d.prefer, errs[1] = c.parseConstraint(shape.Prefer)
+	d.required, errs[2] = c.parseNodes(shape.RequiredNodes)
+	d.excluded, errs[3] = c.parseNodes(shape.ExcludedNodes)
 	d.resources, errs[4] = parseResources(shape)
 	d.bindCores, errs[5] = parseFlags(shape.GRESFlags)
 	for _, r := range d.resources {
-		if !slices.Contains(p.conf.GresTypes, r.name) {
+		if !slices.Contains(c.conf.GresTypes, r.name) {
 			errs[6] = model.Refuse(model.InvalidGRES, "the cluster has no generic resource %.60q; GresTypes is %q",
-				r.name, strings.Join(p.conf.GresTypes, ","))
+				r.name, strings.Join(c.conf.GresTypes, ","))
 		}
 	}
 	if err := cmp.Or(errs[:]...); err != nil {
 		return nil, err
 	}
 	if both := d.required.Intersect(d.excluded); !both.IsEmpty() {
-		return nil, model.Refuse(model.InvalidRequest, "node %s is both required and excluded", p.conf.Nodes[both.Min()].Name)
+		return nil, model.Refuse(model.InvalidRequest, "node %s is both required and excluded", c.conf.Nodes[both.Min()].Name)
 	}
 	d.requiredCount = d.required.Len()
 	return &d, nil
 }
 
-func (p *Placer) parseConstraint(text string) (*constraint.Expression, error) {
+func (c *Catalog) parseConstraint(text string) (*constraint.Expression, error) {
 	if text == "" {
 		return nil, nil
 	}
@@ -105,14 +114,14 @@ func (p *Placer) parseConstraint(text string) (*constraint.Expression, error) {
 		return nil, model.Refuse(model.InvalidFeature, "constraint '%.200s': %v", text, err)
 	}
 	for _, feature := range expression.Features() {
-		if p.Catalog().features[feature] == nil {
+		if c.features[feature] == nil {
 			return nil, model.Refuse(model.InvalidFeature, "constraint '%s': no node has the feature %s", text, feature)
 		}
 	}
 	return expression, nil
 }
 
-func (p *Placer) parseNodes(list string) (indexset.Set, error) {
+func (c *Catalog) parseNodes(list string) (indexset.Set, error) {
 	if list == "" {
 		return indexset.Set{}, nil
 	}
@@ -122,7 +131,7 @@ func (p *Placer) parseNodes(list string) (indexset.Set, error) {
 	}
 	nodes := make([]uint32, len(names))
 	for i, name := range names {
-		node, known := p.ledger.Index(name)
+		node, known := c.ledger.Index(name)
 		if !known {
 			return indexset.Set{}, model.Refuse(model.UnknownNode, "the cluster has no node %.80q", name)
 		}

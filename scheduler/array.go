@@ -1,0 +1,162 @@
+package scheduler
+
+import (
+	"cmp"
+	"slices"
+
+	"sluice/internal/indexset"
+	"sluice/scheduler/model"
+)
+
+// ArrayTally counts the tasks of an array that are in the snapshot.
+type ArrayTally struct {
+	Pending, Running, Finished int64
+	Failed                     int64 // among the finished
+	// Submitted includes the tasks that have been forgotten.
+	Submitted int64
+}
+
+// Array returns the tally of an array that still has a record.
+func (s *Snapshot) Array(id model.JobID) (ArrayTally, bool) { return s.arrays.Get(id) }
+
+// A member is one record of an array. Folded records come first, by id, then single tasks, by index.
+type member struct {
+	array model.JobID
+	index int64 // folded is below every index
+	job   model.JobID
+}
+
+const folded = -1
+
+func (a member) less(b member) bool {
+	return cmp.Or(cmp.Compare(a.array, b.array), cmp.Compare(a.index, b.index), cmp.Compare(a.job, b.job)) < 0
+}
+
+func (c *Core) indexArray(job *model.Job, sign int64) {
+	array := job.Array
+	if array == nil {
+		return
+	}
+	entry := member{array.ID, int64(array.Index), job.ID}
+	if array.Folded() {
+		entry.index = folded
+	}
+	toggle(c.members, entry, sign)
+	if job.State == model.Pending {
+		toggle(c.waitingTasks, link{array.ID, job.ID}, sign)
+	}
+
+	tally, _ := c.arrays.Get(array.ID)
+	tally.Submitted = array.Count
+	count := sign * job.Count()
+	switch {
+	case job.State == model.Pending:
+		tally.Pending += count
+	case !job.Finished():
+		tally.Running += count
+	case job.State == model.Completed:
+		tally.Finished += count
+	default:
+		tally.Finished += count
+		tally.Failed += count
+	}
+	if tally.Pending+tally.Running+tally.Finished == 0 {
+		c.arrays.Delete(array.ID)
+	} else {
+		c.arrays.Set(array.ID, tally)
+	}
+}
+
+func (s *Snapshot) findTasks(selector model.JobSelector) []*model.Job {
+	var found []*model.Job
+	collect := func(first, last int64) {
+		s.members.Ascend(member{array: selector.ID, index: first}, func(m member) bool {
+			if m.array != selector.ID || m.index > last {
+				return false
+			}
+			if job := s.Job(m.job); selector.Matches(job) {
+				found = append(found, job)
+			}
+			return true
+		})
+	}
+	if selector.Tasks.IsEmpty() {
+		collect(folded, 1<<32)
+		return found
+	}
+	collect(folded, folded)
+	for _, span := range selector.Tasks.Spans() {
+		collect(int64(span.First), int64(span.Last))
+	}
+	return found
+}
+
+// throttled reports that the job's array runs as many tasks as it may.
+func (s *Snapshot) throttled(job *model.Job) bool {
+	if job.Array == nil || job.Array.Throttle == 0 {
+		return false
+	}
+	tally, _ := s.arrays.Get(job.Array.ID)
+	return tally.Running >= int64(job.Array.Throttle)
+}
+
+func (c *Core) reseatArray(array *model.Array) {
+	for _, id := range linked(c.waitingTasks, array.ID) {
+		c.reseat(c.Job(id))
+	}
+}
+
+// editPart edits those tasks of a record that are among tasks, or with no tasks all of it. Where that is only
+// some of a folded record, they become a record of their own, and the rest keep the id.
+func (c *Core) editPart(record *model.Job, tasks indexset.Set, edit func(*model.Job) error) error {
+	part := *record
+	var rest indexset.Set
+	if !tasks.IsEmpty() && record.Array != nil && record.Array.Folded() {
+		var taken indexset.Set
+		taken, rest = divide(record.Array.Tasks, tasks)
+		part.Array = withTasks(record.Array, taken)
+	}
+	if !rest.IsEmpty() && !c.hasFreeIDs(1) {
+		return c.refuseNoID()
+	}
+	if err := edit(&part); err != nil {
+		return err
+	}
+	if !rest.IsEmpty() {
+		remainder := *record
+		remainder.Array = new(*record.Array)
+		remainder.Array.Tasks = rest
+		c.save(&remainder)
+		part.Key, part.ID, part.RetryKey = c.newKey(), c.newIDs(1), model.Digest{}
+	}
+	c.save(&part)
+	return nil
+}
+
+func divide(all, wanted indexset.Set) (taken, rest indexset.Set) {
+	if slices.Equal(wanted.Spans(), []indexset.Span{{First: all.Min(), Last: all.Min()}}) {
+		return wanted, all.Without(all.Min())
+	}
+	return all.Intersect(wanted), all.Minus(wanted)
+}
+
+func withTasks(array *model.Array, tasks indexset.Set) *model.Array {
+	narrowed := *array
+	if narrowed.Tasks = tasks; tasks.Len() == 1 {
+		narrowed.Tasks, narrowed.Index = indexset.Set{}, tasks.Min()
+	}
+	return &narrowed
+}
+
+func (s *Snapshot) checkArray(tasks indexset.Set, throttle int32) error {
+	switch most := s.Config.Scheduling.MaxArrayTasks; {
+	case int64(tasks.Max()) >= s.Config.MaxArraySize:
+		return model.Refuse(model.InvalidArray, "array index %d is too high: MaxArraySize is %d, so the highest index is %d",
+			tasks.Max(), s.Config.MaxArraySize, s.Config.MaxArraySize-1)
+	case !most.Allows(tasks.Len()):
+		return model.Refuse(model.InvalidArray, "the array has %d tasks, and max_array_tasks is %s", tasks.Len(), most)
+	case throttle < 0:
+		return model.Refuse(model.InvalidArray, "the array's throttle is %d, which is below zero", throttle)
+	}
+	return nil
+}

@@ -1,0 +1,55 @@
+package scheduler
+
+import (
+	"slices"
+
+	"sluice/scheduler/model"
+)
+
+// Cancel ends jobs. One that runs gets SIGTERM from its nodes, and SIGKILL after KillWait.
+func (c *Core) Cancel(actor model.Actor, selector model.JobSelector) error {
+	return c.editEach(actor, selector, model.AccessDenied, func(job *model.Job) error {
+		outcome := model.Outcome{By: new(actor.User)}
+		switch {
+		case job.Completing() && job.Outcome.Requeue:
+			outcome.End, outcome.Exit, outcome.Usage = job.Outcome.End, job.Outcome.Exit, job.Outcome.Usage
+		case job.State.Ended():
+			return refuseEnded(model.AlreadyDone, job)
+		case job.State == model.Pending && job.Component != nil && (selector.Offset != nil || job.GroupID() != selector.ID):
+			return model.Refuse(model.InvalidRequest, "job %d is part of the waiting heterogeneous job %d, which can only be cancelled whole",
+				job.ID, job.GroupID())
+		}
+		*job = *c.ended(job, model.Cancelled, outcome)
+		return nil
+	})
+}
+
+// keptSignals bounds a job's row. A node that misses more signals than this in a row loses the oldest.
+const keptSignals = 64
+
+// Signal has a signal sent to the processes of running jobs. The signal's serial number is set here.
+func (c *Core) Signal(actor model.Actor, selector model.JobSelector, signal model.Signal) error {
+	return c.editEach(actor, selector, model.AccessDenied, func(job *model.Job) error {
+		if err := requireActive(job, model.AlreadyDone); err != nil {
+			return err
+		}
+		sent := job.Run.Signals
+		signal.Serial = 1
+		if len(sent) > 0 {
+			signal.Serial = sent[len(sent)-1].Serial + 1
+		}
+		job.Run = new(*job.Run)
+		job.Run.Signals = append(slices.Clip(sent[max(len(sent)-keptSignals+1, 0):]), signal)
+		return nil
+	})
+}
+
+func requireActive(job *model.Job, ifEnded model.Code) error {
+	switch {
+	case job.State.Ended():
+		return refuseEnded(ifEnded, job)
+	case job.State == model.Pending:
+		return model.Refuse(model.NotRunning, "job %d has not started", job.ID)
+	}
+	return nil
+}

@@ -1,0 +1,54 @@
+package scheduler
+
+import "sluice/scheduler/model"
+
+// pendingBatch gathers what the commands since the last Commit did.
+type pendingBatch struct {
+	edits   []Edit
+	editOf  map[model.JobID]int
+	blobs   []model.Blob
+	history []*model.Job
+	steps   []*model.Step
+	records []recordKey
+	touched map[recordKey]bool
+	notes   []Note
+}
+
+func (b *pendingBatch) edit(id model.JobID, before, after *model.Job) {
+	if at, edited := b.editOf[id]; edited {
+		b.edits[at].After = after
+		return
+	}
+	if b.editOf == nil {
+		b.editOf = map[model.JobID]int{}
+	}
+	b.editOf[id] = len(b.edits)
+	b.edits = append(b.edits, Edit{before, after})
+}
+
+// Commit ends a batch. Nothing in it may be acknowledged, launched or shown until its Changes are stored.
+func (c *Core) Commit() Batch {
+	c.followMoves()
+	done := c.batch
+	c.batch = pendingBatch{}
+	changes := model.Changes{Counters: c.counters, Blobs: done.blobs, History: done.history, Steps: done.steps}
+	for _, edit := range done.edits {
+		stays := isLive(edit.After)
+		if stays {
+			changes.Jobs = append(changes.Jobs, edit.After)
+		}
+		if isLive(edit.Before) && (!stays || edit.After.Key != edit.Before.Key) {
+			changes.Removed = append(changes.Removed, edit.Before.Key)
+		}
+	}
+	for _, key := range done.records {
+		body, _ := c.Record(key.kind, key.name)
+		changes.Records = append(changes.Records, model.Record{Kind: key.kind, Name: key.name, Body: body})
+	}
+	if len(done.edits) > 0 || len(done.records) > 0 {
+		c.Changed = c.Now
+	}
+	return Batch{Changes: changes, Edits: done.edits, Snapshot: c.clone(), Notes: done.notes}
+}
+
+func isLive(job *model.Job) bool { return job != nil && !job.Finished() }

@@ -1,0 +1,97 @@
+package scheduler
+
+import (
+	"github.com/tidwall/btree"
+
+	"sluice/internal/slurmconf"
+	"sluice/scheduler/ledger"
+	"sluice/scheduler/model"
+	"sluice/scheduler/place"
+)
+
+// configure starts a core's tables afresh, with no jobs, from a configuration and the core's records.
+func (c *Core) configure(conf *slurmconf.Config) error {
+	c.Config, c.outlook, c.pass = conf, outlook{}, passState{}
+	c.Counts.Pending, c.Counts.Running, c.Counts.Suspended, c.Counts.Completing = 0, 0, 0, 0
+	c.jobs, c.arrays = new(btree.Map[model.JobID, *model.Job]), new(btree.Map[model.JobID, ArrayTally])
+	c.members, c.onNode = newTree(member.less), newTree(tenant.less)
+	c.timers, c.dependents = newTree(timer.less), newTree(dependent.less)
+	c.waitingTasks, c.namesakes = newTree(link.less), newTree(namesake.less)
+	c.blobs = map[model.Digest]sharedBlob{}
+	c.queue = c.newQueue()
+	if err := c.loadNodes(); err != nil {
+		return err
+	}
+	if err := c.loadPartitions(); err != nil {
+		return err
+	}
+	return c.loadAccounting()
+}
+
+func (c *Core) loadNodes() error {
+	earlier := c.Snapshot
+	c.ledger = ledger.New(c.Config)
+	c.placer = place.New(c.Config, c.ledger)
+	c.nodes, c.nodeIndex = new(btree.Map[int, *Node]), make(map[string]int, len(c.Config.Nodes))
+	for i := range c.Config.Nodes {
+		conf := &c.Config.Nodes[i]
+		status, err := c.storedStatus(conf)
+		if err != nil {
+			return err
+		}
+		node := &Node{Index: i, Status: status, LastBusy: c.Now}
+		c.applyOverrides(node)
+		if was := earlier.Node(conf.Name); was != nil {
+			node.Responding, node.LastBusy = was.Responding, was.LastBusy
+		}
+		c.nodes.Load(i, node)
+		c.nodeIndex[conf.Name] = i
+		c.ledger.SetInService(i, node.InService())
+	}
+	c.catalog, c.licenses, c.inService = c.placer.Catalog(), c.ledger.Licenses(), nil
+	return nil
+}
+
+// Reconfigure changes to another configuration, and drops the changes made to partitions since the last one.
+// It refuses one that lacks a node on which a job runs. Jobs of a partition that is gone wait with a reason.
+func (c *Core) Reconfigure(actor model.Actor, conf *slurmconf.Config) error {
+	if err := requireAdministrator(actor, "reconfigure the cluster"); err != nil {
+		return err
+	}
+	if conf.ClusterName != c.Config.ClusterName {
+		return model.Refuse(model.Conflict, "ClusterName is now %q, but this is cluster %q", conf.ClusterName, c.Config.ClusterName)
+	}
+	kept := make(map[string]bool, len(conf.Nodes))
+	for i := range conf.Nodes {
+		kept[conf.Nodes[i].Name] = true
+	}
+	for node := range c.Nodes() {
+		for job := range c.JobsOn(node.Conf.Name) {
+			if !kept[node.Conf.Name] {
+				return model.Refuse(model.Conflict, "node %s is gone from the configuration, but job %d runs on it; drain it or set it down first", node.Conf.Name, job.ID)
+			}
+		}
+	}
+	c.dropPartitionChanges()
+	if err := c.rebuild(conf); err != nil {
+		return err
+	}
+	for node := range c.clone().Nodes() {
+		c.checkReport(node.Conf.Name)
+	}
+	return nil
+}
+
+// rebuild derives everything again from the jobs and the records, just as a restart would.
+func (c *Core) rebuild(conf *slurmconf.Config) error {
+	c.followMoves()
+	jobs := c.jobs
+	if err := c.configure(conf); err != nil {
+		return err
+	}
+	jobs.Scan(func(_ model.JobID, job *model.Job) bool {
+		c.replace(nil, job)
+		return true
+	})
+	return nil
+}

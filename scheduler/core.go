@@ -1,0 +1,109 @@
+// Package scheduler is the pure core. A Core takes commands and the time, and hands back a Batch: what to
+// store, and the Snapshot to publish once it is stored. It does no I/O, starts no goroutine, reads no clock and
+// never lets the order of a map show, so the controller and the simulations get the same decisions from it.
+//
+// A command that returns an error has changed nothing.
+package scheduler
+
+import (
+	"fmt"
+	"log/slog"
+
+	"github.com/tidwall/btree"
+
+	"sluice/internal/slurmconf"
+	"sluice/scheduler/ledger"
+	"sluice/scheduler/model"
+	"sluice/scheduler/place"
+	"sluice/scheduler/queue"
+)
+
+// Core is the writer's state. The embedded Snapshot is its working copy; all the rest is derived from that.
+type Core struct {
+	Snapshot
+
+	counters model.Counters
+	batch    pendingBatch
+
+	ledger       *ledger.Ledger
+	placer       *place.Placer
+	queue        *queue.Queue
+	timers       *btree.BTreeG[timer]
+	dependents   *btree.BTreeG[dependent]
+	waitingTasks *btree.BTreeG[link] // from an array to its pending records
+	namesakes    *btree.BTreeG[namesake]
+	blobs        map[model.Digest]sharedBlob
+	retries      retries
+	specs        specCache
+	pass         passState
+
+	// moved is the jobs that started or ended, and whose followers have not yet heard of it.
+	moved []*model.Job
+	// strays is the shares of stored jobs whose nodes are not configured, until they have been failed.
+	strays []tenant
+}
+
+// Batch is the result of the commands since the last Commit.
+type Batch struct {
+	Changes model.Changes
+	// Edits has one entry for each job that changed, in the order of their first change.
+	Edits    []Edit
+	Snapshot *Snapshot
+	Notes    []Note
+}
+
+// Edit is a job before and after a batch. Before is nil for a new job, and After for a forgotten one.
+type Edit struct{ Before, After *model.Job }
+
+// Note is a line for the controller's log.
+type Note struct {
+	Level   slog.Level
+	Message string
+	Job     model.JobID // zero if it is about no job
+}
+
+// New starts a core from what was stored. No stored job can stop it: one that the configuration no longer
+// allows waits with a reason, and one that ran on a node that is gone fails with it.
+func New(conf *slurmconf.Config, stored model.Stored, now model.Time) (*Core, error) {
+	c := &Core{counters: stored.Counters, retries: retries{byKey: map[model.Digest]retry{}}}
+	c.counters.Job, c.counters.Blob = max(c.counters.Job, 1), max(c.counters.Blob, 1)
+	c.Now, c.Started = now, now
+	for _, record := range stored.Records {
+		c.setRecord(record.Kind, record.Name, record.Body)
+	}
+	if err := c.configure(conf); err != nil {
+		return nil, err
+	}
+	if stored.Jobs != nil {
+		for job, err := range stored.Jobs {
+			if err != nil {
+				return nil, err
+			}
+			c.restore(job)
+		}
+	}
+	c.failJobsOnMissingNodes()
+	return c, nil
+}
+
+// restore takes in a stored job. Where ids have wrapped, the newest job with an id has it.
+func (c *Core) restore(job *model.Job) {
+	holder := c.Job(job.ID)
+	if holder != nil && holder.Key > job.Key {
+		return
+	}
+	job.Spec = c.specs.share(job.Spec)
+	c.replace(holder, job)
+}
+
+// Advance moves the clock, never backwards, and does what has come due.
+func (c *Core) Advance(now model.Time) {
+	c.Now = max(c.Now, now)
+	c.fireTimers()
+	c.retries.expire(c.Now)
+	c.tickPriorities()
+}
+
+func (c *Core) note(level slog.Level, job model.JobID, format string, args ...any) {
+	c.batch.notes = append(c.batch.notes, Note{level, fmt.Sprintf(format, args...), job})
+}

@@ -1,0 +1,63 @@
+package scheduler
+
+import (
+	"fmt"
+
+	"sluice/scheduler/model"
+)
+
+// editEach gives edit a copy of each record that the selector names, narrowed to the tasks that it names, and
+// saves those that edit accepts. It fails only if edit accepts none, so that a command on a whole array is not
+// refused for the tasks that have already ended. A caller who may not manage the jobs is refused with denied.
+func (c *Core) editEach(actor model.Actor, selector model.JobSelector, denied model.Code, edit func(*model.Job) error) error {
+	found := c.Find(selector)
+	if len(found) == 0 {
+		return model.Refuse(model.UnknownJob, "job %s is not in the queue", describeSelector(selector))
+	}
+	if !c.mayManage(actor, found[0].Spec) {
+		return model.Refuse(denied, "job %s belongs to %s, not to %s", describeSelector(selector), found[0].Spec.User.Name, actor.Name)
+	}
+	var refusal error
+	accepted := false
+	for _, record := range found {
+		if err := c.editPart(record, selector.Tasks, edit); err == nil {
+			accepted = true
+		} else if refusal == nil {
+			refusal = err
+		}
+	}
+	if accepted {
+		return nil
+	}
+	return refusal
+}
+
+func describeSelector(selector model.JobSelector) string {
+	switch {
+	case selector.Offset != nil:
+		return fmt.Sprintf("%d+%d", selector.ID, *selector.Offset)
+	case selector.Tasks.Len() == 1:
+		return fmt.Sprintf("%d_%s", selector.ID, selector.Tasks)
+	case !selector.Tasks.IsEmpty():
+		return fmt.Sprintf("%d_[%s]", selector.ID, selector.Tasks.Stepped())
+	}
+	return fmt.Sprint(selector.ID)
+}
+
+func requireOperator(actor model.Actor, to string) error {
+	if actor.Role < model.RoleOperator {
+		return model.Refuse(model.WrongUser, "only an operator or administrator may %s, and %s is neither", to, actor.Name)
+	}
+	return nil
+}
+
+func requireAdministrator(actor model.Actor, to string) error {
+	if actor.Role < model.RoleAdministrator {
+		return model.Refuse(model.WrongUser, "only an administrator may %s, and %s is not one", to, actor.Name)
+	}
+	return nil
+}
+
+func refuseEnded(code model.Code, job *model.Job) error {
+	return model.Refuse(code, "job %d has already ended as %s", job.ID, job.State)
+}

@@ -1,0 +1,151 @@
+package scheduler
+
+import (
+	"fmt"
+	"slices"
+
+	"sluice/scheduler/model"
+)
+
+// ended returns a copy of a job in an end state. Its nodes stay taken until each reports that it is clean.
+func (c *Core) ended(job *model.Job, state model.State, outcome model.Outcome) *model.Job {
+	over := *job
+	if outcome.End == 0 {
+		outcome.End = c.Now
+	}
+	if run := job.Run; run != nil {
+		outcome.End = max(min(outcome.End, c.Now), run.Start)
+		if run.SuspendedAt != 0 {
+			over.Run = resumed(run, outcome.End)
+		}
+	}
+	over.State, over.Outcome = state, &outcome
+	return &over
+}
+
+// End is a node's word on its part of an attempt. It may come twice, or late.
+type End struct {
+	Node    string
+	Job     model.JobID
+	Key     model.JobKey
+	Attempt int32
+
+	Exit  *model.Exit // of the script, from the node that ran it
+	Usage model.Usage
+	At    model.Time
+
+	TimedOut    bool
+	OutOfMemory bool
+	// Lost is an attempt that the node claimed and has no result for.
+	Lost bool
+	// LaunchError is why the script could not start, for a cause that lies with the job.
+	LaunchError string
+	// NodeError is a cause that lies with the node, such as a failed prolog. The node is drained for it.
+	NodeError string
+	// Detail adds to any of these what the node knows, such as which process ran out of memory.
+	Detail string
+
+	// Cleaned says that nothing of the attempt is left on the node, which frees its resources.
+	Cleaned bool
+}
+
+// ReportEnd records a node's word. Word of an attempt that is no longer on that node is dropped.
+func (c *Core) ReportEnd(end End) {
+	job := c.Job(end.Job)
+	if job == nil || job.Key != end.Key || job.Attempt != end.Attempt {
+		return
+	}
+	position, busy := c.busyPosition(job, end.Node)
+	if !busy {
+		return
+	}
+	if end.NodeError != "" {
+		c.takeOutOfService(end.Node, model.CauseScript, end.NodeError)
+	}
+	switch {
+	case job.State.Active():
+		job = c.endedBy(job, end)
+	case end.Exit != nil && job.Outcome.Exit == nil:
+		job = new(*job)
+		job.Outcome = new(*job.Outcome)
+		job.Outcome.Exit, job.Outcome.Usage = end.Exit, end.Usage
+	case !end.Cleaned:
+		return
+	}
+	if end.Cleaned {
+		job = leftNode(job, position)
+	}
+	c.save(job)
+}
+
+func (c *Core) endedBy(job *model.Job, end End) *model.Job {
+	outcome := model.Outcome{End: end.At, Exit: end.Exit, Usage: end.Usage, Detail: end.Detail}
+	state := model.Failed
+	switch {
+	case end.NodeError != "" && end.Exit == nil:
+		outcome.Reason, outcome.Detail, outcome.FailedNode = "JobLaunchFailure", end.NodeError, end.Node
+		if outcome.Requeue = c.requeuesItself(job); outcome.Requeue && !c.Config.Scheduling.NoHoldOnPrologErr {
+			outcome.Hold = model.HeldAfterFailedLaunch
+		}
+	case end.LaunchError != "":
+		outcome.Reason, outcome.Detail = "JobLaunchFailure", end.LaunchError
+	case end.TimedOut:
+		state, outcome.Reason = model.Timeout, "TimeLimit"
+	case end.OutOfMemory:
+		state, outcome.Reason = model.OutOfMemory, "OutOfMemory"
+	case end.Lost || end.Exit == nil:
+		return c.failedWithNode(job, end.Node, "lost track of the job")
+	case end.Exit.Signal != 0:
+		outcome.Reason = "RaisedSignal"
+	case slices.Contains(c.Config.RequeueExitHold, end.Exit.Code):
+		state, outcome.Requeue, outcome.Hold = model.Requeued, true, model.HeldOnRequeue
+	case slices.Contains(c.Config.RequeueExit, end.Exit.Code):
+		state, outcome.Requeue = model.Requeued, true
+	case end.Exit.Code != 0:
+		outcome.Reason = "NonZeroExitCode"
+	default:
+		state = model.Completed
+	}
+	return c.ended(job, state, outcome)
+}
+
+func (c *Core) failedWithNode(job *model.Job, node, what string) *model.Job {
+	return c.ended(job, model.NodeFail, model.Outcome{
+		Reason: "NodeDown", Detail: fmt.Sprintf("node %s %s", node, what), FailedNode: node, Requeue: c.requeuesItself(job),
+	})
+}
+
+// loseNode takes a node from a job without waiting for it to clean up. If it returns, its agent ends what is left.
+func (c *Core) loseNode(job *model.Job, position uint32, what string) {
+	survives := job.Spec.NoKill && position != 0
+	if job.State.Active() && !survives {
+		job = c.failedWithNode(job, job.Run.Shares[position].Node, what)
+	}
+	c.save(leftNode(job, position))
+}
+
+func leftNode(job *model.Job, position uint32) *model.Job {
+	left := *job
+	left.Run = new(*job.Run)
+	left.Run.Busy = job.Run.Busy.Without(position)
+	return &left
+}
+
+// Complete ends an allocation, for the salloc or srun that held it.
+func (c *Core) Complete(actor model.Actor, id model.JobID, exit model.Exit) error {
+	return c.editEach(actor, model.JobSelector{ID: id}, model.AccessDenied, func(job *model.Job) error {
+		switch {
+		case job.Spec.Kind != model.KindAllocation:
+			return model.Refuse(model.InvalidRequest, "job %d is a batch job, which ends with its script", job.ID)
+		case job.State.Ended():
+			return refuseEnded(model.AlreadyDone, job)
+		case job.State == model.Pending:
+			*job = *c.ended(job, model.Cancelled, model.Outcome{By: &actor.User})
+		case exit == model.Exit{}:
+			*job = *c.ended(job, model.Completed, model.Outcome{Exit: &exit})
+		default:
+			*job = *c.ended(job, model.Failed, model.Outcome{Exit: &exit, Reason: "NonZeroExitCode"})
+		}
+		return nil
+	})
+}

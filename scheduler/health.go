@@ -1,0 +1,141 @@
+package scheduler
+
+import (
+	"fmt"
+	"log/slog"
+
+	"sluice/internal/slurmconf"
+	"sluice/scheduler/model"
+)
+
+// RegisterNode takes in a node whose agent has connected. Attempts given to an earlier incarnation are lost.
+func (c *Core) RegisterNode(name, incarnation string, report model.Report) error {
+	node := c.Node(name)
+	if node == nil {
+		return model.Refuse(model.UnknownNode, "node %s is not in the configuration", name)
+	}
+	rebooted := node.Status.Incarnation != "" && node.Status.Incarnation != incarnation
+	c.evict(name, "was restarted, or lost its spool", func(share model.Share) bool { return share.Incarnation != incarnation })
+	c.editStatus(name, func(status *model.NodeStatus) {
+		status.Incarnation, status.Report = incarnation, report
+		if rebooted && status.Down && status.Cause == model.CauseSilent && c.Config.ReturnToService < 2 {
+			status.Reason, status.ReasonTime, status.Cause = "Node unexpectedly rebooted", c.Now, model.CauseReboot
+		}
+	})
+	c.checkReport(name)
+	c.NodeHeard(name)
+	return nil
+}
+
+// checkReport drains a node that has less than its configuration says, and resumes one that no longer has.
+func (c *Core) checkReport(name string) {
+	node := c.Node(name)
+	if lack := hardwareLack(node.Conf, &node.Status.Report); lack != "" {
+		c.takeOutOfService(name, model.CauseHardware, lack)
+	} else {
+		c.returnToService(name, model.CauseHardware)
+	}
+}
+
+// memoryTolerance is the part of its memory that a node may lack, since the kernel's own use varies by release.
+const memoryTolerance = 0.02
+
+func hardwareLack(conf *slurmconf.Node, report *model.Report) string {
+	threads := report.Sockets * report.CoresPerSocket * report.ThreadsPerCore
+	switch {
+	case report.CPUs == 0: // a node that reports nothing is taken as stated
+	case report.CPUs < conf.CPUs:
+		return fmt.Sprintf("Low CPUs: it has %d, and slurm.conf says %d", report.CPUs, conf.CPUs)
+	case conf.ThreadsPerCore > 1 && threads > 0 && report.Sockets*report.CoresPerSocket < conf.Cores():
+		return fmt.Sprintf("Low socket*core count: it has %d cores, and slurm.conf says %d", report.Sockets*report.CoresPerSocket, conf.Cores())
+	case float64(report.MemoryMB) < float64(conf.MemoryMB)*(1-memoryTolerance):
+		return fmt.Sprintf("Low RealMemory: it has %d MB, and slurm.conf says %d", report.MemoryMB, conf.MemoryMB)
+	case report.TmpDiskMB < conf.TmpDiskMB:
+		return fmt.Sprintf("Low TmpDisk: it has %d MB, and slurm.conf says %d", report.TmpDiskMB, conf.TmpDiskMB)
+	case !conf.CPUSpecList.IsEmpty() && int32(conf.CPUSpecList.Max()) >= report.CPUs:
+		return fmt.Sprintf("CpuSpecList is %s, and the node's CPUs are 0-%d", conf.CPUSpecList, report.CPUs-1)
+	}
+	return report.Fault
+}
+
+// NodeHeard notes that a registered node answers.
+func (c *Core) NodeHeard(name string) {
+	node := c.Node(name)
+	if node == nil || node.Status.Incarnation == "" {
+		return
+	}
+	if !node.Responding {
+		heard := *node
+		heard.Responding = true
+		c.setNode(heard)
+	}
+	if c.Config.ReturnToService > 0 {
+		c.returnToService(name, model.CauseSilent)
+	}
+}
+
+// NodeSilent marks a node down that has not been heard for SlurmdTimeout. Its jobs fail or are requeued.
+func (c *Core) NodeSilent(name string) {
+	node := c.Node(name)
+	if node == nil {
+		return
+	}
+	silent := *node
+	silent.Responding = false
+	c.setNode(silent)
+	// One that has never come, or is not meant to be on, has nothing to come back from.
+	if node.Status.Incarnation != "" {
+		c.takeOutOfService(name, model.CauseSilent, "Not responding")
+	}
+	c.evict(name, "stopped responding", everyShare)
+}
+
+// NodeStuck drains a node on which the clean-up of a job does not end. With no reason it resumes one so drained.
+func (c *Core) NodeStuck(name, reason string) {
+	switch {
+	case c.Node(name) == nil:
+	case reason == "":
+		c.returnToService(name, model.CauseCleanup)
+	default:
+		c.takeOutOfService(name, model.CauseCleanup, reason)
+	}
+}
+
+// takeOutOfService is the system's own drain, or for a silent node its down. A reason that is already there
+// stays, since that is the one that someone has to see to.
+func (c *Core) takeOutOfService(name string, cause model.Cause, reason string) {
+	was := c.Node(name).Status
+	c.editStatus(name, func(status *model.NodeStatus) {
+		if cause != model.CauseSilent {
+			status.Drain = true
+		} else if !status.Down {
+			status.Down, status.DownForSilence = true, true
+		}
+		if status.Cause == model.CauseNone || status.Cause == model.CauseSilent || status.Cause == cause {
+			if status.Reason != reason {
+				status.Reason, status.ReasonBy, status.ReasonTime = reason, "root", c.Now
+			}
+			status.Cause = cause
+		}
+	})
+	if c.Node(name).Status != was {
+		c.note(slog.LevelWarn, 0, "node %s is out of service: %s", name, reason)
+	}
+}
+
+// returnToService undoes what the system did for one cause, and nothing that anyone else did.
+func (c *Core) returnToService(name string, cause model.Cause) {
+	c.editStatus(name, func(status *model.NodeStatus) {
+		if cause == model.CauseSilent && status.DownForSilence && status.Cause != model.CauseReboot {
+			status.Down, status.DownForSilence = false, false
+		}
+		if status.Cause != cause {
+			return
+		}
+		status.Drain = false
+		status.Reason, status.ReasonBy, status.ReasonTime, status.Cause = "", "", 0, model.CauseNone
+		if status.Down {
+			status.Reason, status.ReasonBy, status.ReasonTime, status.Cause = "Not responding", "root", c.Now, model.CauseSilent
+		}
+	})
+}

@@ -1,0 +1,35 @@
+package scheduler
+
+import "sluice/scheduler/model"
+
+// partsReady reports that a job leads a heterogeneous job whose parts could all start. Only the leader has a
+// place in the queue.
+func (c *Core) partsReady(job *model.Job) bool {
+	if job.Component.Offset != 0 {
+		return false
+	}
+	for _, part := range c.led(job) {
+		if !c.ready(part) {
+			return false
+		}
+	}
+	return job.Attempt > 0 || len(c.led(job)) == int(job.Component.Size)
+}
+
+// endWithLeader makes the other parts of a heterogeneous job share the fate of the one that runs the script.
+func (c *Core) endWithLeader(leader *model.Job) {
+	if leader.Component == nil || !leader.State.Ended() {
+		return
+	}
+	for _, part := range c.led(leader)[1:] {
+		switch {
+		case part.Attempt > leader.Attempt:
+		case !part.State.Ended():
+			outcome := *leader.Outcome
+			outcome.Usage = model.Usage{}
+			c.save(c.ended(part, leader.State, outcome))
+		case leader.Outcome.Requeue && !part.Outcome.Requeue:
+			c.save(c.requeued(part, leader.Outcome.Hold, nil))
+		}
+	}
+}

@@ -1,0 +1,54 @@
+package scheduler
+
+import "sluice/scheduler/model"
+
+// Hold keeps jobs from starting. An operator's hold on another's job is one that the owner cannot release,
+// unless asUser. On a running job a hold only counts if the job is requeued.
+func (c *Core) Hold(actor model.Actor, selector model.JobSelector, asUser bool) error {
+	return c.editEach(actor, selector, model.WrongUser, func(job *model.Job) error { return hold(actor, job, asUser) })
+}
+
+// Release lets held jobs start, at their computed priority.
+func (c *Core) Release(actor model.Actor, selector model.JobSelector) error {
+	return c.editEach(actor, selector, model.WrongUser, func(job *model.Job) error { return release(actor, job) })
+}
+
+func hold(actor model.Actor, job *model.Job, asUser bool) error {
+	if err := requireFuture(job); err != nil {
+		return err
+	}
+	switch {
+	case !asUser && overrules(actor, job):
+		job.Hold = model.HeldByAdmin
+	case job.Hold != model.HeldByAdmin || overrules(actor, job):
+		job.Hold = model.HeldByUser
+	}
+	return nil
+}
+
+func release(actor model.Actor, job *model.Job) error {
+	if err := requireFuture(job); err != nil {
+		return err
+	}
+	if job.Hold == model.HeldByAdmin && !overrules(actor, job) {
+		return model.Refuse(model.AccessDenied, "job %d was held by an administrator, and only one can release it", job.ID)
+	}
+	if job.Hold = model.NotHeld; job.Outcome != nil {
+		job.Outcome = new(*job.Outcome)
+		job.Outcome.Hold = model.NotHeld
+	}
+	return nil
+}
+
+// overrules reports that someone who may manage a job does so as more than its owner.
+func overrules(actor model.Actor, job *model.Job) bool {
+	return actor.Role >= model.RoleOperator || actor.UID != job.Spec.User.UID
+}
+
+// requireFuture refuses a job that has ended and is not on its way back to the queue.
+func requireFuture(job *model.Job) error {
+	if job.State.Ended() && !job.Outcome.Requeue {
+		return refuseEnded(model.JobFinished, job)
+	}
+	return nil
+}

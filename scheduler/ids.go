@@ -1,0 +1,47 @@
+package scheduler
+
+import "sluice/scheduler/model"
+
+func (c *Core) newKey() model.JobKey {
+	c.counters.Job++
+	return c.counters.Job - 1
+}
+
+// newIDs gives out n consecutive ids and returns the first. The caller has checked hasFreeIDs.
+func (c *Core) newIDs(n int) model.JobID {
+	first, _ := c.findFreeIDs(n)
+	c.counters.JobID = first + model.JobID(n)
+	return first
+}
+
+func (c *Core) hasFreeIDs(n int) bool {
+	_, found := c.findFreeIDs(n)
+	return found
+}
+
+func (c *Core) findFreeIDs(n int) (model.JobID, bool) {
+	lowest, highest := int64(c.Config.FirstJobID), int64(c.Config.MaxJobID)
+	id, free := max(int64(c.counters.JobID), lowest), int64(0)
+	for range highest - lowest + int64(n) {
+		if id > highest {
+			id, free = lowest, 0
+		}
+		if free++; c.idTaken(model.JobID(id)) {
+			free = 0
+		}
+		if id++; free == int64(n) {
+			return model.JobID(id - free), true
+		}
+	}
+	return 0, false
+}
+
+// idTaken also keeps the id of an array whose first record is gone while other tasks are left.
+func (c *Core) idTaken(id model.JobID) bool {
+	_, isArray := c.arrays.Get(id)
+	return isArray || c.Job(id) != nil
+}
+
+func (c *Core) refuseNoID() error {
+	return model.Refuse(model.QueueFull, "every job id from FirstJobId=%d to MaxJobId=%d is in use", c.Config.FirstJobID, c.Config.MaxJobID)
+}

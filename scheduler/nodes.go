@@ -1,0 +1,151 @@
+package scheduler
+
+import (
+	"encoding/json"
+	"fmt"
+	"iter"
+
+	"sluice/internal/slurmconf"
+	"sluice/scheduler/ledger"
+	"sluice/scheduler/model"
+)
+
+// Node is one node as a snapshot shows it.
+type Node struct {
+	Index int // in Config.Nodes
+	// Conf is the configured node, with the weight and the active features that an administrator set.
+	Conf   *slurmconf.Node
+	Status *model.NodeStatus
+	Use    ledger.Use
+	// Features is all that it has, active or not.
+	Features []string
+
+	// Completing counts the jobs in Use that have ended.
+	Completing int32
+	// Responding is false until its agent has been heard by this controller, and while it is silent.
+	Responding bool
+	LastBusy   model.Time
+}
+
+// InService reports that the node takes new jobs.
+func (n *Node) InService() bool {
+	return n.Responding && !n.Status.Down && !n.Status.Drain && !n.Status.Fail
+}
+
+const nodeRecord = "node"
+
+// Node returns the node with a name, or nil.
+func (s *Snapshot) Node(name string) *Node {
+	index, known := s.nodeIndex[name]
+	if !known {
+		return nil
+	}
+	return s.nodeAt(index)
+}
+
+func (s *Snapshot) nodeAt(index int) *Node {
+	node, _ := s.nodes.Get(index)
+	return node
+}
+
+// Nodes yields every node, in the natural order of their names.
+func (s *Snapshot) Nodes() iter.Seq[*Node] {
+	return func(yield func(*Node) bool) {
+		s.nodes.Scan(func(_ int, node *Node) bool { return yield(node) })
+	}
+}
+
+// A tenant is a job that holds a part of a node.
+type tenant struct {
+	node     int32
+	job      model.JobID
+	position uint32 // in the job's shares
+}
+
+func (a tenant) less(b tenant) bool { return a.node < b.node || a.node == b.node && a.job < b.job }
+
+// JobsOn yields the jobs that hold a part of a node, by id, each with the node's position in its shares.
+func (s *Snapshot) JobsOn(name string) iter.Seq2[*model.Job, uint32] {
+	return func(yield func(*model.Job, uint32) bool) {
+		if index, known := s.nodeIndex[name]; known {
+			s.onNode.Ascend(tenant{node: int32(index)}, func(t tenant) bool {
+				return t.node == int32(index) && yield(s.Job(t.job), t.position)
+			})
+		}
+	}
+}
+
+// busyPosition finds a node among those that a job still holds.
+func (s *Snapshot) busyPosition(job *model.Job, node string) (uint32, bool) {
+	index, known := s.nodeIndex[node]
+	t, holds := s.onNode.Get(tenant{node: int32(index), job: job.ID})
+	return t.position, known && holds
+}
+
+// storedStatus returns a node's stored status, or the one that its configuration starts it with.
+func (s *Snapshot) storedStatus(conf *slurmconf.Node) (*model.NodeStatus, error) {
+	status := &model.NodeStatus{}
+	if body, stored := s.Record(nodeRecord, conf.Name); stored {
+		if err := json.Unmarshal(body, status); err != nil {
+			return nil, fmt.Errorf("the stored status of node %s: %w", conf.Name, err)
+		}
+	}
+	// A state in the file counts when it first appears there, so a node resumed since stays resumed.
+	if status.Configured != string(conf.State) {
+		status.Configured = string(conf.State)
+		status.Down = status.Down || conf.State == slurmconf.NodeDown
+		status.Drain = status.Drain || conf.State == slurmconf.NodeDrain
+		status.Fail = status.Fail || conf.State == slurmconf.NodeFail
+		if conf.State == slurmconf.NodeDown || conf.State == slurmconf.NodeDrain || conf.State == slurmconf.NodeFail {
+			status.Reason, status.ReasonBy, status.ReasonTime, status.Cause = conf.Reason, "root", s.Now, model.CauseAdministrator
+		}
+	}
+	return status, nil
+}
+
+// setNode publishes a changed node, and stores its status if that is what changed.
+func (c *Core) setNode(node Node) {
+	before := c.nodeAt(node.Index)
+	c.nodes.Set(node.Index, &node)
+	if node.Status != before.Status {
+		c.PutRecord(nodeRecord, node.Conf.Name, node.Status)
+	}
+	if node.InService() != before.InService() {
+		c.serviceChanged(&node)
+	}
+}
+
+func (c *Core) editStatus(name string, edit func(*model.NodeStatus)) {
+	node := *c.Node(name)
+	status := *node.Status
+	if edit(&status); status != *node.Status {
+		node.Status = &status
+		c.setNode(node)
+	}
+}
+
+// evict takes a node from every job that holds a part of it and that stale picks.
+func (c *Core) evict(name, what string, stale func(model.Share) bool) {
+	var ids []model.JobID
+	for job, position := range c.JobsOn(name) {
+		if stale(job.Run.Shares[position]) {
+			ids = append(ids, job.ID)
+		}
+	}
+	for _, id := range ids {
+		position, _ := c.busyPosition(c.Job(id), name)
+		c.loseNode(c.Job(id), position, what)
+	}
+}
+
+func everyShare(model.Share) bool { return true }
+
+// failJobsOnMissingNodes ends the attempts that were stored with a node that is no longer configured.
+func (c *Core) failJobsOnMissingNodes() {
+	for _, stray := range c.strays {
+		if job := c.Job(stray.job); job.Run != nil && job.Run.Busy.Has(stray.position) {
+			c.loseNode(job, stray.position, "was removed from the configuration")
+		}
+	}
+	c.strays = nil
+}

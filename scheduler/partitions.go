@@ -1,0 +1,188 @@
+package scheduler
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"sluice/internal/slurmconf"
+	"sluice/scheduler/model"
+)
+
+// Partition is one partition as a snapshot shows it.
+type Partition struct {
+	slurmconf.Partition
+	// Total is the configured resources of its nodes.
+	Total Resources
+
+	nodes *bitset.BitSet
+}
+
+// Partitions returns every partition, in the order of the configuration. The caller must not change the slice.
+func (s *Snapshot) Partitions() []*Partition { return s.partitions }
+
+// Partition returns the partition with a name, or nil.
+func (s *Snapshot) Partition(name string) *Partition { return s.partitionNamed[name] }
+
+const partitionRecord = "partition"
+
+// A partitionChange is what an administrator made of a partition at run time. It outlives a restart, unless
+// the file has meanwhile changed that partition.
+type partitionChange struct {
+	File *slurmconf.Partition `json:"file,omitempty"` // nil if the file has none of that name
+	Now  *slurmconf.Partition `json:"now,omitempty"`  // nil if it was deleted
+}
+
+func (c *Core) loadPartitions() error {
+	current := slices.Clone(c.Config.Partitions)
+	for name, body := range c.Records(partitionRecord) {
+		var change partitionChange
+		if err := json.Unmarshal(body, &change); err != nil {
+			return fmt.Errorf("the stored change to partition %s: %w", name, err)
+		}
+		if sameJSON(change.File, c.configured(name)) {
+			current = withPartition(current, name, change.Now)
+		}
+	}
+	c.setPartitions(current)
+	return nil
+}
+
+func sameJSON(a, b any) bool {
+	textA, errA := json.Marshal(a)
+	textB, errB := json.Marshal(b)
+	return errA == nil && errB == nil && slices.Equal(textA, textB)
+}
+
+func (s *Snapshot) configured(name string) *slurmconf.Partition {
+	for i := range s.Config.Partitions {
+		if s.Config.Partitions[i].Name == name {
+			return &s.Config.Partitions[i]
+		}
+	}
+	return nil
+}
+
+// withPartition adds, replaces or with nil deletes one partition.
+func withPartition(all []slurmconf.Partition, name string, now *slurmconf.Partition) []slurmconf.Partition {
+	at := slices.IndexFunc(all, func(p slurmconf.Partition) bool { return p.Name == name })
+	switch {
+	case now == nil:
+		return slices.DeleteFunc(all, func(p slurmconf.Partition) bool { return p.Name == name })
+	case at < 0:
+		return append(all, *now)
+	}
+	all[at] = *now
+	return all
+}
+
+func (c *Core) setPartitions(confs []slurmconf.Partition) {
+	c.partitions, c.partitionNamed, c.defaultPartition = nil, make(map[string]*Partition, len(confs)), nil
+	for _, conf := range confs {
+		conf.Nodes = slices.DeleteFunc(slices.Clone(conf.Nodes), func(name string) bool { return c.Node(name) == nil })
+		partition := c.newPartition(conf)
+		c.partitions, c.partitionNamed[conf.Name] = append(c.partitions, partition), partition
+		if conf.Default {
+			c.defaultPartition = partition
+		}
+	}
+}
+
+func (c *Core) newPartition(conf slurmconf.Partition) *Partition {
+	partition := &Partition{Partition: conf, nodes: bitset.New(uint(c.nodes.Len()))}
+	for _, name := range conf.Nodes {
+		node := c.Node(name)
+		partition.nodes.Set(uint(node.Index))
+		whole := model.Share{CPUs: node.Conf.CPUs, MemoryMB: node.Conf.MemoryMB}
+		for _, gres := range node.Conf.GRES {
+			whole.GRES = append(whole.GRES, model.Grant{Name: gres.Name, Type: gres.Type, Count: gres.Count})
+		}
+		addShare(&partition.Total, &whole)
+	}
+	return partition
+}
+
+// Has reports that a node is in the partition.
+func (p *Partition) Has(node *Node) bool { return p.nodes.Test(uint(node.Index)) }
+
+// CreatePartition adds a partition, which edit fills in.
+func (c *Core) CreatePartition(actor model.Actor, name string, edit func(*slurmconf.Partition) error) error {
+	if c.Partition(name) != nil {
+		return model.Refuse(model.Conflict, "there is already a partition %q", name)
+	}
+	return c.editPartition(actor, slurmconf.NewPartition(name), edit)
+}
+
+// UpdatePartition changes a partition, with effect on waiting jobs at once.
+func (c *Core) UpdatePartition(actor model.Actor, name string, edit func(*slurmconf.Partition) error) error {
+	partition := c.Partition(name)
+	if partition == nil {
+		return model.Refuse(model.UnknownPartition, "there is no partition %q", name)
+	}
+	return c.editPartition(actor, partition.Partition, edit)
+}
+
+// DeletePartition removes a partition that no unfinished job names.
+func (c *Core) DeletePartition(actor model.Actor, name string) error {
+	if err := requireAdministrator(actor, "delete partitions"); err != nil {
+		return err
+	}
+	doomed := c.Partition(name)
+	if doomed == nil {
+		return model.Refuse(model.UnknownPartition, "there is no partition %q", name)
+	}
+	for job := range c.Jobs(0) {
+		for partition := range c.partitionsOf(job.Spec) {
+			if partition == doomed && !job.Finished() {
+				return model.Refuse(model.Conflict, "partition %s is in use by job %d", name, job.ID)
+			}
+		}
+	}
+	c.changePartition(name, nil)
+	return nil
+}
+
+func (c *Core) editPartition(actor model.Actor, conf slurmconf.Partition, edit func(*slurmconf.Partition) error) error {
+	if err := requireAdministrator(actor, "create or change partitions"); err != nil {
+		return err
+	}
+	if err := edit(&conf); err != nil {
+		return model.Refuse(model.InvalidRequest, "partition %s: %v", conf.Name, err)
+	}
+	isNew := c.Partition(conf.Name) == nil
+	if was := c.defaultPartition; conf.Default && was != nil && was.Name != conf.Name {
+		former := was.Partition
+		former.Default = false
+		c.changePartition(former.Name, &former)
+	}
+	ranksMove := isNew || !slices.Equal(c.Partition(conf.Name).Nodes, conf.Nodes)
+	c.changePartition(conf.Name, &conf)
+	if ranksMove { // waiting jobs may name it already, and a job's size counts against its partition's
+		return c.rebuild(c.Config)
+	}
+	return nil
+}
+
+func (c *Core) changePartition(name string, now *slurmconf.Partition) {
+	c.PutRecord(partitionRecord, name, partitionChange{File: c.configured(name), Now: now})
+	var current []slurmconf.Partition
+	for _, partition := range c.partitions {
+		current = append(current, partition.Partition)
+	}
+	c.setPartitions(withPartition(current, name, now))
+	c.queue.Recompile()
+	c.queue.Rerank()
+	c.roomChanged()
+}
+
+func (c *Core) dropPartitionChanges() {
+	var names []string
+	for name := range c.Records(partitionRecord) {
+		names = append(names, name)
+	}
+	for _, name := range names {
+		c.DeleteRecord(partitionRecord, name)
+	}
+}

@@ -1,0 +1,83 @@
+package queue
+
+import (
+	"github.com/tidwall/btree"
+
+	"sluice/internal/limit"
+	"sluice/scheduler/model"
+	"sluice/scheduler/place"
+)
+
+// Class is the jobs of a lane that ask for the same thing.
+type Class struct {
+	Lane *Lane
+	// Spec is that of some job that joined. Only the fields of ask speak for the class.
+	Spec *model.Spec
+	// Demand is the compiled shape, kept here by the owner once it needs it. Until then it has no Shape.
+	Demand place.Demand
+
+	hash  uint64
+	size  int
+	head  Position
+	rest  *btree.BTreeG[Position] // made on the second job, since most classes of a varied queue have one
+	cause Cause
+}
+
+type ask struct {
+	shape              model.Shape
+	timeLimit, timeMin limit.Limit
+	deadline           model.Time
+	licenses           string
+}
+
+func askOf(spec *model.Spec) ask {
+	return ask{spec.Shape, spec.TimeLimit, spec.TimeMin, spec.Deadline, spec.Licenses}
+}
+
+func (c *Class) entry(at Position) Entry {
+	at.Rank += c.Lane.offset
+	return Entry{at, c}
+}
+
+func (c *Class) add(at Position) {
+	c.Lane.size++
+	if c.size++; c.size == 1 {
+		c.head = at
+		c.list()
+		return
+	}
+	if c.rest == nil {
+		c.rest = btree.NewBTreeGOptions(Position.Before, btree.Options{NoLocks: true})
+	}
+	if !at.Before(c.head) {
+		c.rest.Load(at)
+		return
+	}
+	c.unlist()
+	c.rest.Set(c.head)
+	c.head = at
+	c.list()
+}
+
+func (c *Class) remove(at Position) {
+	c.Lane.size--
+	c.size--
+	if at != c.head {
+		c.rest.Delete(at)
+		return
+	}
+	c.unlist()
+	if c.size > 0 {
+		c.head, _ = c.rest.PopMin()
+	}
+	c.list()
+}
+
+func (c *Class) unlist() { c.Lane.heads.Delete(Entry{Position: c.head}) }
+
+func (c *Class) list() {
+	if c.size > 0 && c.cause == "" {
+		c.Lane.heads.Set(Entry{c.head, c})
+	}
+	c.Lane.relist()
+}

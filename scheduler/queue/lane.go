@@ -1,0 +1,64 @@
+package queue
+
+import (
+	"hash/maphash"
+
+	"github.com/tidwall/btree"
+
+	"sluice/scheduler/model"
+)
+
+// LaneKey names a lane.
+type LaneKey struct {
+	LineKey
+	User, Account, QOS string
+	// Aged jobs have waited so long that they gain no more priority by waiting.
+	Aged bool
+	// Fixed jobs have a priority that an administrator chose.
+	Fixed bool
+	// Alone is the leader of a heterogeneous job, whose other parts make it unlike any other job.
+	Alone model.JobID
+}
+
+// Lane is the jobs of a line whose priorities move together.
+type Lane struct {
+	LaneKey
+	Line *Line
+
+	offset  int64
+	size    int
+	heads   *btree.BTreeG[Entry] // the best job of each class that is not parked, without the offset
+	classes map[uint64]*Class
+	listed  Entry // what stands for the lane in its line; no Class if nothing does
+	cause   Cause
+}
+
+// The seed only decides which of two classes with one hash takes new jobs, never an order.
+var seed = maphash.MakeSeed()
+
+func (l *Lane) class(spec *model.Spec) *Class {
+	wanted := askOf(spec)
+	hash := maphash.Comparable(seed, wanted)
+	class := l.classes[hash]
+	if class == nil || class.Spec != spec && askOf(class.Spec) != wanted {
+		class = &Class{Lane: l, Spec: spec, hash: hash}
+		l.classes[hash] = class
+	}
+	return class
+}
+
+func (l *Lane) relist() {
+	var best Entry
+	if head, found := l.heads.Min(); found && l.cause == "" {
+		best = head.Class.entry(head.Position)
+	}
+	if best == l.listed {
+		return
+	}
+	if l.listed.Class != nil {
+		l.Line.lanes.Delete(l.listed)
+	}
+	if l.listed = best; best.Class != nil {
+		l.Line.lanes.Set(best)
+	}
+}

@@ -1,0 +1,59 @@
+package queue
+
+// Cause names what a parked class or lane lacks, such as a licence or room under one limit.
+type Cause string
+
+// A parker is a class or a lane. While it has a cause, its jobs are left out of the order.
+type parker interface {
+	parkedFor() Cause
+	setCause(Cause)
+}
+
+func (c *Class) parkedFor() Cause { return c.cause }
+
+func (c *Class) setCause(cause Cause) {
+	if c.size > 0 {
+		c.unlist()
+	}
+	c.cause = cause
+	c.list()
+}
+
+func (l *Lane) parkedFor() Cause { return l.cause }
+
+func (l *Lane) setCause(cause Cause) {
+	l.cause = cause
+	l.relist()
+}
+
+// Park leaves a class out of the order until its cause is woken.
+func (q *Queue) Park(class *Class, cause Cause) { q.park(class, cause) }
+
+// ParkLane is Park for a whole lane, where no job of it could start whatever it asked for.
+func (q *Queue) ParkLane(lane *Lane, cause Cause) { q.park(lane, cause) }
+
+// Wake brings back all that was parked for a cause.
+func (q *Queue) Wake(cause Cause) {
+	for p := range q.parked[cause] {
+		p.setCause("")
+	}
+	delete(q.parked, cause)
+}
+
+// WakeAll brings back everything, as after a change of policy.
+func (q *Queue) WakeAll() {
+	for cause := range q.parked {
+		q.Wake(cause)
+	}
+}
+
+func (q *Queue) park(p parker, cause Cause) {
+	q.unpark(p)
+	if q.parked[cause] == nil {
+		q.parked[cause] = map[parker]struct{}{}
+	}
+	q.parked[cause][p] = struct{}{}
+	p.setCause(cause)
+}
+
+func (q *Queue) unpark(p parker) { delete(q.parked[p.parkedFor()], p) }

@@ -1,0 +1,112 @@
+package queue
+
+import "github.com/tidwall/btree"
+
+// Walk goes through the jobs that are not parked, best first, at a cost that grows only with how far it gets.
+// The queue may change between steps. A job that left is then not returned, and one that came or moved may be
+// missed, or returned again.
+type Walk struct {
+	queue *Queue
+	ahead *btree.BTreeG[step]
+	// last is the step just returned, whose class goes on unless it is skipped.
+	last step
+}
+
+type step struct {
+	Entry
+	own                   Position // without the lane's offset
+	opensLane, opensClass bool
+}
+
+// Walk starts a walk.
+func (q *Queue) Walk() *Walk {
+	before := func(a, b step) bool {
+		if x, y := a.Class.Lane.Line, b.Class.Lane.Line; a.Position == b.Position && x.Tier == y.Tier {
+			return x.Partition < y.Partition
+		}
+		return a.Before(b.Entry)
+	}
+	w := &Walk{queue: q, ahead: btree.NewBTreeGOptions(before, btree.Options{NoLocks: true})}
+	for _, line := range q.lines {
+		if head, found := line.Head(); found {
+			w.openLane(head)
+		}
+	}
+	return w
+}
+
+// Next returns the next job.
+func (w *Walk) Next() (Entry, bool) {
+	for {
+		w.continueClass()
+		at, found := w.ahead.PopMin()
+		if !found {
+			return Entry{}, false
+		}
+		w.last = at
+		lane := at.Class.Lane
+		if at.opensLane {
+			if next, found := after(lane.Line.lanes, at.Entry); found {
+				w.openLane(next)
+			}
+		}
+		if at.opensClass && lane.cause == "" {
+			if next, found := after(lane.heads, Entry{at.own, at.Class}); found {
+				w.ahead.Set(step{Entry: next.Class.entry(next.Position), own: next.Position, opensClass: true})
+			}
+		}
+		if w.stillWaits(at) {
+			return at.Entry, true
+		}
+	}
+}
+
+// SkipClass passes over the remaining jobs of the class that Next last returned.
+func (w *Walk) SkipClass() { w.last = step{} }
+
+func (w *Walk) openLane(head Entry) {
+	own := head.Position
+	own.Rank -= head.Class.Lane.offset
+	w.ahead.Set(step{Entry: head, own: own, opensLane: true, opensClass: true})
+}
+
+func (w *Walk) continueClass() {
+	class, from := w.last.Class, w.last.own
+	w.last = step{}
+	if class == nil || class.size == 0 || class.cause != "" || class.Lane.cause != "" {
+		return
+	}
+	next, found := class.head, from.Before(class.head)
+	if !found && class.rest != nil {
+		next, found = after(class.rest, from)
+	}
+	if !found {
+		return
+	}
+	// A job that became its class's head is reached twice; the step that opens more must win.
+	if following := (step{Entry: class.entry(next), own: next}); !w.has(following) {
+		w.ahead.Set(following)
+	}
+}
+
+func (w *Walk) has(s step) bool {
+	_, present := w.ahead.Get(s)
+	return present
+}
+
+func (w *Walk) stillWaits(at step) bool {
+	for entry := range w.queue.Entries(at.Job) {
+		if entry.Class == at.Class {
+			return at.Class.cause == "" && at.Class.Lane.cause == ""
+		}
+	}
+	return false
+}
+
+func after[T any](tree *btree.BTreeG[T], pivot T) (next T, found bool) {
+	tree.Ascend(pivot, func(item T) bool {
+		next, found = item, tree.Less(pivot, item)
+		return !found
+	})
+	return next, found
+}

@@ -1,0 +1,67 @@
+package scheduler
+
+import (
+	"encoding/json"
+	"fmt"
+	"iter"
+
+	"github.com/tidwall/btree"
+)
+
+type recordKey struct{ kind, name string }
+
+// Record returns the JSON of a stored record.
+func (s *Snapshot) Record(kind, name string) ([]byte, bool) {
+	if named := s.records[kind]; named != nil {
+		return named.Get(name)
+	}
+	return nil, false
+}
+
+// Records yields the names and JSON of the records of one kind, by name.
+func (s *Snapshot) Records(kind string) iter.Seq2[string, []byte] {
+	return func(yield func(string, []byte) bool) {
+		if named := s.records[kind]; named != nil {
+			named.Scan(yield)
+		}
+	}
+}
+
+// PutRecord stores a value, as JSON, with this batch.
+func (c *Core) PutRecord(kind, name string, value any) {
+	body, err := json.Marshal(value)
+	if err != nil {
+		panic(fmt.Sprintf("record %s %q has no JSON: %v", kind, name, err))
+	}
+	c.setRecord(kind, name, body)
+	c.touchRecord(recordKey{kind, name})
+}
+
+// DeleteRecord removes a record, if there is one.
+func (c *Core) DeleteRecord(kind, name string) {
+	if _, stored := c.Record(kind, name); stored {
+		c.records[kind].Delete(name)
+		c.touchRecord(recordKey{kind, name})
+	}
+}
+
+func (c *Core) setRecord(kind, name string, body []byte) {
+	if c.records == nil {
+		c.records = map[string]*btree.Map[string, []byte]{}
+	}
+	if c.records[kind] == nil {
+		c.records[kind] = new(btree.Map[string, []byte])
+	}
+	c.records[kind].Set(name, body)
+}
+
+func (c *Core) touchRecord(key recordKey) {
+	if c.batch.touched[key] {
+		return
+	}
+	if c.batch.touched == nil {
+		c.batch.touched = map[recordKey]bool{}
+	}
+	c.batch.touched[key] = true
+	c.batch.records = append(c.batch.records, key)
+}

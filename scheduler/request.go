@@ -1,0 +1,242 @@
+package scheduler
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"sluice/internal/limit"
+	"sluice/internal/slurmconf"
+	"sluice/internal/units"
+	"sluice/scheduler/model"
+)
+
+// complete fills in a request's defaults and checks it against the cluster. Of several partitions, it keeps
+// those that would take the job. The warnings say what it changed.
+func (c *Core) complete(actor model.Actor, spec *model.Spec) (warnings []string, err error) {
+	asked, err := c.choosePartitions(spec.Partitions)
+	if err != nil {
+		return nil, err
+	}
+	spec.Partitions = joinNames(asked)
+	if err := c.charge(spec); err != nil {
+		return nil, err
+	}
+	if err := c.checkReservation(spec); err != nil {
+		return nil, err
+	}
+	if _, err := c.ledger.Claims(spec.Licenses); err != nil {
+		return nil, err
+	}
+	var usable []*Partition
+	var refusal error
+	for _, partition := range asked {
+		switch err := c.checkIn(actor, spec, partition); {
+		case err == nil:
+			usable = append(usable, partition)
+		case c.Config.EnforcePartLimits == slurmconf.PartLimitsAll:
+			return nil, err
+		default:
+			refusal = cmp.Or(refusal, err)
+			warnings = append(warnings, fmt.Sprintf("partition %s is left out: %v", partition.Name, err))
+		}
+	}
+	if len(usable) == 0 {
+		return nil, refusal
+	}
+	if len(usable) < len(asked) {
+		spec.Partitions = joinNames(usable)
+	}
+	if len(usable) > 1 {
+		spec.Shape = c.withDefaultMemory(spec.Shape, usable[0])
+		return warnings, nil
+	}
+	spec.TimeLimit = c.timeLimitIn(spec, usable[0])
+	shape := c.shapeIn(spec, usable[0])
+	if raised := describeRaise(&spec.Shape, &shape); raised != "" {
+		warnings = append(warnings, raised)
+	}
+	spec.Shape = shape
+	return warnings, nil
+}
+
+func (s *Snapshot) choosePartitions(names string) ([]*Partition, error) {
+	if names == "" {
+		if s.defaultPartition == nil {
+			return nil, model.Refuse(model.UnknownPartition, "the job names no partition, and none is the default%s", s.suggestPartitions())
+		}
+		names = s.defaultPartition.Name
+	}
+	var chosen []*Partition
+	for name := range strings.SplitSeq(names, ",") {
+		partition := s.Partition(name)
+		if partition == nil {
+			return nil, model.Refuse(model.UnknownPartition, "there is no partition %q%s", name, s.suggestPartitions())
+		}
+		// The count ends a ring of alternates.
+		for range s.partitions {
+			if alternate := s.Partition(partition.Alternate); alternate != nil && !partition.State.Accepts() {
+				partition = alternate
+			}
+		}
+		if !slices.Contains(chosen, partition) {
+			chosen = append(chosen, partition)
+		}
+	}
+	return chosen, nil
+}
+
+func joinNames(partitions []*Partition) string {
+	names := make([]string, 0, 4)
+	for _, partition := range partitions {
+		names = append(names, partition.Name)
+	}
+	return strings.Join(names, ",")
+}
+
+// suggestPartitions names the partitions that anyone may know of, for the end of a refusal.
+func (s *Snapshot) suggestPartitions() string {
+	open := slices.DeleteFunc(slices.Clone(s.partitions), func(p *Partition) bool { return p.Hidden || len(p.AllowGroups) > 0 })
+	if len(open) == 0 || s.Config.Private.Partitions {
+		return ""
+	}
+	return "; there are: " + joinNames(open)
+}
+
+// partitionsOf yields those of a request's partitions that exist.
+func (s *Snapshot) partitionsOf(spec *model.Spec) iter.Seq[*Partition] {
+	return func(yield func(*Partition) bool) {
+		for name := range strings.SplitSeq(spec.Partitions, ",") {
+			if partition := s.Partition(name); partition != nil && !yield(partition) {
+				return
+			}
+		}
+	}
+}
+
+func (c *Core) checkIn(actor model.Actor, spec *model.Spec, partition *Partition) error {
+	if !partition.State.Accepts() {
+		return model.Refuse(model.PartitionClosed, "partition %s is %s, and takes no new jobs", partition.Name, partition.State)
+	}
+	if err := c.checkAccess(actor, spec, partition); err != nil {
+		return err
+	}
+	if err := checkCharge(spec, partition); err != nil {
+		return err
+	}
+	if spec.TimeMin.Exceeds(c.timeLimitIn(spec, partition)) {
+		return model.Refuse(model.InvalidTimeLimit, "the least time, %s, is above the time limit, %s",
+			showTimeLimit(spec.TimeMin), showTimeLimit(c.timeLimitIn(spec, partition)))
+	}
+	shape := c.shapeIn(spec, partition)
+	if err := c.checkMemory(&shape, partition); err != nil {
+		return err
+	}
+	least, err := c.checkHardware(spec, &shape, partition)
+	if err != nil {
+		return err
+	}
+	if code, wait := c.pastPartitionLimit(spec, partition, least); code != "" && c.Config.EnforcePartLimits != slurmconf.PartLimitsNo {
+		return model.Refuse(code, "%s", wait.Detail)
+	}
+	return nil
+}
+
+func (s *Snapshot) checkAccess(actor model.Actor, spec *model.Spec, partition *Partition) error {
+	deny := func(format string, args ...any) error {
+		return model.Refuse(model.PartitionDenied, "partition %s %s", partition.Name, fmt.Sprintf(format, args...))
+	}
+	inGroup := func(group string) bool { return group == actor.Group || slices.Contains(actor.Groups, group) }
+	host, _, _ := strings.Cut(spec.Launch.SubmitHost, ".")
+	switch {
+	case spec.User.UID == 0 && (partition.DisableRootJobs || s.Config.DisableRootJobs):
+		return deny("takes no jobs of root's (DisableRootJobs)")
+	case partition.RequiresReservation && spec.Reservation == "":
+		return deny("only takes jobs that name a reservation (ReqResv)")
+	case actor.Role >= model.RoleAdministrator:
+	case partition.RootOnly:
+		return deny("only takes jobs that an administrator submits (RootOnly)")
+	case len(partition.AllowGroups) > 0 && !slices.ContainsFunc(partition.AllowGroups, inGroup):
+		return deny("is for the groups %s, and %s is in none of them", strings.Join(partition.AllowGroups, ","), actor.Name)
+	case len(partition.AllocNodes) > 0 && !slices.Contains(partition.AllocNodes, host) && !slices.Contains(partition.AllocNodes, spec.Launch.SubmitHost):
+		return deny("takes no jobs from host %q (AllocNodes)", spec.Launch.SubmitHost)
+	}
+	return nil
+}
+
+// checkHardware refuses a shape that a partition's nodes could not serve even if they were all empty.
+func (c *Core) checkHardware(spec *model.Spec, shape *model.Shape, partition *Partition) (Resources, error) {
+	demand, err := c.placer.Compile(shape)
+	if err != nil {
+		return Resources{}, err
+	}
+	scope := partition.scope(spec)
+	scope.MinNodes, scope.MaxNodes = 0, 0 // those are limits, which a job may wait to see lifted
+	if !c.catalog.CanRun(demand, scope) {
+		return Resources{}, model.Refuse(model.NoSuchHardware, "partition %s could never run the job: %s", partition.Name, c.catalog.Explain(demand, scope))
+	}
+	return demand.Least(), nil
+}
+
+// checkCharge applies a partition's lists of accounts and of QOS. An allow list overrides a deny list.
+func checkCharge(spec *model.Spec, partition *Partition) error {
+	admits := func(allow, deny []string, name string) bool {
+		return slices.Contains(allow, name) || len(allow) == 0 && !slices.Contains(deny, name)
+	}
+	switch {
+	case !admits(partition.AllowAccounts, partition.DenyAccounts, spec.Account):
+		return model.Refuse(model.InvalidAccount, "partition %s does not admit account %q", partition.Name, spec.Account)
+	case !admits(partition.AllowQOS, partition.DenyQOS, spec.QOS):
+		return model.Refuse(model.InvalidQOS, "partition %s does not admit QOS %q", partition.Name, spec.QOS)
+	}
+	return nil
+}
+
+// pastPartitionLimit says which of a partition's limits a request breaks. The code is empty if it breaks none.
+func (s *Snapshot) pastPartitionLimit(spec *model.Spec, partition *Partition, least Resources) (model.Code, Wait) {
+	switch shortest := spec.TimeMin.Or(s.timeLimitIn(spec, partition)); {
+	case shortest.Exceeds(partition.MaxTime):
+		return model.InvalidTimeLimit, Wait{Reason: "PartitionTimeLimit", Detail: fmt.Sprintf(
+			"the time limit, %s, is above partition %s's MaxTime of %s", showTimeLimit(shortest), partition.Name, showTimeLimit(partition.MaxTime))}
+	case !partition.MaxNodes.Allows(least.Nodes):
+		return model.InvalidNodeCount, Wait{Reason: "PartitionNodeLimit", Detail: fmt.Sprintf(
+			"the job needs %d nodes, and partition %s's MaxNodes is %s", least.Nodes, partition.Name, partition.MaxNodes)}
+	case spec.Shape.MaxNodes != 0 && spec.Shape.MaxNodes < partition.MinNodes:
+		return model.InvalidNodeCount, Wait{Reason: "PartitionNodeLimit", Detail: fmt.Sprintf(
+			"the job takes at most %d nodes, and partition %s's MinNodes is %d", spec.Shape.MaxNodes, partition.Name, partition.MinNodes)}
+	}
+	return "", Wait{}
+}
+
+func (s *Snapshot) timeLimitIn(spec *model.Spec, partition *Partition) limit.Limit {
+	return spec.TimeLimit.Or(partition.DefaultTime).Or(partition.MaxTime)
+}
+
+// TimeLimit is a job's limit in seconds: that of its run, or else the one that its first partition would give it.
+func (s *Snapshot) TimeLimit(job *model.Job) limit.Limit {
+	if job.Run != nil {
+		return job.Run.TimeLimit
+	}
+	if job.Spec.TimeLimit.IsZero() {
+		for partition := range s.partitionsOf(job.Spec) {
+			return s.timeLimitIn(job.Spec, partition)
+		}
+	}
+	return job.Spec.TimeLimit
+}
+
+func showTimeLimit(seconds limit.Limit) string {
+	if n, limited := seconds.Number(); limited {
+		return units.FormatDuration(n)
+	}
+	return "unlimited"
+}
+
+func (s *Snapshot) checkReservation(spec *model.Spec) error {
+	if spec.Reservation != "" {
+		return model.Refuse(model.UnknownReservation, "there is no reservation %q", spec.Reservation)
+	}
+	return nil
+}

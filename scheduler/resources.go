@@ -1,0 +1,175 @@
+package scheduler
+
+import (
+	"math"
+	"slices"
+
+	"github.com/bits-and-blooms/bitset"
+	"github.com/tidwall/btree"
+
+	"sluice/internal/indexset"
+	"sluice/scheduler/ledger"
+	"sluice/scheduler/model"
+	"sluice/scheduler/place"
+	"sluice/scheduler/queue"
+)
+
+// Resources is a sum over nodes.
+type Resources = place.Totals
+
+// cluster is the part of a snapshot that says what there is to run on.
+type cluster struct {
+	nodes     *btree.Map[int, *Node]
+	nodeIndex map[string]int
+	catalog   *place.Catalog
+	inService *bitset.BitSet // nil in the core while it is out of date; ask the ledger there
+	licenses  []ledger.License
+
+	partitions       []*Partition
+	partitionNamed   map[string]*Partition
+	defaultPartition *Partition
+}
+
+func (c *Core) cloneCluster() cluster {
+	if c.inService == nil {
+		c.inService = c.ledger.InService().Clone()
+	}
+	clone := c.cluster
+	clone.nodes = c.nodes.Copy()
+	return clone
+}
+
+// Licenses returns every licence with its use. The caller must not change the slice.
+func (s *Snapshot) Licenses() []ledger.License { return s.licenses }
+
+// Least is the smallest totals that a job could be given.
+func (s *Snapshot) Least(job *model.Job) Resources { return place.Least(&job.Spec.Shape) }
+
+// Total sums shares.
+func Total(shares []model.Share) (total Resources) {
+	for i := range shares {
+		addShare(&total, &shares[i])
+	}
+	return total
+}
+
+func addShare(total *Resources, share *model.Share) {
+	total.Nodes++
+	total.Tasks += int64(share.Tasks)
+	total.CPUs += int64(share.CPUs)
+	total.MemoryMB += share.MemoryMB
+	for _, grant := range share.GRES {
+		at := slices.IndexFunc(total.GRES, func(sum model.Grant) bool { return sum.Name == grant.Name && sum.Type == grant.Type })
+		if at < 0 {
+			at, total.GRES = len(total.GRES), append(total.GRES, model.Grant{Name: grant.Name, Type: grant.Type})
+		}
+		total.GRES[at].Count += grant.Count
+	}
+}
+
+func (p *Partition) scope(spec *model.Spec) place.Scope {
+	return place.Scope{
+		Nodes: p.nodes, MinNodes: p.MinNodes, MaxNodes: int32(min(p.MaxNodes.NumberOr(0), math.MaxInt32)),
+		LeastLoaded: p.LeastLoaded, Select: p.Select, User: spec.User.UID,
+	}
+}
+
+// What classes are parked for.
+const (
+	untilReconfigured queue.Cause = "configuration"
+	untilNodesReturn  queue.Cause = "nodes"
+	untilLicensesFree queue.Cause = "licences"
+)
+
+func (c *Core) serviceChanged(node *Node) {
+	c.ledger.SetInService(node.Index, node.InService())
+	c.inService = nil
+	if node.InService() {
+		c.queue.Wake(untilNodesReturn)
+	}
+	c.roomChanged()
+}
+
+func busy(job *model.Job) indexset.Set {
+	if job == nil || job.Run == nil {
+		return indexset.Set{}
+	}
+	return job.Run.Busy
+}
+
+// moveResources has the ledger and the nodes follow a job's change. A run's shares never change, so the
+// positions that it holds tell all.
+func (c *Core) moveResources(before, after *model.Job) {
+	held, holds := busy(before), busy(after)
+	if held.IsEmpty() && holds.IsEmpty() {
+		return
+	}
+	left, came := held.Minus(holds), holds.Minus(held)
+	if !held.IsEmpty() && !holds.IsEmpty() && before.State.Ended() != after.State.Ended() {
+		for position := range held.Intersect(holds).All() {
+			c.countCompleting(after.Run.Shares[position].Node)
+		}
+	}
+	for position := range left.All() {
+		c.moveShare(before, position, -1)
+	}
+	for position := range came.All() {
+		c.moveShare(after, position, +1)
+	}
+	switch {
+	case held.IsEmpty():
+		c.moveLicenses(after.Spec, +1)
+	case holds.IsEmpty():
+		c.moveLicenses(before.Spec, -1)
+	}
+	c.runMoved(before, after)
+}
+
+func (c *Core) countCompleting(name string) {
+	if node := c.Node(name); node != nil {
+		counted := *node
+		counted.Completing++
+		c.setNode(counted)
+	}
+}
+
+func (c *Core) moveShare(job *model.Job, position uint32, sign int64) {
+	share, spec := &job.Run.Shares[position], job.Spec
+	index, known := c.nodeIndex[share.Node]
+	if !known {
+		if sign > 0 {
+			c.strays = append(c.strays, tenant{job: job.ID, position: position})
+		}
+		return
+	}
+	c.moveInLedger(share, spec.User.UID, spec.Shape.Sharing, sign)
+	toggle(c.onNode, tenant{int32(index), job.ID, position}, sign)
+	node := *c.nodeAt(index)
+	node.Use, node.LastBusy = c.ledger.Use(index), c.Now
+	if job.State.Ended() {
+		node.Completing += int32(sign)
+	}
+	c.setNode(node)
+}
+
+func (c *Core) moveInLedger(share *model.Share, uid uint32, sharing model.Sharing, sign int64) {
+	if sign > 0 {
+		c.ledger.Take(share, uid, sharing)
+	} else {
+		c.ledger.Release(share, uid, sharing)
+	}
+}
+
+func (c *Core) moveLicenses(spec *model.Spec, sign int64) {
+	if spec.Licenses == "" {
+		return
+	}
+	claims, _ := c.ledger.Claims(spec.Licenses) // what is still configured of them
+	if sign > 0 {
+		c.ledger.TakeLicenses(claims)
+	} else {
+		c.ledger.ReleaseLicenses(claims)
+		c.queue.Wake(untilLicensesFree)
+	}
+	c.licenses = c.ledger.Licenses()
+}

@@ -1,0 +1,53 @@
+package scheduler
+
+import "sluice/scheduler/model"
+
+// retries remembers idempotency keys, for as long as their job is in the snapshot and at least for
+// model.RetryWindow after its end.
+type retries struct {
+	byKey map[model.Digest]retry
+	// leaving is the keys that outlive their job, in about the order in which they expire.
+	leaving []leavingKey
+}
+
+type retry struct {
+	job    model.JobID
+	script model.Digest
+}
+
+type leavingKey struct {
+	key model.Digest
+	at  model.Time
+}
+
+func (r *retries) hold(job *model.Job) {
+	if job.RetryKey != (model.Digest{}) {
+		r.byKey[job.RetryKey] = retry{job.ID, job.Spec.Launch.Script.Digest}
+	}
+}
+
+func (r *retries) release(job *model.Job, now model.Time) {
+	if job.RetryKey != (model.Digest{}) {
+		r.leaving = append(r.leaving, leavingKey{job.RetryKey, job.Outcome.End.Add(model.RetryWindow)})
+		r.expire(now)
+	}
+}
+
+func (r *retries) expire(now model.Time) {
+	for len(r.leaving) > 0 && r.leaving[0].at <= now {
+		delete(r.byKey, r.leaving[0].key)
+		r.leaving = r.leaving[1:]
+	}
+}
+
+// repeat answers a submission whose key has been seen.
+func (c *Core) repeat(submission *Submission, first retry) (Receipt, error) {
+	if len(submission.Script.Bytes) > 0 && submission.Script.Digest != first.script {
+		return Receipt{}, model.Refuse(model.Conflict, "idempotency key %q was used for job %d, which has another script", submission.Key, first.job)
+	}
+	receipt := Receipt{ID: first.job, Repeated: true}
+	if job := c.Job(first.job); job != nil {
+		receipt.Jobs = c.led(job)
+	}
+	return receipt, nil
+}

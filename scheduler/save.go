@@ -1,0 +1,101 @@
+package scheduler
+
+import "sluice/scheduler/model"
+
+// save is the one way in which a job changes. The caller hands over an edited copy, and all that follows from
+// the edit follows from here: history, the next attempt, the indexes, and word to the jobs that wait for it.
+func (c *Core) save(job *model.Job) {
+	before := c.Job(job.ID)
+	c.settleEligible(job)
+	finishes := job.Finished() && (before == nil || !before.Finished())
+	if finishes {
+		c.batch.history = append(c.batch.history, job)
+		c.countEnd(job)
+	}
+	c.batch.edit(job.ID, before, job)
+	c.replace(before, job)
+	if finishes || job.State != model.Pending && (before == nil || before.State != job.State) {
+		c.moved = append(c.moved, job)
+	}
+	if finishes && job.Outcome.Requeue {
+		c.save(c.nextAttempt(job, job.Outcome.Hold))
+	}
+}
+
+func (c *Core) settleEligible(job *model.Job) {
+	switch {
+	case job.State != model.Pending:
+	case job.Hold != model.NotHeld || job.Dependency != nil:
+		job.Eligible = 0
+	case job.Eligible == 0 || job.Eligible > c.Now || job.Begin > c.Now:
+		job.Eligible = max(c.Now, job.Begin)
+	}
+}
+
+func (c *Core) countEnd(job *model.Job) {
+	switch job.State {
+	case model.Completed:
+		c.Counts.Completed++
+	case model.Cancelled:
+		c.Counts.Cancelled += job.Count()
+	case model.Requeued:
+	default:
+		c.Counts.Failed += job.Count()
+	}
+}
+
+// forget drops a finished job, which history already has.
+func (c *Core) forget(job *model.Job) {
+	c.batch.edit(job.ID, job, nil)
+	c.retries.release(job, c.Now)
+	c.replace(job, nil)
+}
+
+// replace keeps every index in step with the table of jobs. Loading goes through it too, which is why
+// a restarted core equals the one that stopped.
+func (c *Core) replace(before, after *model.Job) {
+	wasThrottled := before != nil && c.throttled(before)
+	if before != nil {
+		c.index(before, -1)
+	}
+	if after == nil {
+		c.jobs.Delete(before.ID)
+	} else {
+		c.jobs.Set(after.ID, after)
+		c.index(after, +1)
+	}
+	c.moveBlobs(before, after)
+	c.moveNamesake(before, after)
+	c.moveResources(before, after)
+	c.moveUsage(before, after)
+	if after != nil {
+		c.retries.hold(after)
+		c.seat(after)
+		if before != nil && wasThrottled != c.throttled(after) {
+			c.reseatArray(after.Array)
+		}
+	}
+}
+
+func (c *Core) index(job *model.Job, sign int64) {
+	c.Counts.add(job, sign)
+	c.indexTimers(job, sign)
+	c.indexArray(job, sign)
+	c.indexDependency(job, sign)
+	if sign < 0 && job.State == model.Pending {
+		c.queue.Remove(job.ID)
+	}
+}
+
+// followMoves tells the followers of each job that moved. It loops and does not recurse, since one failure
+// can run down a chain of any length.
+func (c *Core) followMoves() {
+	for i := 0; i < len(c.moved); i++ {
+		job := c.moved[i]
+		c.endWithLeader(job)
+		if job.Outcome == nil || !job.Outcome.Requeue {
+			c.informDependents(job)
+		}
+	}
+	c.moved = nil
+}

@@ -1,0 +1,65 @@
+package scheduler
+
+import (
+	"sluice/scheduler/model"
+	"sluice/scheduler/queue"
+)
+
+func (c *Core) newQueue() *queue.Queue {
+	return queue.New(queue.Policy{
+		Offset: func(lane queue.LaneKey) int64 { return c.laneOffset(lane) },
+		Tier: func(line queue.LineKey) int {
+			if partition := c.Partition(line.Partition); partition != nil {
+				return int(partition.PriorityTier)
+			}
+			return 0
+		},
+	})
+}
+
+// ready reports that nothing about the job itself keeps it waiting.
+func (s *Snapshot) ready(job *model.Job) bool {
+	return job.State == model.Pending && job.Hold == model.NotHeld && job.Dependency == nil && job.Begin <= s.Now && !s.throttled(job)
+}
+
+// seat gives a job that is ready a place in the line of each of its partitions.
+func (c *Core) seat(job *model.Job) {
+	switch {
+	case job.Component != nil && job.Component.Offset > 0:
+		if leader := c.Job(job.Component.Leader); leader != nil && leader.Component != nil && leader.State == model.Pending {
+			c.reseat(leader)
+		}
+		return
+	case !c.ready(job), job.Component != nil && !c.partsReady(job):
+		return
+	}
+	at := queue.Position{Order: job.Order(), Job: job.ID}
+	if array := job.Array; array != nil {
+		if at.Task = array.Index; array.Folded() {
+			at.Task = array.Tasks.Min()
+		}
+	}
+	for partition := range c.partitionsOf(job.Spec) {
+		at.Rank = c.ownRank(job, partition)
+		c.queue.Add(c.laneOf(job, partition), job.Spec, at)
+	}
+	c.queueChanged(job)
+}
+
+func (c *Core) reseat(job *model.Job) {
+	c.queue.Remove(job.ID)
+	c.seat(job)
+}
+
+func (s *Snapshot) laneOf(job *model.Job, partition *Partition) queue.LaneKey {
+	spec := job.Spec
+	lane := queue.LaneKey{
+		LineKey: queue.LineKey{Partition: partition.Name, Reservation: spec.Reservation},
+		User:    spec.User.Name, Account: spec.Account, QOS: spec.QOS,
+		Aged: s.agedAt(job) <= s.Now, Fixed: job.FixedPriority != 0,
+	}
+	if job.Component != nil {
+		lane.Alone = job.ID
+	}
+	return lane
+}

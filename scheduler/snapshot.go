@@ -1,0 +1,132 @@
+package scheduler
+
+import (
+	"iter"
+
+	"github.com/tidwall/btree"
+
+	"sluice/internal/slurmconf"
+	"sluice/scheduler/model"
+)
+
+// Snapshot is the cluster at the end of one batch. It never changes, so any goroutine may read it.
+// Its trees are copied on write; its slices and maps are replaced whole, never edited.
+type Snapshot struct {
+	Config *slurmconf.Config
+	// Now is the time of the batch, Started that of the core's start, and Changed that of the last stored change.
+	Now, Started, Changed model.Time
+	Counts                Counts
+
+	jobs    *btree.Map[model.JobID, *model.Job]
+	members *btree.BTreeG[member]
+	arrays  *btree.Map[model.JobID, ArrayTally]
+	onNode  *btree.BTreeG[tenant]
+	records map[string]*btree.Map[string, []byte]
+
+	cluster
+	accounting
+	outlook
+}
+
+// Counts are of jobs, with each task of an array counted.
+type Counts struct {
+	Pending, Running, Suspended, Completing int64
+	// These count from the core's start.
+	Submitted, Started, Backfilled, Completed, Cancelled, Failed int64
+}
+
+func (c *Counts) add(job *model.Job, sign int64) {
+	switch {
+	case job.State == model.Pending:
+		c.Pending += sign * job.Count()
+	case job.State == model.Running:
+		c.Running += sign
+	case job.State == model.Suspended:
+		c.Suspended += sign
+	case job.Completing():
+		c.Completing += sign
+	}
+}
+
+// Unfinished is how many jobs wait or hold nodes.
+func (c *Counts) Unfinished() int64 { return c.Pending + c.Running + c.Suspended + c.Completing }
+
+func (c *Core) clone() *Snapshot {
+	s := c.Snapshot
+	s.jobs, s.members, s.arrays, s.onNode = c.jobs.Copy(), c.members.Copy(), c.arrays.Copy(), c.onNode.Copy()
+	s.records = make(map[string]*btree.Map[string, []byte], len(c.records))
+	for kind, named := range c.records {
+		s.records[kind] = named.Copy()
+	}
+	s.cluster = c.cloneCluster()
+	s.accounting = c.cloneAccounting()
+	return &s
+}
+
+// Job returns the job with an id, or nil. A finished job stays for MinJobAge.
+func (s *Snapshot) Job(id model.JobID) *model.Job {
+	job, _ := s.jobs.Get(id)
+	return job
+}
+
+// Len counts the records.
+func (s *Snapshot) Len() int { return s.jobs.Len() }
+
+// Jobs yields the jobs whose ids are above after, in order.
+func (s *Snapshot) Jobs(after model.JobID) iter.Seq[*model.Job] {
+	return func(yield func(*model.Job) bool) {
+		s.jobs.Ascend(after, func(id model.JobID, job *model.Job) bool { return id == after || yield(job) })
+	}
+}
+
+// JobsDown yields the jobs whose ids are below before, highest first.
+func (s *Snapshot) JobsDown(before model.JobID) iter.Seq[*model.Job] {
+	return func(yield func(*model.Job) bool) {
+		s.jobs.Descend(before, func(id model.JobID, job *model.Job) bool { return id == before || yield(job) })
+	}
+}
+
+// Find returns the records that a selector names. A folded one may stand for other tasks too.
+func (s *Snapshot) Find(selector model.JobSelector) []*model.Job {
+	if _, isArray := s.arrays.Get(selector.ID); isArray {
+		return s.findTasks(selector)
+	}
+	job := s.Job(selector.ID)
+	if job == nil {
+		return nil
+	}
+	var found []*model.Job
+	for _, part := range s.led(job) {
+		if selector.Matches(part) {
+			found = append(found, part)
+		}
+	}
+	return found
+}
+
+// led returns a job with the other parts of the heterogeneous job that it leads, if it leads one.
+func (s *Snapshot) led(job *model.Job) []*model.Job {
+	parts := []*model.Job{job}
+	if job.Component == nil || job.Component.Offset != 0 {
+		return parts
+	}
+	for offset := range model.JobID(job.Component.Size - 1) {
+		if part := s.Job(job.ID + 1 + offset); part != nil && part.GroupID() == job.ID {
+			parts = append(parts, part)
+		}
+	}
+	return parts
+}
+
+func newTree[T any](less func(a, b T) bool) *btree.BTreeG[T] {
+	return btree.NewBTreeGOptions(less, btree.Options{NoLocks: true})
+}
+
+// toggle adds an item to an index or takes it out.
+func toggle[T any](tree *btree.BTreeG[T], item T, sign int64) {
+	if sign > 0 {
+		tree.Set(item)
+	} else {
+		tree.Delete(item)
+	}
+}

@@ -1,0 +1,151 @@
+package scheduler
+
+import (
+	"cmp"
+	"log/slog"
+
+	"sluice/internal/indexset"
+	"sluice/internal/limit"
+	"sluice/scheduler/model"
+	"sluice/scheduler/place"
+	"sluice/scheduler/queue"
+)
+
+// A launch is a decision on where one job starts.
+type launch struct {
+	partition *Partition
+	shape     *model.Shape // as the partition makes it
+	shares    []model.Share
+	timeLimit limit.Limit // unset is the job's own
+	backfill  bool
+}
+
+// parkIfBlocked takes a class out of the order if it could not start even on idle nodes. If it could,
+// the class's Demand is ready for use.
+func (c *Core) parkIfBlocked(class *queue.Class) bool {
+	partition := c.Partition(class.Lane.Partition)
+	var err error
+	if class.Demand.Shape() == nil {
+		shape := &class.Spec.Shape
+		if adjusted := c.shapeIn(class.Spec, partition); adjusted != *shape {
+			shape = new(adjusted)
+		}
+		class.Demand, err = c.placer.Compile(shape)
+	}
+	return c.parkFor(class, c.blockIn(class.Spec, partition, class.Demand, err))
+}
+
+func (c *Core) parkFor(class *queue.Class, blocked *block) bool {
+	switch {
+	case blocked == nil:
+		return false
+	case blocked.wholeLane:
+		c.queue.ParkLane(class.Lane, blocked.until)
+	default:
+		c.queue.Park(class, blocked.until)
+	}
+	return true
+}
+
+func (c *Core) scopeFor(job *model.Job, partition *Partition) place.Scope {
+	scope := partition.scope(job.Spec)
+	scope.Waited = int64(c.Now - job.Eligible)
+	return scope
+}
+
+// pickFor places a job that has no class. The launch has no shares if the job cannot start now.
+func (c *Core) pickFor(job *model.Job, partition *Partition) launch {
+	picked := launch{partition: partition, shape: new(c.shapeIn(job.Spec, partition))}
+	if demand, err := c.placer.Compile(picked.shape); c.blockIn(job.Spec, partition, demand, err) == nil {
+		picked.shares = c.placer.Pick(demand, c.scopeFor(job, partition))
+	}
+	return picked
+}
+
+// start runs a queued job, or the lowest task of a folded array. It fails only if the other parts of a
+// heterogeneous job do not fit, or if a task finds no free id.
+func (c *Core) start(job *model.Job, at launch) bool {
+	if job.Component != nil {
+		return c.startTogether(job, at)
+	}
+	var task indexset.Set
+	if job.Array != nil && job.Array.Folded() {
+		task = indexset.Of(job.Array.Tasks.Min())
+	}
+	return c.editPart(job, task, func(started *model.Job) error {
+		c.begin(started, at)
+		return nil
+	}) == nil
+}
+
+// startTogether holds each part's resources while it places the next, so that the parts cannot overlap.
+func (c *Core) startTogether(leader *model.Job, first launch) bool {
+	parts, launches := c.led(leader), []launch{first}
+	reserve := func(i int, sign int64) {
+		c.moveLicenses(parts[i].Spec, sign)
+		for s := range launches[i].shares {
+			c.moveInLedger(&launches[i].shares[s], leader.Spec.User.UID, launches[i].shape.Sharing, sign)
+		}
+	}
+	reserve(0, +1)
+	for i := 1; i < len(parts) && len(launches) == i; i++ {
+		for partition := range c.partitionsOf(parts[i].Spec) {
+			if picked := c.pickFor(parts[i], partition); picked.shares != nil {
+				launches = append(launches, picked)
+				reserve(i, +1)
+				break
+			}
+		}
+	}
+	for i := range launches {
+		reserve(i, -1)
+	}
+	if len(launches) < len(parts) {
+		return false
+	}
+	for i, part := range parts {
+		started := *part
+		c.begin(&started, launches[i])
+		c.save(&started)
+	}
+	return true
+}
+
+// begin turns an unsaved copy of a pending job into a running one.
+func (c *Core) begin(job *model.Job, at launch) {
+	for i := range at.shares {
+		at.shares[i].Incarnation = c.Node(at.shares[i].Node).Status.Incarnation
+	}
+	run := &model.Run{
+		Partition: at.partition.Name, Start: c.Now, Priority: c.Priority(job), Backfill: at.backfill,
+		TimeLimit: at.timeLimit.Or(c.runnableTime(job.Spec, at.partition)),
+		OverTime:  cmp.Or(at.partition.OverTimeLimit, c.Config.OverTimeLimit),
+		Billing:   c.billing(at.partition, Total(at.shares)),
+		Shares:    at.shares, Busy: indexset.Below(len(at.shares)),
+	}
+	if *at.shape != job.Spec.Shape {
+		if raised := describeRaise(&job.Spec.Shape, at.shape); raised != "" {
+			c.note(slog.LevelInfo, job.ID, "%s", raised)
+		}
+		spec := *job.Spec
+		spec.Shape = *at.shape
+		job.Spec = c.specs.share(&spec)
+	}
+	job.State, job.Run = model.Running, run
+	if c.Counts.Started++; at.backfill {
+		c.Counts.Backfilled++
+	}
+}
+
+// runnableTime is the time limit of a job that starts now: its own, cut to the partition's and to its deadline,
+// which its TimeMin is known to allow.
+func (s *Snapshot) runnableTime(spec *model.Spec, partition *Partition) limit.Limit {
+	seconds := s.timeLimitIn(spec, partition)
+	if seconds.Exceeds(partition.MaxTime) {
+		seconds = partition.MaxTime
+	}
+	if left := limit.Of(int64(spec.Deadline - s.Now)); spec.Deadline != 0 && seconds.Exceeds(left) {
+		seconds = left
+	}
+	return seconds
+}

@@ -1,0 +1,158 @@
+package scheduler
+
+import (
+	"log/slog"
+
+	"sluice/internal/indexset"
+	"sluice/internal/limit"
+	"sluice/scheduler/model"
+)
+
+// Submission asks for one job, one array, or with several parts one heterogeneous job.
+type Submission struct {
+	Actor               model.Actor
+	Parts               []Part
+	Script, Environment model.Content
+	// Key makes a retry safe: the same user's second submission with it gets the first one's job.
+	Key  string
+	Past Past
+	// TestOnly checks the request and says when it would start, and queues nothing.
+	TestOnly bool
+}
+
+// Part is the request for one job. Defaults that depend on the cluster are left unset.
+type Part struct {
+	Spec  model.Spec
+	Hold  bool
+	Begin model.Time
+	// Priority is for operators, except that zero is a hold.
+	Priority   limit.Limit
+	Array      indexset.Set
+	Throttle   int32
+	Dependency *model.Dependency
+}
+
+// Receipt answers a submission.
+type Receipt struct {
+	ID model.JobID
+	// Jobs has a job for each part, with every default filled in. After a repeat it is empty if the job is long gone.
+	Jobs     []*model.Job
+	Repeated bool
+	Warnings []string
+
+	// These answer TestOnly, for the first part. Start is zero where it cannot be told.
+	Partition string
+	Start     model.Time
+	Shares    []model.Share
+}
+
+// Submit queues a job.
+func (c *Core) Submit(submission Submission) (Receipt, error) {
+	var retryKey model.Digest
+	if submission.Key != "" && !submission.TestOnly {
+		retryKey = model.NewContent(submission.Actor.UID, []byte(submission.Key)).Digest
+		if first, seen := c.retries.byKey[retryKey]; seen {
+			return c.repeat(&submission, first)
+		}
+	}
+	receipt, err := c.draftAll(&submission)
+	if err != nil {
+		return Receipt{}, err
+	}
+	if submission.TestOnly {
+		receipt.ID, _ = c.findFreeIDs(len(receipt.Jobs))
+		receipt.Partition, receipt.Start, receipt.Shares = c.foresee(receipt.Jobs[0])
+		return receipt, nil
+	}
+	receipt.Jobs[0].RetryKey = retryKey
+	c.enqueue(&submission, &receipt)
+	return receipt, nil
+}
+
+// draftAll makes every check, and returns jobs that lack only their keys, ids and blobs.
+func (c *Core) draftAll(submission *Submission) (Receipt, error) {
+	parts := submission.Parts
+	if len(parts) == 0 {
+		return Receipt{}, model.Refuse(model.InvalidRequest, "the submission asks for no job")
+	}
+	receipt := Receipt{Jobs: make([]*model.Job, len(parts))}
+	var count int64
+	for i := range parts {
+		if len(parts) > 1 && !parts[i].Array.IsEmpty() {
+			return Receipt{}, model.Refuse(model.InvalidArray, "a heterogeneous job cannot be an array")
+		}
+		job, warnings, err := c.draft(submission.Actor, &parts[i], submission.Past)
+		if err != nil {
+			return Receipt{}, err
+		}
+		receipt.Jobs[i], receipt.Warnings = job, append(receipt.Warnings, warnings...)
+		count += job.Count()
+	}
+	if most := c.Config.MaxJobCount; !most.Allows(c.Counts.Unfinished() + count) {
+		return Receipt{}, model.Refuse(model.QueueFull, "the queue has %d jobs, so %d more would pass MaxJobCount=%s", c.Counts.Unfinished(), count, most)
+	}
+	if !c.hasFreeIDs(len(parts)) {
+		return Receipt{}, c.refuseNoID()
+	}
+	return receipt, c.admit(receipt.Jobs)
+}
+
+func (c *Core) draft(actor model.Actor, part *Part, past Past) (*model.Job, []string, error) {
+	job := &model.Job{Spec: new(part.Spec), Submit: c.Now, Begin: part.Begin}
+	if err := checkPrivileges(actor, &model.Spec{}, job.Spec); err != nil {
+		return nil, nil, err
+	}
+	warnings, err := c.complete(actor, job.Spec)
+	if err != nil {
+		return nil, nil, err
+	}
+	if lastChanceToStart(job) <= max(c.Now, job.Begin) {
+		return nil, nil, model.Refuse(model.InvalidTimeLimit, "the job could not end before its deadline, even if it started as early as it may")
+	}
+	if priority, given := part.Priority.Number(); part.Hold || given && priority == 0 {
+		job.Hold = model.HeldByUser
+	} else if !part.Priority.IsZero() {
+		if err := c.setPriority(actor, job, part.Priority); err != nil {
+			return nil, nil, err
+		}
+	}
+	if tasks := part.Array; !tasks.IsEmpty() {
+		if err := c.checkArray(tasks, part.Throttle); err != nil {
+			return nil, nil, err
+		}
+		job.Array = &model.Array{
+			Tasks: tasks, Throttle: part.Throttle, Min: tasks.Min(), Max: tasks.Max(), Step: tasks.Stride(), Count: tasks.Len(),
+		}
+	}
+	job.Dependency, err = c.checkDependency(part.Dependency, past)
+	return job, warnings, err
+}
+
+func (c *Core) enqueue(submission *Submission, receipt *Receipt) {
+	jobs := receipt.Jobs
+	receipt.ID = c.newIDs(len(jobs))
+	script, environment := c.storeBlob(submission.Script), c.storeBlob(submission.Environment)
+	for i, job := range jobs {
+		job.Key, job.ID = c.newKey(), receipt.ID+model.JobID(i)
+		if i == 0 {
+			job.Spec.Launch.Script = script
+		}
+		job.Spec.Launch.Environment = environment
+		job.Spec = c.specs.share(job.Spec)
+		if job.Array != nil {
+			job.Array.ID, job.Array.Order = job.ID, job.Key
+		}
+		if len(jobs) > 1 {
+			job.Component = &model.Component{Leader: receipt.ID, Offset: int32(i), Size: int32(len(jobs))}
+		}
+		c.Counts.Submitted += job.Count()
+		c.save(job)
+	}
+	for _, warning := range receipt.Warnings {
+		c.note(slog.LevelInfo, receipt.ID, "%s", warning)
+	}
+	for i, job := range jobs {
+		c.judgeAfresh(job.ID, submission.Past)
+		jobs[i] = c.Job(job.ID)
+	}
+}

@@ -1,0 +1,113 @@
+package scheduler
+
+import (
+	"math"
+
+	"sluice/scheduler/model"
+)
+
+// A timer is a time at which a job must be looked at again. Timers are derived from jobs and never stored.
+type timer struct {
+	at  model.Time
+	job model.JobID
+}
+
+func (a timer) less(b timer) bool { return a.at < b.at || a.at == b.at && a.job < b.job }
+
+// timersPerAdvance bounds the wait of a request that arrives when a million jobs are due to be forgotten.
+const timersPerAdvance = 5000
+
+const never = model.Time(math.MaxInt64)
+
+// NextTimer is when the core next has something to do by itself. It may have passed.
+func (c *Core) NextTimer() (model.Time, bool) {
+	next := min(c.nextPriorityTick(), c.nextPass())
+	if first, found := c.timers.Min(); found {
+		next = min(next, first.at)
+	}
+	return next, next != never
+}
+
+func (c *Core) indexTimers(job *model.Job, sign int64) {
+	set := func(at model.Time) {
+		if at != never {
+			toggle(c.timers, timer{at, job.ID}, sign)
+		}
+	}
+	switch {
+	case job.State == model.Pending:
+		// These two only move a job in the queue, which seating it does anyway once they have passed.
+		if job.Begin > job.Submit && (sign < 0 || job.Begin > c.Now) {
+			set(job.Begin)
+		}
+		if aged := c.agedAt(job); sign < 0 || aged > c.Now {
+			set(aged)
+		}
+		set(lastChanceToStart(job))
+		set(dependencyDue(job))
+	case job.State == model.Running:
+		set(c.allocationExpires(job))
+	case job.Finished():
+		set(c.forgottenAt(job))
+	}
+}
+
+func (c *Core) fireTimers() {
+	for range timersPerAdvance {
+		first, found := c.timers.Min()
+		if !found || first.at > c.Now {
+			return
+		}
+		c.timers.PopMin()
+		if job := c.Job(first.job); job != nil {
+			c.revisit(job)
+		}
+	}
+}
+
+func (c *Core) revisit(job *model.Job) {
+	switch {
+	case job.Finished():
+		if c.forgottenAt(job) <= c.Now {
+			c.followMoves()
+			c.forget(job)
+		}
+	case job.State == model.Running:
+		if c.allocationExpires(job) <= c.Now {
+			c.save(c.ended(job, model.Timeout, model.Outcome{Reason: "TimeLimit"}))
+		}
+	case job.State != model.Pending:
+	case lastChanceToStart(job) <= c.Now:
+		c.save(c.ended(job, model.DeadlineMissed, model.Outcome{Reason: "DeadLine", Detail: "it could no longer end before its deadline"}))
+	case dependencyDue(job) <= c.Now:
+		c.reconsider(job, nil)
+	default:
+		c.reseat(job)
+	}
+}
+
+func (s *Snapshot) forgottenAt(job *model.Job) model.Time {
+	if s.Config.MinJobAge == 0 {
+		return never
+	}
+	return job.Outcome.End.Add(s.Config.MinJobAge)
+}
+
+// lastChanceToStart is the first moment at which a job with a deadline could no longer meet it.
+func lastChanceToStart(job *model.Job) model.Time {
+	spec := job.Spec
+	if spec.Deadline == 0 {
+		return never
+	}
+	return spec.Deadline.Add(1 - spec.TimeMin.Or(spec.TimeLimit).NumberOr(1))
+}
+
+// allocationExpires is the time limit of a job with no script. A script's shepherd keeps the time itself,
+// since only it knows whether the script ended in time while the controller was away.
+func (s *Snapshot) allocationExpires(job *model.Job) model.Time {
+	deadline, limited := job.Run.Deadline()
+	if !limited || job.Spec.Kind == model.KindBatch || job.Run.OverTime.IsUnlimited() {
+		return never
+	}
+	return deadline.Add(job.Run.OverTime.NumberOr(0))
+}

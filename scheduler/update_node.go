@@ -1,0 +1,158 @@
+package scheduler
+
+import (
+	"slices"
+
+	"sluice/scheduler/model"
+)
+
+// NodeUpdate is a change to nodes. What is left at its zero value stays as it is.
+type NodeUpdate struct {
+	State                    NodeAction
+	Reason, Comment, Extra   *string
+	Weight                   *uint32
+	Features, ActiveFeatures *[]string
+}
+
+func (u *NodeUpdate) changesPlacement() bool {
+	return u.Weight != nil || u.Features != nil || u.ActiveFeatures != nil
+}
+
+// NodeAction is a state that an administrator can ask for.
+type NodeAction string
+
+// The actions.
+const (
+	NodeDown    NodeAction = "DOWN" // ends or requeues its jobs
+	NodeDrain   NodeAction = "DRAIN"
+	NodeFail    NodeAction = "FAIL"
+	NodeUndrain NodeAction = "UNDRAIN"
+	NodeResume  NodeAction = "RESUME"
+	NodeIdle    NodeAction = "IDLE" // like RESUME, but of any node
+)
+
+// UpdateNodes changes all of the nodes or none.
+func (c *Core) UpdateNodes(actor model.Actor, names []string, update NodeUpdate) error {
+	if err := requireAdministrator(actor, "change nodes"); err != nil {
+		return err
+	}
+	if err := c.checkNodeUpdate(names, &update); err != nil {
+		return err
+	}
+	for _, name := range names {
+		c.editStatus(name, func(status *model.NodeStatus) { c.applyNodeUpdate(actor, status, &update) })
+		switch update.State {
+		case NodeDown:
+			c.evict(name, "was set down by "+actor.Name, everyShare)
+		case NodeResume, NodeIdle, NodeUndrain:
+			c.checkReport(name)
+		}
+		if update.changesPlacement() {
+			node := *c.Node(name)
+			c.applyOverrides(&node)
+			c.setNode(node)
+		}
+	}
+	if update.changesPlacement() {
+		c.catalog = c.placer.Catalog()
+		c.queue.Recompile()
+		c.roomChanged()
+	}
+	return nil
+}
+
+func (s *Snapshot) checkNodeUpdate(names []string, update *NodeUpdate) error {
+	outOfService := 0
+	for _, name := range names {
+		node := s.Node(name)
+		if node == nil {
+			return model.Refuse(model.UnknownNode, "there is no node %q", name)
+		}
+		if status := node.Status; status.Down || status.Drain || status.Fail {
+			outOfService++
+		}
+		if err := checkActiveFeatures(node, update); err != nil {
+			return err
+		}
+	}
+	switch update.State {
+	case "", NodeIdle:
+	case NodeDown, NodeDrain, NodeFail:
+		if update.Reason == nil || *update.Reason == "" {
+			return model.Refuse(model.InvalidRequest, "the state %s needs a reason", update.State)
+		}
+	case NodeResume, NodeUndrain:
+		if outOfService == 0 {
+			return model.Refuse(model.InvalidNodeState, "%s is for a node that is down, drained or failing, and none of those named is", update.State)
+		}
+	default:
+		return model.Refuse(model.InvalidNodeState, "%q is not one of the states DOWN, DRAIN, FAIL, UNDRAIN, RESUME and IDLE", update.State)
+	}
+	return nil
+}
+
+func checkActiveFeatures(node *Node, update *NodeUpdate) error {
+	if update.ActiveFeatures == nil {
+		return nil
+	}
+	available := node.Features
+	if update.Features != nil {
+		available = *update.Features
+	}
+	for _, feature := range *update.ActiveFeatures {
+		if !slices.Contains(available, feature) {
+			return model.Refuse(model.InvalidFeature, "%q cannot be active on node %s, which does not have it", feature, node.Conf.Name)
+		}
+	}
+	return nil
+}
+
+func (c *Core) applyNodeUpdate(actor model.Actor, status *model.NodeStatus, update *NodeUpdate) {
+	switch update.State {
+	case NodeDown:
+		status.Down, status.DownForSilence = true, false
+	case NodeDrain:
+		status.Drain, status.Fail = true, false
+	case NodeFail:
+		status.Drain, status.Fail = false, true
+	case NodeUndrain:
+		status.Drain = false
+	case NodeResume, NodeIdle:
+		status.Down, status.DownForSilence, status.Drain, status.Fail = false, false, false, false
+	}
+	switch outOfService := status.Down || status.Drain || status.Fail; {
+	case update.Reason != nil && *update.Reason != "" && (outOfService || update.State == ""):
+		status.Reason, status.ReasonBy, status.ReasonTime = *update.Reason, actor.Name, c.Now
+		status.Cause = model.CauseAdministrator
+	case !outOfService && (update.State != "" || update.Reason != nil):
+		status.Reason, status.ReasonBy, status.ReasonTime, status.Cause = "", "", 0, model.CauseNone
+	}
+	setIfGiven(&status.Comment, update.Comment)
+	setIfGiven(&status.Extra, update.Extra)
+	if update.Weight != nil {
+		status.Weight = update.Weight
+	}
+	if update.Features != nil {
+		status.Features, status.ActiveFeatures = update.Features, nil
+	}
+	if update.ActiveFeatures != nil {
+		status.ActiveFeatures = update.ActiveFeatures
+	}
+}
+
+// applyOverrides gives an unpublished node, and the placer, the weight and features in its status.
+func (c *Core) applyOverrides(node *Node) {
+	conf, status := c.Config.Nodes[node.Index], node.Status
+	setIfGiven(&conf.Weight, status.Weight)
+	setIfGiven(&conf.Features, status.Features)
+	node.Features = conf.Features
+	setIfGiven(&conf.Features, status.ActiveFeatures)
+	node.Conf = &conf
+	c.placer.SetNode(node.Index, conf.Weight, conf.Features)
+}
+
+func setIfGiven[T any](field, value *T) {
+	if value != nil {
+		*field = *value
+	}
+}

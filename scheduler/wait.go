@@ -1,0 +1,190 @@
+package scheduler
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"sluice/internal/hostlist"
+	"sluice/scheduler/ledger"
+	"sluice/scheduler/model"
+	"sluice/scheduler/place"
+)
+
+// Wait is why a job is pending.
+type Wait struct {
+	Reason string // Slurm's word
+	Detail string // a clause that says it plainly
+	// Stuck is a wait that will not end unless someone changes something.
+	Stuck bool
+}
+
+var holdWaits = [...]Wait{
+	model.HeldByUser:            {"JobHeldUser", "it is held, until its owner releases it", true},
+	model.HeldByAdmin:           {"JobHeldAdmin", "it is held, until an administrator releases it", true},
+	model.HeldOnRequeue:         {"job requeued in held state", "it was requeued with a hold, until its owner releases it", true},
+	model.HeldAfterFailedLaunch: {"launch failed requeued held", "a node could not launch it, so it is held until its owner releases it", true},
+}
+
+// Wait says why a pending job has not started. It is computed from the snapshot, so it is never stale.
+func (s *Snapshot) Wait(job *model.Job) Wait {
+	if wait, own := s.ownWait(job); own {
+		return wait
+	}
+	if job.Component != nil {
+		if leader := s.Job(job.Component.Leader); leader != nil {
+			for _, part := range s.led(leader) {
+				if wait, own := s.ownWait(part); own && part.State == model.Pending {
+					return wait
+				}
+			}
+		}
+	}
+	best, found := Wait{}, false
+	for partition := range s.partitionsOf(job.Spec) {
+		wait, contends := s.waitIn(job, partition)
+		if contends {
+			return wait
+		}
+		if !found || best.Stuck && !wait.Stuck {
+			best, found = wait, true
+		}
+	}
+	if !found {
+		return Wait{"PartitionConfig", fmt.Sprintf("its partition, %s, no longer exists", job.Spec.Partitions), true}
+	}
+	return best
+}
+
+// ownWait is the reverse of ready.
+func (s *Snapshot) ownWait(job *model.Job) (Wait, bool) {
+	switch {
+	case job.Hold != model.NotHeld:
+		return holdWaits[job.Hold], true
+	case job.Dependency != nil:
+		if failed, hopeless := neverSatisfied(job.Dependency); hopeless {
+			return Wait{"DependencyNeverSatisfied", "its dependency " + describeCondition(failed) + " can never be met", true}, true
+		}
+		return Wait{Reason: "Dependency", Detail: "it depends on " + describeDependency(job.Dependency)}, true
+	case job.Begin > s.Now:
+		return Wait{Reason: "BeginTime", Detail: "it was asked not to start before " + showTime(job.Begin)}, true
+	case s.throttled(job):
+		return Wait{Reason: "JobArrayTaskLimit", Detail: fmt.Sprintf("its array already runs the %d tasks that it may at once", job.Array.Throttle)}, true
+	}
+	return Wait{}, false
+}
+
+func showTime(at model.Time) string { return time.Unix(int64(at), 0).UTC().Format(time.RFC3339) }
+
+func describeCondition(condition model.Condition) string {
+	if condition.Kind == model.Singleton {
+		return string(condition.Kind)
+	}
+	return fmt.Sprintf("%s:%s", condition.Kind, describeSelector(selectorOf(&condition)))
+}
+
+func describeDependency(dependency *model.Dependency) string {
+	const shown = 5
+	var conditions []string
+	for _, condition := range dependency.Conditions[:min(shown, len(dependency.Conditions))] {
+		conditions = append(conditions, describeCondition(condition))
+	}
+	if more := len(dependency.Conditions) - shown; more > 0 {
+		conditions = append(conditions, fmt.Sprintf("%d more", more))
+	}
+	if dependency.Any {
+		return strings.Join(conditions, " or ")
+	}
+	return strings.Join(conditions, " and ")
+}
+
+// waitIn is why a ready job waits in one partition, and whether it only contends with other jobs there.
+func (s *Snapshot) waitIn(job *model.Job, partition *Partition) (wait Wait, contends bool) {
+	demand, err := s.catalog.Compile(new(s.shapeIn(job.Spec, partition)))
+	if blocked := s.blockIn(job.Spec, partition, demand, err); blocked != nil {
+		return blocked.Wait, false
+	}
+	if blocked := s.lacksNodes(job.Spec, partition, demand, s.inService); blocked != nil {
+		return blocked.Wait, false
+	}
+	if s.heads(job, partition) {
+		return Wait{Reason: "Resources", Detail: "it is next in line, and waits for running jobs to free what it needs"}, true
+	}
+	return Wait{Reason: "Priority", Detail: "jobs of higher priority are ahead of it"}, true
+}
+
+// blockIn finds what would keep a request from starting in a partition even if its nodes were idle.
+// The scheduler parks a class for exactly what a user is then told.
+func (s *Snapshot) blockIn(spec *model.Spec, partition *Partition, demand place.Demand, compileErr error) *block {
+	misfit := func(reason, detail string) *block {
+		return &block{Wait: Wait{reason, detail, true}, until: untilReconfigured}
+	}
+	if !partition.State.Starts() {
+		state := string(partition.State)
+		return misfit("Partition"+state[:1]+strings.ToLower(state[1:]), fmt.Sprintf("partition %s is %s", partition.Name, state))
+	}
+	if compileErr != nil {
+		return misfit("BadConstraints", compileErr.Error())
+	}
+	if refusal, refused := errors.AsType[*model.Refusal](checkCharge(spec, partition)); refused {
+		if refusal.Code == model.InvalidQOS {
+			return misfit("QOSNotAllowed", refusal.Message)
+		}
+		return misfit("AccountNotAllowed", refusal.Message)
+	}
+	least := demand.Least()
+	if code, wait := s.pastPartitionLimit(spec, partition, least); code != "" {
+		return misfit(wait.Reason, wait.Detail)
+	}
+	if blocked := s.limited(spec, partition, least); blocked != nil {
+		return blocked
+	}
+	return s.lacksLicenses(spec)
+}
+
+func (s *Snapshot) lacksLicenses(spec *model.Spec) *block {
+	if spec.Licenses == "" {
+		return nil
+	}
+	claims, err := ledger.ClaimsOn(s.licenses, spec.Licenses)
+	if err != nil {
+		return &block{Wait: Wait{"Licenses", err.Error(), true}, until: untilReconfigured}
+	}
+	for _, claim := range claims {
+		if license := s.licenses[claim.License]; license.Used+claim.Count > license.Total {
+			detail := fmt.Sprintf("it needs %d of licence %s, and %d of the %d are in use", claim.Count, license.Name, license.Used, license.Total)
+			return &block{Wait: Wait{Reason: "Licenses", Detail: detail}, until: untilLicensesFree}
+		}
+	}
+	return nil
+}
+
+// lacksNodes finds that a request would not fit on those of a partition's nodes that are in service.
+func (s *Snapshot) lacksNodes(spec *model.Spec, partition *Partition, demand place.Demand, inService *bitset.BitSet) *block {
+	scope := partition.scope(spec)
+	if !inService.IsSuperSet(partition.nodes) {
+		scope.Nodes = partition.nodes.Intersection(inService)
+	}
+	if s.catalog.CanRun(demand, scope) {
+		return nil
+	}
+	if whole := partition.scope(spec); !s.catalog.CanRun(demand, whole) {
+		detail := fmt.Sprintf("partition %s can no longer run it: %s", partition.Name, s.catalog.Explain(demand, whole))
+		return &block{Wait: Wait{"BadConstraints", detail, true}, until: untilReconfigured}
+	}
+	const named = 64
+	var names []string
+	for index := range partition.nodes.Difference(inService).EachSet() {
+		if names = append(names, s.Config.Nodes[index].Name); len(names) == named {
+			break
+		}
+	}
+	unavailable := hostlist.Fold(names)
+	return &block{until: untilNodesReturn, Wait: Wait{
+		Reason: "ReqNodeNotAvail, UnavailableNodes:" + unavailable,
+		Detail: "it needs nodes that are down, drained or not responding, among them " + unavailable,
+	}}
+}
