@@ -43,6 +43,8 @@ type Shape struct {
 	Contiguous bool    `json:"contiguous,omitempty"`
 	Overcommit bool    `json:"overcommit,omitempty"`
 	Spread     bool    `json:"spread,omitempty"`
+	// UseMinNodes takes the fewest nodes of a range that will do, instead of the most.
+	UseMinNodes bool `json:"use_min_nodes,omitempty"`
 
 	Switches   int32       `json:"switches,omitempty"`
 	SwitchWait limit.Limit `json:"switch_wait,omitzero"` // seconds

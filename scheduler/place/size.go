@@ -66,7 +66,7 @@ func sizeOf(shape *model.Shape, d *details) (size, error) {
 		return s, model.Refuse(model.InvalidNodeCount, "the job needs at least %d nodes, and its counts of nodes, tasks and GPUs allow at most %d",
 			s.minNodes, s.maxNodes)
 	}
-	if s.wantNodes = s.minNodes; shape.MaxNodes > 0 || shape.Spread && s.tasks > 0 {
+	if s.wantNodes = s.minNodes; shape.MaxNodes > 0 && !shape.UseMinNodes || shape.Spread && s.tasks > 0 {
 		s.wantNodes = s.maxNodes
 	}
 	return s, nil
