@@ -1,0 +1,209 @@
+// Package submit turns a job request, however it arrived, into what the scheduler takes.
+//
+// It is the one place where a request is checked for all that does not depend on the cluster's state.
+// It opens no file and runs outside the writer, on the request's own goroutine. Its errors are refusals.
+package submit
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"sluice/internal/getopt"
+	"sluice/internal/jobopts"
+	"sluice/internal/limit"
+	"sluice/internal/units"
+	"sluice/openapi/sluicev1"
+	"sluice/scheduler"
+	"sluice/scheduler/model"
+)
+
+// Origin is who submits, where and when.
+type Origin struct {
+	Actor       model.Actor
+	Home, Shell string
+	Cluster     string
+	Now         time.Time
+}
+
+// Prepared is a request that is ready for the scheduler.
+type Prepared struct {
+	Submission scheduler.Submission
+	Warnings   []sluicev1.SubmissionWarning
+	// HadDirectives reports that the script's own lines were read.
+	HadDirectives bool
+
+	request sluicev1.JobRequest
+}
+
+// Prepare reads the script's directives under the request's fields, fills in defaults and checks the whole.
+// It does not change the request.
+func Prepare(request *sluicev1.JobRequest, origin Origin) (*Prepared, error) {
+	p := &Prepared{request: *request, Submission: scheduler.Submission{Actor: origin.Actor}}
+	r := &p.request
+	if count := 1 + len(r.Components); count > jobopts.MaxComponents {
+		return nil, model.Refuse(model.TooLarge, "the job has %d components, over the limit of %d", count, jobopts.MaxComponents)
+	}
+	r.Components = slices.Clone(r.Components)
+	script, err := p.cleanScript()
+	if err != nil {
+		return nil, err
+	}
+	var exported []string
+	if !r.IgnoreDirectives && jobopts.HasHeader(script) {
+		if exported, err = p.readDirectives(script, origin.Now); err != nil {
+			return nil, err
+		}
+	}
+	environment, err := gatherEnvironment(r, exported, origin)
+	if err != nil {
+		return nil, err
+	}
+	if script != nil {
+		p.Submission.Script = model.NewContent(origin.Actor.UID, script)
+		p.Submission.Environment = model.NewContent(origin.Actor.UID, environment)
+	}
+	if err := fillDefaults(r, origin); err != nil {
+		return nil, err
+	}
+	if err := p.addParts(origin); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+func (p *Prepared) warnf(format string, args ...any) {
+	p.Warnings = append(p.Warnings, sluicev1.SubmissionWarning{Message: fmt.Sprintf(format, args...)})
+}
+
+func invalid(format string, args ...any) error {
+	return model.Refuse(model.InvalidRequest, format, args...)
+}
+
+func tooLarge(what string, size, most int) error {
+	return model.Refuse(model.TooLarge, "%s is %d bytes, over the limit of %d", what, size, most)
+}
+
+// cleanScript returns nil for an allocation.
+func (p *Prepared) cleanScript() ([]byte, error) {
+	r := &p.request
+	size := len(r.Script) + len(r.ScriptBase64)
+	switch {
+	case r.Kind != "" && !r.Kind.Valid():
+		return nil, invalid("kind %.40q is neither batch nor allocation", r.Kind)
+	case r.Kind == sluicev1.JobRequestKindAllocation:
+		if size > 0 {
+			return nil, invalid("an allocation has no script")
+		}
+		return nil, nil
+	case size == 0:
+		return nil, invalid("the request has no script")
+	case size > jobopts.MaxScript:
+		return nil, tooLarge("the script", size, jobopts.MaxScript)
+	case r.Script != "" && len(r.ScriptBase64) > 0:
+		return nil, invalid("give script or script_base64, not both")
+	}
+	script := r.ScriptBase64
+	if r.Script != "" {
+		script = []byte(r.Script)
+	}
+	script, warnings, err := jobopts.CleanScript(script)
+	if err != nil {
+		return nil, invalid("%v", err)
+	}
+	p.Warnings = warnings
+	return script, nil
+}
+
+func fillDefaults(r *sluicev1.JobRequest, origin Origin) error {
+	if r.SubmitDir != "" && !path.IsAbs(r.SubmitDir) {
+		return invalid("submit_dir %.200q is not an absolute path", r.SubmitDir)
+	}
+	if r.SubmitDir == "" && path.IsAbs(r.WorkDir) {
+		r.SubmitDir = r.WorkDir
+	}
+	r.SubmitDir = cmp.Or(r.SubmitDir, origin.Home, "/")
+	r.WorkDir = resolve(r.WorkDir, r.SubmitDir)
+	switch {
+	case r.Name != "":
+	case r.Command != "":
+		r.Name = path.Base(r.Command)
+	case r.Kind == sluicev1.JobRequestKindAllocation:
+		r.Name = "interactive"
+	default:
+		r.Name = "sbatch"
+	}
+	return nil
+}
+
+// resolve keeps any "..", which after a link leads elsewhere than its text suggests.
+func resolve(dir, base string) string {
+	switch {
+	case path.IsAbs(dir):
+		return dir
+	case strings.Contains(dir, ".."):
+		return base + "/" + dir
+	}
+	return path.Join(base, dir)
+}
+
+func (p *Prepared) addParts(origin Origin) error {
+	p.Submission.Parts = make([]scheduler.Part, 1+len(p.request.Components))
+	r := &p.request
+	for i := range p.Submission.Parts {
+		if i > 0 {
+			next := &p.request.Components[i-1]
+			if err := inherit(next, r); err != nil {
+				return err
+			}
+			r = next
+		}
+		if err := checkCluster(r.Clusters, origin.Cluster); err != nil {
+			return err
+		}
+		if err := p.fillPart(&p.Submission.Parts[i], r, origin.Actor.User); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checkCluster(asked, own string) error {
+	isOurs := func(name string) bool { return strings.EqualFold(name, own) || strings.EqualFold(name, "all") }
+	if asked == "" || slices.ContainsFunc(getopt.Split(asked), isOurs) {
+		return nil
+	}
+	return invalid("no cluster %.80q is known; this one is %s", asked, own)
+}
+
+// Effective is the request as understood, with the defaults that the scheduler gave each of its jobs.
+func (p *Prepared) Effective(jobs []*model.Job) *sluicev1.JobRequest {
+	effective := p.request
+	effective.Script, effective.ScriptBase64, effective.Environment, effective.EnvironmentBase64 = "", nil, nil, nil
+	r := &effective
+	for i, job := range jobs[:min(len(jobs), 1+len(effective.Components))] {
+		if i > 0 {
+			r = &effective.Components[i-1]
+		}
+		spec := job.Spec
+		r.Partition, r.Account, r.QOS, r.TimeLimit = spec.Partitions, spec.Account, spec.QOS, spec.TimeLimit.Per(minute)
+		r.MemoryPerNode, r.MemoryPerCPU, r.MemoryPerGPU = spec.Shape.MemoryPerNode, spec.Shape.MemoryPerCPU, spec.Shape.MemoryPerGPU
+	}
+	return &effective
+}
+
+const minute = 60
+
+// timeLimit converts minutes, of which zero is no limit, to seconds.
+func timeLimit(field string, minutes limit.Limit) (limit.Limit, error) {
+	switch n, isNumber := minutes.Number(); {
+	case isNumber && n == 0:
+		return limit.Unlimited, nil
+	case n > units.MaxDuration/minute:
+		return limit.Limit{}, model.Refuse(model.InvalidTimeLimit, "%s is %d minutes, over the limit of %d", field, n, units.MaxDuration/minute)
+	}
+	return minutes.Times(minute), nil
+}

@@ -1,0 +1,142 @@
+package submit
+
+import (
+	"cmp"
+	"path"
+	"strings"
+
+	"sluice/internal/binding"
+	"sluice/internal/getopt"
+	"sluice/internal/jobopts"
+	"sluice/internal/limit"
+	"sluice/openapi/sluicev1"
+	"sluice/scheduler"
+	"sluice/scheduler/model"
+)
+
+func (p *Prepared) fillPart(part *scheduler.Part, r *sluicev1.JobRequest, user model.User) error {
+	if err := cmp.Or(checkTexts(r), checkNumbers(r)); err != nil {
+		return err
+	}
+	spec := &part.Spec
+	*spec = model.Spec{
+		User: user, Name: r.Name,
+		Partitions: joinNames(r.Partition), Account: r.Account, QOS: r.QOS, Reservation: r.Reservation, Licenses: r.Licenses, WCKey: r.WCKey,
+		Deadline: model.Time(r.Deadline), Nice: valueOf(r.Nice),
+		Requeue: choice(r.Requeue), KillOnInvalidDep: choice(r.KillOnInvalidDep), NoKill: valueOf(r.NoKill),
+		Comment: r.Comment, AdminComment: r.AdminComment, Extra: r.Extra,
+	}
+	if r.Kind == sluicev1.JobRequestKindAllocation {
+		spec.Kind = model.KindAllocation
+	}
+	part.Begin, part.Hold, part.Priority = model.Time(r.BeginTime), valueOf(r.Hold), r.Priority
+	var limitErr, minErr, arrayErr, dependencyErr error
+	spec.TimeLimit, limitErr = timeLimit("time_limit", r.TimeLimit)
+	if r.TimeMin != limit.Of(0) {
+		spec.TimeMin, minErr = timeLimit("time_min", r.TimeMin)
+	}
+	if spec.TimeMin.Exceeds(spec.TimeLimit) {
+		return model.Refuse(model.InvalidTimeLimit, "time_min (%v minutes) is over time_limit (%v)", r.TimeMin, r.TimeLimit)
+	}
+	part.Array, part.Throttle, arrayErr = parseArray(r.Array)
+	part.Dependency, dependencyErr = parseDependency(r.Dependency)
+	return cmp.Or(limitErr, minErr, arrayErr, dependencyErr, p.fillShape(&spec.Shape, r), p.fillLaunch(&spec.Launch, r))
+}
+
+func (p *Prepared) fillLaunch(launch *model.Launch, r *sluicev1.JobRequest) (err error) {
+	*launch = model.Launch{
+		Command: r.Command, Arguments: string(jobopts.JoinEnded(r.Arguments)),
+		WorkDir: r.WorkDir, SubmitDir: r.SubmitDir, SubmitHost: r.SubmitHost, SubmitLine: r.SubmitLine,
+		Stdin: streamPattern(r.Stdin), Stdout: streamPattern(r.Stdout), Stderr: streamPattern(r.Stderr),
+		LoginEnv: valueOf(r.LoginEnvironment), MailUser: r.MailUser,
+	}
+	if len(launch.Arguments) > jobopts.MaxArguments {
+		return tooLarge("arguments", len(launch.Arguments), jobopts.MaxArguments)
+	}
+	if strings.Count(launch.Arguments, "\x00") != len(r.Arguments) {
+		return invalid("an argument has a NUL byte")
+	}
+	if r.OpenMode != "" {
+		if !r.OpenMode.Valid() {
+			return invalid("open_mode %.40q is neither append nor truncate", r.OpenMode)
+		}
+		launch.Append = choice(new(r.OpenMode == sluicev1.JobRequestOpenModeAppend))
+	}
+	if r.Umask != nil {
+		launch.Umask = limit.Of(int64(*r.Umask))
+	}
+	if launch.Warning, err = p.parseSignal(r.Signal); err != nil {
+		return err
+	}
+	if launch.MailType, err = p.parseMailType(r.MailType); err != nil {
+		return err
+	}
+	launch.Hints, err = stepDefaults(r)
+	return err
+}
+
+func streamPattern(pattern string) string {
+	if strings.EqualFold(pattern, "none") {
+		return "/dev/null"
+	}
+	return pattern
+}
+
+// stepDefaults returns the options that reach the job as variables.
+func stepDefaults(r *sluicev1.JobRequest) (string, error) {
+	if r.Container != "" && !path.IsAbs(r.Container) {
+		return "", invalid("container %.200q is not an absolute path", r.Container)
+	}
+	_, distributionErr := binding.ParseDistribution(r.Distribution)
+	_, memoryErr := binding.ParseMemory(r.MemoryBind)
+	_, gpuErr := binding.ParseGPU(r.GPUBind)
+	err := cmp.Or(inField("distribution", distributionErr), inField("memory_bind", memoryErr), inField("gpu_bind", gpuErr),
+		inField("cpu_frequency", binding.CheckFrequency(r.CPUFrequency)))
+	if err != nil {
+		return "", err
+	}
+	var hints string
+	for _, hint := range [...]struct{ name, value string }{
+		{"SLURM_GPUS", r.GPUs}, {"SLURM_GPUS_PER_NODE", r.GPUsPerNode},
+		{"SLURM_GPUS_PER_SOCKET", r.GPUsPerSocket}, {"SLURM_GPUS_PER_TASK", r.GPUsPerTask},
+		{"SLURM_DISTRIBUTION", r.Distribution}, {"SLURM_HINT", string(r.Hint)}, {"SLURM_MEM_BIND", r.MemoryBind},
+		{"SLURM_GPU_BIND", r.GPUBind}, {"SLURM_CPU_FREQ_REQ", r.CPUFrequency}, {"SLURM_CONTAINER", r.Container},
+	} {
+		if hint.value != "" {
+			hints += hint.name + "=" + hint.value + "\x00"
+		}
+	}
+	return hints, nil
+}
+
+func inField(name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return invalid("%s: %v", name, err)
+}
+
+// joinNames drops the spaces and empty items of a list.
+func joinNames(list string) string {
+	if !strings.ContainsAny(list, ", ") {
+		return list
+	}
+	return strings.Join(getopt.Split(list), ",")
+}
+
+func valueOf[T any](optional *T) (value T) {
+	if optional != nil {
+		return *optional
+	}
+	return value
+}
+
+func choice(chosen *bool) model.Choice {
+	switch {
+	case chosen == nil:
+		return model.Unchosen
+	case *chosen:
+		return model.Yes
+	}
+	return model.No
+}

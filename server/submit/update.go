@@ -1,0 +1,138 @@
+package submit
+
+import (
+	"cmp"
+	"path"
+
+	"sluice/internal/hostlist"
+	"sluice/internal/limit"
+	"sluice/internal/units"
+	"sluice/openapi/sluicev1"
+	"sluice/scheduler"
+	"sluice/scheduler/model"
+)
+
+// Update checks a change to jobs by the rules of a submission, and converts it for the scheduler.
+func Update(u *sluicev1.JobUpdate) (scheduler.JobUpdate, error) {
+	update := scheduler.JobUpdate{TimeLimitBy: u.TimeLimitChange * minute, Priority: u.Priority, Throttle: u.ArrayThrottle}
+	if most := int64(units.MaxDuration / minute); u.TimeLimitChange > most || u.TimeLimitChange < -most {
+		return update, model.Refuse(model.InvalidTimeLimit, "time_limit_change is %d minutes, over the limit of %d", u.TimeLimitChange, most)
+	}
+	if u.WorkDir != nil && !path.IsAbs(*u.WorkDir) {
+		return update, invalid("work_dir %.200q is not an absolute path", *u.WorkDir)
+	}
+	var p Prepared
+	var part scheduler.Part
+	if err := p.fillPart(&part, requestOf(u), model.User{}); err != nil {
+		return update, err
+	}
+	if len(p.Warnings) > 0 {
+		return update, invalid("%s", p.Warnings[0].Message)
+	}
+	update.TimeLimit = part.Spec.TimeLimit
+	if u.BeginTime != nil {
+		update.Begin = &part.Begin
+	}
+	if u.Dependency != nil {
+		update.Dependency = cmp.Or(part.Dependency, &model.Dependency{})
+	}
+	update.Edit = func(spec *model.Spec) {
+		editSpec(spec, &part.Spec, u)
+		editShape(&spec.Shape, &part.Spec.Shape, u)
+	}
+	return update, nil
+}
+
+// requestOf is the request that asks for just what an update changes.
+func requestOf(u *sluicev1.JobUpdate) *sluicev1.JobRequest {
+	return &sluicev1.JobRequest{
+		Name: valueOf(u.Name), Partition: valueOf(u.Partition), Account: valueOf(u.Account), QOS: valueOf(u.QOS),
+		Reservation: valueOf(u.Reservation), Licenses: valueOf(u.Licenses), WCKey: valueOf(u.WCKey),
+		Comment: valueOf(u.Comment), AdminComment: valueOf(u.AdminComment), Extra: valueOf(u.Extra),
+		TimeLimit: u.TimeLimit, TimeMin: u.TimeMin, BeginTime: valueOf(u.BeginTime), Deadline: valueOf(u.Deadline),
+		Nice: u.Nice, Priority: u.Priority, Dependency: valueOf(u.Dependency), Requeue: u.Requeue,
+		MailType: valueOf(u.MailType), MailUser: valueOf(u.MailUser),
+		WorkDir: valueOf(u.WorkDir), Stdin: valueOf(u.Stdin), Stdout: valueOf(u.Stdout), Stderr: valueOf(u.Stderr),
+		MinNodes: valueOf(u.MinNodes), MaxNodes: valueOf(u.MaxNodes), Tasks: valueOf(u.Tasks), TasksPerNode: valueOf(u.TasksPerNode),
+		CPUsPerTask: valueOf(u.CPUsPerTask), MinCPUsPerNode: valueOf(u.MinCPUsPerNode),
+		MemoryPerNode: u.MemoryPerNode, MemoryPerCPU: u.MemoryPerCPU, TmpDisk: valueOf(u.TmpDisk), GRES: valueOf(u.GRES),
+		Constraint: valueOf(u.Constraint), Prefer: valueOf(u.Prefer), Contiguous: u.Contiguous,
+		RequiredNodes: valueOf(u.RequiredNodes), ExcludedNodes: valueOf(u.ExcludedNodes),
+	}
+}
+
+// take copies a checked value where the update gave the field.
+func take[T, G any](into *T, checked T, given *G) {
+	if given != nil {
+		*into = checked
+	}
+}
+
+func editSpec(spec, checked *model.Spec, u *sluicev1.JobUpdate) {
+	take(&spec.Name, checked.Name, u.Name)
+	take(&spec.Partitions, checked.Partitions, u.Partition)
+	take(&spec.Account, checked.Account, u.Account)
+	take(&spec.QOS, checked.QOS, u.QOS)
+	take(&spec.Reservation, checked.Reservation, u.Reservation)
+	take(&spec.Licenses, checked.Licenses, u.Licenses)
+	take(&spec.WCKey, checked.WCKey, u.WCKey)
+	take(&spec.Comment, checked.Comment, u.Comment)
+	take(&spec.AdminComment, checked.AdminComment, u.AdminComment)
+	take(&spec.Extra, checked.Extra, u.Extra)
+	take(&spec.Deadline, checked.Deadline, u.Deadline)
+	take(&spec.Nice, checked.Nice, u.Nice)
+	take(&spec.Requeue, checked.Requeue, u.Requeue)
+	take(&spec.Launch.MailType, checked.Launch.MailType, u.MailType)
+	take(&spec.Launch.MailUser, checked.Launch.MailUser, u.MailUser)
+	take(&spec.Launch.WorkDir, checked.Launch.WorkDir, u.WorkDir)
+	take(&spec.Launch.Stdin, checked.Launch.Stdin, u.Stdin)
+	take(&spec.Launch.Stdout, checked.Launch.Stdout, u.Stdout)
+	take(&spec.Launch.Stderr, checked.Launch.Stderr, u.Stderr)
+	if !u.TimeMin.IsZero() {
+		spec.TimeMin = checked.TimeMin
+	}
+}
+
+func editShape(shape, checked *model.Shape, u *sluicev1.JobUpdate) {
+	take(&shape.MinNodes, checked.MinNodes, u.MinNodes)
+	take(&shape.MaxNodes, checked.MaxNodes, u.MaxNodes)
+	take(&shape.Tasks, checked.Tasks, u.Tasks)
+	take(&shape.TasksPerNode, checked.TasksPerNode, u.TasksPerNode)
+	take(&shape.CPUsPerTask, checked.CPUsPerTask, u.CPUsPerTask)
+	take(&shape.CPUsPerGPU, 0, u.CPUsPerTask)
+	take(&shape.MinCPUsPerNode, checked.MinCPUsPerNode, u.MinCPUsPerNode)
+	take(&shape.TmpDisk, checked.TmpDisk, u.TmpDisk)
+	take(&shape.GRESPerNode, checked.GRESPerNode, u.GRES)
+	take(&shape.Constraint, checked.Constraint, u.Constraint)
+	take(&shape.Prefer, checked.Prefer, u.Prefer)
+	take(&shape.Contiguous, checked.Contiguous, u.Contiguous)
+	take(&shape.RequiredNodes, checked.RequiredNodes, u.RequiredNodes)
+	take(&shape.ExcludedNodes, checked.ExcludedNodes, u.ExcludedNodes)
+	if !u.MemoryPerNode.IsZero() || !u.MemoryPerCPU.IsZero() {
+		shape.MemoryPerNode, shape.MemoryPerCPU, shape.MemoryPerGPU = checked.MemoryPerNode, checked.MemoryPerCPU, limit.Limit{}
+	}
+	switch {
+	case valueOf(u.Oversubscribe):
+		shape.Sharing = model.SharingOversubscribe
+	case u.Oversubscribe != nil && shape.Sharing == model.SharingOversubscribe:
+		shape.Sharing = model.SharingDefault
+	}
+	followCounts(shape, u)
+}
+
+// followCounts moves the counts that an update left alone out of the way of those it changed.
+func followCounts(shape *model.Shape, u *sluicev1.JobUpdate) {
+	if named, _ := hostlist.Count(shape.RequiredNodes); u.RequiredNodes != nil && u.MinNodes == nil && shape.MinNodes != 0 {
+		shape.MinNodes = max(shape.MinNodes, int32(named))
+	}
+	if u.Tasks != nil && shape.Tasks != 0 {
+		shape.MinNodes = min(shape.MinNodes, shape.Tasks)
+	} else if shape.Tasks != 0 {
+		shape.Tasks = max(shape.Tasks, shape.MinNodes)
+	}
+	if u.MaxNodes != nil && shape.MaxNodes != 0 {
+		shape.MinNodes = min(shape.MinNodes, shape.MaxNodes)
+	} else if shape.MaxNodes != 0 {
+		shape.MaxNodes = max(shape.MaxNodes, shape.MinNodes)
+	}
+}
