@@ -1,0 +1,236 @@
+// Package control runs the scheduler's core as the one writer, and stores what it does.
+//
+// Nothing is answered or published until its batch is committed. While the database fails, commands
+// get ErrUnavailable and reads get the last committed snapshot. A Controller serves one epoch: when it
+// is replaced, the core panics, or the database stays away, it stops, and its owner starts another.
+package control
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"log/slog"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"sluice/internal/slurmconf"
+	"sluice/scheduler"
+	"sluice/scheduler/model"
+)
+
+// Store is the database, already claimed.
+type Store interface {
+	// Load includes the jobs that finished at or after since.
+	Load(ctx context.Context, since model.Time) (model.Stored, error)
+	// Commit may be repeated after an error. It and Renew return model.ErrFenced once the epoch is over.
+	Commit(stamp model.Stamp, changes *model.Changes) error
+	Renew(stamp model.Stamp) error
+
+	Blob(ctx context.Context, key model.BlobKey) ([]byte, error)
+	History(ctx context.Context, query model.HistoryQuery) iter.Seq2[model.Attempt, error]
+	Steps(ctx context.Context, job model.JobKey, attempt int32) ([]*model.Step, error)
+}
+
+// Options are what a controller starts from.
+type Options struct {
+	Store Store
+	// Stamp is what claiming the store returned.
+	Stamp  model.Stamp
+	Config *slurmconf.Config
+	Log    *slog.Logger
+	// Patience is how long the database may keep failing before the controller stops. Zero is five minutes.
+	Patience time.Duration
+}
+
+// Controller is the running core of one epoch.
+type Controller struct {
+	store    Store
+	log      *slog.Logger
+	patience time.Duration
+	cancel   context.CancelCauseFunc
+	wake     chan struct{}
+	done     chan struct{}
+	cause    error // why it stopped; set before done is closed
+
+	// writer is held by whoever touches the core. A command runs on its caller's goroutine.
+	writer   sync.Mutex
+	pipeline *Pipeline
+	stats    Stats
+
+	leaseTrouble atomic.Pointer[error]
+	committed    atomic.Pointer[Committed]
+	blobs        blobCache
+
+	publishing  sync.Mutex
+	subscribers []func(Committed)
+}
+
+// Start loads the store and returns once the first snapshot is committed. The controller stops when ctx ends.
+func Start(ctx context.Context, options Options) (*Controller, error) {
+	c := &Controller{
+		store: options.Store, log: options.Log, patience: cmp.Or(options.Patience, 5*time.Minute),
+		wake: make(chan struct{}, 1), done: make(chan struct{}),
+	}
+	ctx, c.cancel = context.WithCancelCause(ctx)
+	var lease sync.WaitGroup
+	lease.Go(func() { c.keepLease(ctx, options.Stamp) })
+	err := c.load(ctx, options)
+	if err == nil {
+		_, err = c.commitBatch(ctx)
+	}
+	if err != nil {
+		c.cancel(err)
+		lease.Wait()
+		return nil, err
+	}
+	go func() {
+		c.cause = c.run(ctx)
+		c.cancel(c.cause)
+		c.writer.Lock()
+		c.pipeline.Stop(c.cause)
+		c.writer.Unlock()
+		lease.Wait()
+		close(c.done)
+	}()
+	return c, nil
+}
+
+func (c *Controller) load(ctx context.Context, options Options) error {
+	stored, err := c.store.Load(ctx, RememberedSince(options.Config, now()))
+	if err != nil {
+		return err
+	}
+	core, err := scheduler.New(options.Config, stored, now())
+	if err != nil {
+		return err
+	}
+	c.pipeline = NewPipeline(core, options.Stamp, stored.Counters)
+	return nil
+}
+
+// RememberedSince is the earliest end of a job that a core starting now has to know of.
+func RememberedSince(conf *slurmconf.Config, now model.Time) model.Time {
+	if conf.MinJobAge == 0 {
+		return 0
+	}
+	return now.Add(-max(conf.MinJobAge, model.RetryWindow))
+}
+
+func now() model.Time { return model.Time(time.Now().Unix()) }
+
+// Wait returns why the controller stopped, once it has. It then no longer writes to the store.
+func (c *Controller) Wait() error {
+	<-c.done
+	return c.cause
+}
+
+// Do runs a command on the core, and returns its result once that is committed and published.
+// The command must not block. If ctx ends first, the command may still take effect.
+func (c *Controller) Do(ctx context.Context, command func(*scheduler.Core) error) error {
+	if trouble := c.leaseTrouble.Load(); trouble != nil {
+		return *trouble
+	}
+	answered := make(chan error, 1)
+	var refusal error
+	if err := c.write(func() { refusal = c.pipeline.Apply(now(), command, func(err error) { answered <- err }) }); err != nil {
+		return err
+	} else if refusal != nil {
+		return refusal
+	}
+	select {
+	case c.wake <- struct{}{}:
+	default:
+	}
+	select {
+	case err := <-answered:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// errPanic is not an ErrUnavailable, so that no client repeats the command that caused it.
+var errPanic = errors.New("the scheduler hit an internal error and is restarting from the database")
+
+// write runs a step of the pipeline. After a panic the core may be half changed, so all of it is dropped.
+func (c *Controller) write(step func()) (err error) {
+	c.writer.Lock()
+	defer c.writer.Unlock()
+	defer func() {
+		if value := recover(); value != nil {
+			c.log.Error("the scheduler panicked", "panic", fmt.Sprint(value), "stack", string(debug.Stack()))
+			err = errPanic
+			c.pipeline.Stop(err)
+			c.cancel(err)
+		}
+	}()
+	step()
+	return nil
+}
+
+// Ready returns the ErrUnavailable that a command would get now, if any.
+func (c *Controller) Ready() error {
+	if trouble := c.leaseTrouble.Load(); trouble != nil {
+		return *trouble
+	}
+	c.writer.Lock()
+	defer c.writer.Unlock()
+	return c.pipeline.Refusal()
+}
+
+// Snapshot is the last committed state.
+func (c *Controller) Snapshot() *scheduler.Snapshot { return c.committed.Load().Snapshot }
+
+// Stamp is where the last committed state stands.
+func (c *Controller) Stamp() model.Stamp { return c.committed.Load().Stamp }
+
+// Subscribe calls receive at once with the current snapshot and stamp, and then with each batch, in order,
+// after it is committed and before its commands are answered. Receive must not block or call Do.
+func (c *Controller) Subscribe(receive func(Committed)) {
+	c.publishing.Lock()
+	defer c.publishing.Unlock()
+	c.subscribers = append(c.subscribers, receive)
+	receive(*c.committed.Load())
+}
+
+// History yields every finished attempt that matches, in the order of model.CompareAttempts.
+// It may be ahead of a snapshot taken before the call, and is never behind it.
+func (c *Controller) History(ctx context.Context, query model.HistoryQuery) iter.Seq2[model.Attempt, error] {
+	return func(yield func(model.Attempt, error) bool) {
+		for attempt, err := range c.store.History(ctx, query) {
+			if !yield(attempt, readFailure(ctx, err)) {
+				return
+			}
+		}
+	}
+}
+
+// Steps reads the finished steps of an attempt, which may itself still be running.
+func (c *Controller) Steps(ctx context.Context, job model.JobKey, attempt int32) ([]*model.Step, error) {
+	steps, err := c.store.Steps(ctx, job, attempt)
+	return steps, readFailure(ctx, err)
+}
+
+// Blob reads a script or an environment, which the caller must not change.
+func (c *Controller) Blob(ctx context.Context, key model.BlobKey) ([]byte, error) {
+	if content, found := c.blobs.get(key); found || key == 0 {
+		return content, nil
+	}
+	content, err := c.store.Blob(ctx, key)
+	if err == nil {
+		c.blobs.put(key, content)
+	}
+	return content, readFailure(ctx, err)
+}
+
+// readFailure makes the database's trouble an ErrUnavailable.
+func readFailure(ctx context.Context, err error) error {
+	if _, refused := errors.AsType[*model.Refusal](err); err == nil || refused || ctx.Err() != nil {
+		return err
+	}
+	return fmt.Errorf("%w: %w", ErrUnavailable, err)
+}

@@ -1,0 +1,190 @@
+package control
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"sluice/scheduler"
+	"sluice/scheduler/model"
+)
+
+const (
+	renewEvery    = 500 * time.Millisecond
+	minRetryDelay = 5 * time.Millisecond
+	maxRetryDelay = 250 * time.Millisecond
+)
+
+// Stats counts what this controller has done.
+type Stats struct {
+	// Commands is how many were answered by committed batches, and Commits how many transactions those took.
+	Commands, Commits, FailedCommits int64
+	CommitTime, MaxCommitTime        time.Duration
+	// A cycle fires timers, schedules and closes a batch.
+	Cycles                                 int64
+	CycleTime, LastCycleTime, MaxCycleTime time.Duration
+}
+
+// Stats returns the counts so far.
+func (c *Controller) Stats() Stats {
+	c.writer.Lock()
+	defer c.writer.Unlock()
+	return c.stats
+}
+
+// run commits batch after batch, and returns why it stopped. There is no batching timer:
+// a batch is whatever was applied while the one before was being stored.
+func (c *Controller) run(ctx context.Context) error {
+	timer := time.NewTimer(0)
+	defer timer.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-c.wake:
+		case <-timer.C:
+		}
+		idle, err := c.commitBatch(ctx)
+		if err != nil {
+			return err
+		}
+		timer.Reset(idle)
+	}
+}
+
+// maxIdle bounds the harm of a clock that is set while the loop sleeps.
+const maxIdle = time.Second
+
+// commitBatch seals, stores and publishes one batch, and returns how long there is nothing to do.
+func (c *Controller) commitBatch(ctx context.Context) (idle time.Duration, err error) {
+	var flight *Flight
+	if err := c.write(func() { flight, idle = c.seal() }); err != nil {
+		return 0, err
+	} else if flight == nil {
+		return 0, context.Cause(ctx)
+	}
+	began := time.Now()
+	if flight.Stores {
+		if err := c.storeFlight(ctx, flight); err != nil {
+			return 0, err
+		}
+	}
+	took := time.Since(began)
+	c.writer.Lock()
+	c.pipeline.Landed()
+	c.stats.Commands += int64(len(flight.waiters))
+	if flight.Stores {
+		c.stats.Commits++
+		c.stats.CommitTime, c.stats.MaxCommitTime = c.stats.CommitTime+took, max(c.stats.MaxCommitTime, took)
+	}
+	c.writer.Unlock()
+	c.publish(flight.Committed)
+	flight.Answer()
+	return idle - took, nil
+}
+
+func (c *Controller) seal() (*Flight, time.Duration) {
+	began := time.Now()
+	flight, more := c.pipeline.Seal(model.Time(began.Unix()))
+	took := time.Since(began)
+	c.stats.Cycles++
+	c.stats.CycleTime, c.stats.LastCycleTime, c.stats.MaxCycleTime = c.stats.CycleTime+took, took, max(c.stats.MaxCycleTime, took)
+	if more || flight == nil {
+		return flight, 0
+	}
+	if at, set := c.pipeline.NextTimer(); set {
+		return flight, min(time.Until(time.Unix(int64(at), 0)), maxIdle)
+	}
+	return flight, maxIdle
+}
+
+// storeFlight tries until the flight is stored, or the controller has to stop.
+func (c *Controller) storeFlight(ctx context.Context, flight *Flight) error {
+	var outage outage
+	for delay := minRetryDelay; ; delay = min(2*delay, maxRetryDelay) {
+		err := c.store.Commit(flight.Stamp, &flight.Changes)
+		if fatal := c.observe(&outage, "committing", err); err == nil || fatal != nil {
+			return fatal
+		}
+		c.writer.Lock()
+		c.stats.FailedCommits++
+		c.pipeline.Failed(now(), err)
+		c.writer.Unlock()
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(delay):
+		}
+	}
+}
+
+func (c *Controller) keepLease(ctx context.Context, stamp model.Stamp) {
+	ticker := time.NewTicker(renewEvery)
+	defer ticker.Stop()
+	var outage outage
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		err := c.store.Renew(stamp)
+		if fatal := c.observe(&outage, "renewing the lease", err); fatal != nil {
+			c.cancel(fatal)
+		}
+		if outage.failures > 1 {
+			trouble := fmt.Errorf("%w: %w", ErrUnavailable, err)
+			c.leaseTrouble.Store(&trouble)
+		} else {
+			c.leaseTrouble.Store(nil)
+		}
+	}
+}
+
+// outage is a run of failures of one operation.
+type outage struct {
+	since    time.Time
+	failures int
+}
+
+// observe logs the start and the end of an outage, and returns an error once the controller has to stop.
+func (c *Controller) observe(o *outage, operation string, err error) error {
+	switch {
+	case errors.Is(err, model.ErrFenced):
+		return err
+	case err == nil:
+		if o.failures > 0 {
+			c.log.Info("the database works again", "operation", operation, "after", time.Since(o.since).Round(time.Millisecond))
+		}
+		o.failures = 0
+		return nil
+	case o.failures == 0:
+		o.since = time.Now()
+		c.log.Warn("the database failed; retrying", "operation", operation, "error", err)
+	case time.Since(o.since) > c.patience:
+		return fmt.Errorf("%s has failed for %v: %w", operation, c.patience, err)
+	}
+	o.failures++
+	return nil
+}
+
+func (c *Controller) publish(batch Committed) {
+	for _, blob := range batch.Changes.Blobs {
+		c.blobs.put(blob.Key, blob.Bytes)
+	}
+	for _, note := range batch.Notes {
+		var attributes []slog.Attr
+		if note.Job != 0 {
+			attributes = append(attributes, slog.Uint64("job", uint64(note.Job)))
+		}
+		c.log.LogAttrs(context.Background(), note.Level, note.Message, attributes...)
+	}
+	c.publishing.Lock()
+	defer c.publishing.Unlock()
+	c.committed.Store(&Committed{scheduler.Batch{Snapshot: batch.Snapshot}, batch.Stamp})
+	for _, receive := range c.subscribers {
+		receive(batch)
+	}
+}
