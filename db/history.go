@@ -134,10 +134,9 @@ func (s *Store) attempts(ctx context.Context, query *model.HistoryQuery, ids []i
 		rows = rows.Where("uid IN ?", query.UIDs)
 	}
 	var attempts []model.Attempt
-	var keys []model.JobKey
 	err := eachJob(rows, specs, func(job *model.Job) error {
 		if matches(job) {
-			attempts, keys = append(attempts, model.Attempt{Job: job}), append(keys, job.Key)
+			attempts = append(attempts, model.Attempt{Job: job})
 		}
 		return nil
 	})
@@ -145,11 +144,19 @@ func (s *Store) attempts(ctx context.Context, query *model.HistoryQuery, ids []i
 	if err != nil || !query.WithSteps {
 		return attempts, err
 	}
+	return attempts, s.addSteps(ctx, attempts)
+}
+
+func (s *Store) addSteps(ctx context.Context, attempts []model.Attempt) error {
+	keys := make([]model.JobKey, len(attempts))
+	for i, attempt := range attempts {
+		keys[i] = attempt.Job.Key
+	}
 	steps, err := s.steps(ctx, keys)
 	for i, attempt := range attempts {
 		attempts[i].Steps = steps[attemptKey{attempt.Job.Key, attempt.Job.Attempt}]
 	}
-	return attempts, err
+	return err
 }
 
 type attemptKey struct {

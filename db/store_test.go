@@ -124,6 +124,8 @@ func TestBothDatabases(t *testing.T) {
 		{"DamagedJob", testDamagedJob},
 		{"NewerSchema", testNewerSchema},
 		{"HistoryAgreesWithMatcher", testHistoryAgreesWithMatcher},
+		{"Backup", testBackup},
+		{"Purge", testPurge},
 	} {
 		t.Run(part.name+"/SQLite", func(t *testing.T) { part.run(t, newSQLite(t)) })
 		t.Run(part.name+"/MariaDB", func(t *testing.T) { part.run(t, mysqlAt(t, server.NewDatabase(t))) })

@@ -61,14 +61,33 @@ func New(t testing.TB, options ...string) *Server {
 	// Without grant tables there is nothing to install, so the server starts in an empty folder.
 	s.options = append([]string{
 		"--no-defaults", "--user=" + account.Username, "--datadir=" + filepath.Join(dir, "data"), "--tmpdir=" + dir,
-		"--socket=" + filepath.Join(dir, "socket"), "--log-error=" + filepath.Join(dir, "log"),
+		"--socket=" + filepath.Join(dir, "socket"), "--log-error=" + filepath.Join(dir, "error.log"),
 		"--bind-address=127.0.0.1", "--port=" + strconv.Itoa(s.Port), "--skip-grant-tables", "--skip-name-resolve",
 		"--innodb-log-file-size=48M",
 	}, options...)
 	if err := os.Mkdir(filepath.Join(dir, "data"), 0o700); err != nil {
 		t.Fatal(err)
 	}
+	// InnoDB cannot recover files that it has never once flushed, so they are made by a run that ends cleanly.
+	if err := s.command("--bootstrap", "--wsrep-on=OFF").Run(); err != nil {
+		t.Fatalf("setting up MariaDB (Debian's mariadb-server): %v\n%s", err, s.log())
+	}
 	return s
+}
+
+func (s *Server) command(options ...string) *exec.Cmd {
+	program, err := exec.LookPath("mariadbd")
+	if err != nil {
+		program = "/usr/sbin/mariadbd" // not on an ordinary user's PATH
+	}
+	command := exec.Command(program, slices.Concat(s.options, options)...)
+	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	return command
+}
+
+func (s *Server) log() []byte {
+	text, _ := os.ReadFile(filepath.Join(s.dir, "error.log"))
+	return text[max(len(text)-4000, 0):]
 }
 
 // FreePort returns a loopback port that nothing listens on.
@@ -85,14 +104,9 @@ func FreePort(t testing.TB) int {
 // Run starts the server, again if it was killed, and waits until it answers. Options apply to this run only.
 func (s *Server) Run(options ...string) {
 	s.t.Helper()
-	program, err := exec.LookPath("mariadbd")
-	if err != nil {
-		program = "/usr/sbin/mariadbd" // not on an ordinary user's PATH
-	}
-	process, exited := exec.Command(program, slices.Concat(s.options, options)...), make(chan struct{})
-	process.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	process, exited := s.command(options...), make(chan struct{})
 	if err := process.Start(); err != nil {
-		s.t.Fatalf("starting MariaDB (Debian's mariadb-server): %v", err)
+		s.t.Fatal(err)
 	}
 	s.process, s.exited = process, exited
 	go func() {
@@ -106,8 +120,7 @@ func (s *Server) Run(options ...string) {
 		case <-exited:
 		case <-deadline:
 		}
-		log, _ := os.ReadFile(filepath.Join(s.dir, "log"))
-		s.t.Fatalf("MariaDB did not come up:\n%s", log)
+		s.t.Fatalf("MariaDB did not come up:\n%s", s.log())
 	}
 }
 

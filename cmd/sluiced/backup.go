@@ -1,0 +1,115 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+
+	"sluice/db"
+)
+
+func runBackup(ctx context.Context, c *call) error {
+	var storage storage
+	operands, err := storage.parse(c, nil, "FILE")
+	if err != nil {
+		return err
+	}
+	if _, err := os.Lstat(operands[0]); err == nil {
+		return fmt.Errorf("%s exists; name a new file", operands[0])
+	}
+	if cluster, err := storage.state.cluster(); err != nil {
+		return err
+	} else if cluster == "" {
+		return fmt.Errorf("%s has no cluster's keys; name the controller's folder with --state", storage.state)
+	}
+	if _, err := os.Stat(storage.state.database()); storage.dsn == "" && err != nil {
+		return fmt.Errorf("%w; if the cluster uses MySQL, give --db or --db-file", err)
+	}
+	keys, err := readKeys(storage.state)
+	if err != nil {
+		return err
+	}
+	store, err := storage.connect()
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	fence, err := store.Fence(ctx)
+	if err != nil {
+		return fmt.Errorf("reading the database: %w", err)
+	}
+	if err := storage.state.checkDatabase(fence); err != nil {
+		return err
+	}
+	if err := store.Backup(ctx, operands[0], keys); err != nil {
+		return err
+	}
+	fmt.Printf("Backed up cluster %s to %s. The file holds the cluster's keys; keep it private.\n", fence.Cluster, operands[0])
+	return nil
+}
+
+func readKeys(state stateDir) ([]db.File, error) {
+	entries, err := os.ReadDir(state.keys())
+	if err != nil {
+		return nil, err
+	}
+	var files []db.File
+	for _, entry := range entries {
+		content, err := os.ReadFile(filepath.Join(state.keys(), entry.Name()))
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, db.File{Name: entry.Name(), Content: content})
+	}
+	return files, nil
+}
+
+func runRestore(ctx context.Context, c *call) (err error) {
+	var storage storage
+	operands, err := storage.parse(c, nil, "FILE")
+	if err != nil {
+		return err
+	}
+	lock, err := storage.state.lock()
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	backup, err := db.OpenBackup(ctx, operands[0], string(storage.state))
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, backup.Close()) }()
+	store, _, err := storage.open(ctx)
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	// With the keys in first, no controller starts from this folder on a database that is half filled.
+	if err := store.Restore(ctx, backup, func() error { return restoreKeys(storage.state, backup) }); err != nil {
+		return err
+	}
+	fmt.Printf("Restored cluster %s, with its keys in %s.\n", backup.Cluster, storage.state.keys())
+	return nil
+}
+
+func restoreKeys(state stateDir, backup *db.Backup) error {
+	if known, err := state.cluster(); err != nil {
+		return err
+	} else if known != "" && known != backup.Cluster {
+		return fmt.Errorf("%s belongs to cluster %s, and the backup to cluster %s; choose another folder with --state", state, known, backup.Cluster)
+	}
+	if err := os.MkdirAll(state.keys(), 0o700); err != nil {
+		return err
+	}
+	for _, file := range backup.Files {
+		if err := renameio.WriteFile(filepath.Join(state.keys(), filepath.Base(file.Name)), file.Content, 0o600); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,117 @@
+package db
+
+import (
+	"errors"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"sluice/internal/mariadbtest"
+	"sluice/scheduler/model"
+)
+
+func TestParseDSN(t *testing.T) {
+	configs, err := parseDSN("mysql://me:p@ss/w%25d@one:3307,[::1]:3308/jobs?tls=true")
+	must(t, err)
+	var got []string
+	for _, c := range configs {
+		got = append(got, strings.Join([]string{c.User, c.Passwd, c.Addr, c.DBName, c.TLSConfig}, " "))
+	}
+	same(t, "the members", []string{"me p@ss/w%d one:3307 jobs true", "me p@ss/w%d [::1]:3308 jobs true"}, got)
+
+	for _, dsn := range []string{"postgres://me:hunter2@host/db", "mysql://me:hunter2@host", "mysql://me:hunter2%@host/db", "mysql://me:hunter2@host/db?x=1"} {
+		if _, err := OpenMySQL(dsn); !errors.Is(err, ErrUnfit) || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%s gave %v", dsn, err)
+		}
+	}
+}
+
+func claimEventually(t *testing.T, store *Store, holder string) model.Stamp {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
+		if fence, err := store.Claim(holder); err == nil && fence.Holder == holder {
+			return fence.Stamp
+		}
+	}
+	t.Fatalf("%s never got the lease", holder)
+	return model.Stamp{}
+}
+
+func TestMariaDB(t *testing.T) {
+	t.Parallel()
+	server := mariadbtest.Start(t)
+
+	t.Run("a lease keeps a standby out until it is released", func(t *testing.T) {
+		open := mysqlAt(t, server.NewDatabase(t))
+		standby := open()
+		l := lead(t, open())
+		must(t, l.changeLease(l.stamp, time.Hour))
+		fence, err := standby.Claim("standby")
+		must(t, err)
+		same(t, "the fence", Fence{l.stamp, "leader"}, fence)
+
+		must(t, l.Release(l.stamp))
+		fence, err = standby.Claim("standby")
+		must(t, err)
+		same(t, "the holder", "standby", fence.Holder)
+		if err := l.Renew(l.stamp); !errors.Is(err, model.ErrFenced) {
+			t.Errorf("the old leader's renewal gave %v", err)
+		}
+	})
+
+	t.Run("a leader frozen inside a transaction is replaced", func(t *testing.T) {
+		open := mysqlAt(t, server.NewDatabase(t))
+		l := lead(t, open())
+		l.stamp.Sequence++
+		var successor model.Stamp
+		if l.writer.transact(func() error {
+			_, err := l.advanceFence(l.stamp, model.Counters{})
+			successor = claimEventually(t, open(), "standby")
+			return err
+		}) == nil {
+			t.Error("the frozen leader committed")
+		}
+		same(t, "the successor's stamp", model.Stamp{Cluster: l.stamp.Cluster, Epoch: 2}, successor)
+	})
+
+	t.Run("migrations run at once, and again after an interruption", func(t *testing.T) {
+		dsn := server.NewDatabase(t)
+		l := lead(t, mysqlAt(t, dsn)())
+		l.commit(model.Changes{Jobs: []*model.Job{pending(1)}})
+		must(t, l.orm.Exec("DROP TABLE records").Error)
+		must(t, l.orm.Exec("DELETE FROM migrations WHERE version_id > 0").Error)
+		var both sync.WaitGroup
+		for range 2 {
+			both.Go(func() {
+				if _, err := l.Migrate(t.Context()); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		both.Wait()
+		_, jobs := l.load(0)
+		same(t, "the jobs", []*model.Job{pending(1)}, jobs)
+	})
+
+	t.Run("a commit survives a crash of the server", func(t *testing.T) {
+		l := lead(t, mysqlAt(t, server.NewDatabase(t))())
+		l.commit(model.Changes{Jobs: []*model.Job{pending(1)}})
+		server.Kill()
+		next := model.Stamp{Cluster: l.stamp.Cluster, Epoch: 1, Sequence: 2}
+		if err := l.Commit(next, &model.Changes{}); err == nil || errors.Is(err, model.ErrFenced) {
+			t.Errorf("a commit with no server gave %v", err)
+		}
+		server.Run()
+		l.commit(model.Changes{Jobs: []*model.Job{pending(2)}})
+		_, jobs := l.load(0)
+		same(t, "the jobs", []*model.Job{pending(1), pending(2)}, jobs)
+	})
+
+	t.Run("a server that does not flush is refused", func(t *testing.T) {
+		must(t, server.Exec("SET GLOBAL innodb_flush_log_at_trx_commit = 2"))
+		if _, err := OpenMySQL(server.NewDatabase(t)); !errors.Is(err, ErrUnfit) || !strings.Contains(err.Error(), "innodb_flush_log_at_trx_commit is 2") {
+			t.Errorf("got %v", err)
+		}
+	})
+}
