@@ -374,6 +374,9 @@ components:
           format: uint32
         cluster:
           type: string
+        test_only:
+          description: Nothing was queued, because the query or the script asked for a test.
+          type: boolean
         warnings:
           type: array
           items: {$ref: "#/components/schemas/SubmissionWarning"}
