@@ -118,3 +118,6 @@ func (c *Core) foresee(job *model.Job) (partition string, start model.Time, shar
 	}
 	return job.Spec.Partitions, 0, nil
 }
+
+// PlannedNodes is where a pending job is planned to run. Without backfill there is no plan.
+func (s *Snapshot) PlannedNodes(*model.Job) []string { return nil }

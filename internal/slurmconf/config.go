@@ -57,7 +57,7 @@ type Config struct {
 	Scripts    Scripts
 
 	LogLevel   string // SlurmctldDebug, in lower case
-	DebugFlags []string
+	Debug      Debug
 
 	GresTypes  []string
 	Licenses   []License
@@ -130,6 +130,9 @@ type Auth struct {
 	DisableTokenCreation bool
 	MaxTokenLifespan     limit.Limit
 }
+
+// Debug is DebugFlags.
+type Debug struct{ AuditRPCs, TraceJobs bool }
 
 // RateLimit is each user's bucket of requests, which gains RefillRate every RefillPeriod seconds.
 type RateLimit struct {

@@ -94,6 +94,7 @@ components:
         slurm_version: {type: string, description: The release of Slurm that Sluice answers as.}
         now: {type: integer, format: int64}
         start_time: {type: integer, format: int64, description: When this controller started.}
+        change_time: {type: integer, format: int64, description: When a job or a setting last changed.}
         controllers: {type: array, items: {$ref: '#/components/schemas/Controller'}}
         caller: {$ref: '#/components/schemas/Caller'}
     Controller:

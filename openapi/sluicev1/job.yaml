@@ -29,7 +29,7 @@ components:
         extra: {type: string}
 
         state: {type: string, description: 'PENDING, RUNNING, SUSPENDED, COMPLETED, CANCELLED, FAILED, TIMEOUT, NODE_FAIL, PREEMPTED, BOOT_FAIL, DEADLINE, OUT_OF_MEMORY or REQUEUED.'}
-        state_flags: {type: array, items: {type: string}, description: Such as COMPLETING and REQUEUE_HOLD.}
+        state_flags: {type: array, items: {type: string}, description: Such as COMPLETING.}
         queue_state: {type: string, description: 'The one word that squeue shows: a flag such as COMPLETING, or else the state.'}
         reason: {type: string, description: 'Slurm''s word for why the job waits or ended, such as Resources. None where there is no reason.'}
         detail: {type: string, description: 'What went wrong, in a sentence.'}

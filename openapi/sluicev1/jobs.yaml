@@ -115,7 +115,7 @@ paths:
 components:
   parameters:
     JobID: {name: id, in: path, required: true, schema: {type: string}, description: 'Such as 12, 12_3 or 12+1.'}
-    Fields: {name: fields, in: query, explode: false, schema: {type: array, items: {type: string}}, description: The fields of Job to return. The default is all.}
+    Fields: {name: fields, in: query, explode: false, schema: {type: array, items: {type: string}}, description: The fields of Job to return. The default is all; in the queue's list all but steps and usage.}
   schemas:
     JobList:
       type: object

@@ -88,6 +88,23 @@ func (e JobRequestSharing) Valid() bool {
 	}
 }
 
+// Agent defines model for Agent.
+type Agent struct {
+	// ExpireTime Of its newest certificate.
+	ExpireTime int64  `json:"expire_time,omitempty,omitzero"`
+	Host       string `json:"host,omitempty,omitzero"`
+	ID         string `json:"id"`
+	JoinTime   int64  `json:"join_time,omitempty,omitzero"`
+	Nodes      string `json:"nodes,omitempty,omitzero"`
+	Role       string `json:"role"`
+	Trusted    bool   `json:"trusted,omitempty,omitzero"`
+}
+
+// AgentList defines model for AgentList.
+type AgentList struct {
+	Agents []Agent `json:"agents"`
+}
+
 // Amount defines model for Amount.
 type Amount struct {
 	Count int64 `json:"count"`
@@ -109,9 +126,33 @@ type Caller struct {
 	User     string `json:"user"`
 }
 
+// Certificate defines model for Certificate.
+type Certificate struct {
+	// Authority As PEM.
+	Authority string `json:"authority"`
+
+	// Certificate As PEM.
+	Certificate string `json:"certificate"`
+}
+
+// CertificateRequest defines model for CertificateRequest.
+type CertificateRequest struct {
+	// Host On joining, the host's own name, for people to read.
+	Host string `json:"host,omitempty,omitzero"`
+
+	// Nodes On joining, a host list of the nodes that it serves.
+	Nodes string `json:"nodes,omitempty,omitzero"`
+
+	// Request A PKCS 10 request, as PEM.
+	Request string `json:"request"`
+}
+
 // Cluster defines model for Cluster.
 type Cluster struct {
-	Caller      Caller       `json:"caller"`
+	Caller Caller `json:"caller"`
+
+	// ChangeTime When a job or a setting last changed.
+	ChangeTime  int64        `json:"change_time,omitempty,omitzero"`
 	Controllers []Controller `json:"controllers"`
 	Name        string       `json:"name"`
 	Now         int64        `json:"now"`
@@ -363,7 +404,7 @@ type Job struct {
 	// State PENDING, RUNNING, SUSPENDED, COMPLETED, CANCELLED, FAILED, TIMEOUT, NODE_FAIL, PREEMPTED, BOOT_FAIL, DEADLINE, OUT_OF_MEMORY or REQUEUED.
 	State string `json:"state,omitempty,omitzero"`
 
-	// StateFlags Such as COMPLETING and REQUEUE_HOLD.
+	// StateFlags Such as COMPLETING.
 	StateFlags []string `json:"state_flags,omitempty,omitzero"`
 	Stderr     string   `json:"stderr,omitempty,omitzero"`
 	StderrPath string   `json:"stderr_path,omitempty,omitzero"`
@@ -818,6 +859,19 @@ type JobUpdate struct {
 	WorkDir *string `json:"work_dir,omitempty"`
 }
 
+// JoinTokenRequest defines model for JoinTokenRequest.
+type JoinTokenRequest struct {
+	// Lifespan In seconds. The default is 3600.
+	Lifespan Limit `json:"lifespan,omitempty,omitzero"`
+
+	// Nodes For the role node, a host list of the names that may be taken.
+	Nodes string `json:"nodes,omitempty,omitzero"`
+	Role  string `json:"role"`
+
+	// Trusted The agent may speak for any user, root included, with all that user's rights.
+	Trusted bool `json:"trusted,omitempty,omitzero"`
+}
+
 // License defines model for License.
 type License struct {
 	Free     int64  `json:"free,omitempty,omitzero"`
@@ -1127,11 +1181,14 @@ type Submission struct {
 	// Expected When and where a tested job would start, where that can be told.
 	Expected *ExpectedStart `json:"expected,omitempty"`
 
-	// ID The job's id; that of the array, or of the first component. A test has none.
+	// ID The job's id; that of the array, or of the first component. For a test, the id that it would get now.
 	ID uint32 `json:"id,omitempty,omitzero"`
 
 	// Request The request as understood, with its #SBATCH lines and defaults and without its script and environment. It is given for a test, and wherever #SBATCH lines were read.
-	Request  *JobRequest         `json:"request,omitempty"`
+	Request *JobRequest `json:"request,omitempty"`
+
+	// TestOnly Nothing was queued, because the query or the script asked for a test.
+	TestOnly bool                `json:"test_only,omitempty,omitzero"`
 	Warnings []SubmissionWarning `json:"warnings"`
 }
 
@@ -1165,7 +1222,9 @@ type Token struct {
 
 	// Token The secret, a JWT.
 	Token string `json:"token,omitempty,omitzero"`
-	User  string `json:"user"`
+
+	// User Absent in a join token.
+	User string `json:"user,omitempty,omitzero"`
 }
 
 // TokenList defines model for TokenList.
@@ -1299,7 +1358,7 @@ type ListHistoryParams struct {
 	ExpandArrays bool `form:"expand_arrays,omitempty" json:"expand_arrays,omitempty,omitzero"`
 	NewestFirst  bool `form:"newest_first,omitempty" json:"newest_first,omitempty,omitzero"`
 
-	// Fields The fields of Job to return. The default is all.
+	// Fields The fields of Job to return. The default is all; in the queue's list all but steps and usage.
 	Fields Fields `form:"fields,omitempty" json:"fields,omitempty,omitzero"`
 
 	// Limit The most jobs to return. Zero is all.
@@ -1381,7 +1440,7 @@ type ListJobsParams struct {
 	ExpandArrays bool `form:"expand_arrays,omitempty" json:"expand_arrays,omitempty,omitzero"`
 	NewestFirst  bool `form:"newest_first,omitempty" json:"newest_first,omitempty,omitzero"`
 
-	// Fields The fields of Job to return. The default is all.
+	// Fields The fields of Job to return. The default is all; in the queue's list all but steps and usage.
 	Fields Fields `form:"fields,omitempty" json:"fields,omitempty,omitzero"`
 
 	// Limit The most jobs to return. Zero is all.
@@ -1402,7 +1461,7 @@ type SubmitJobParams struct {
 
 // GetJobParams defines parameters for GetJob.
 type GetJobParams struct {
-	// Fields The fields of Job to return. The default is all.
+	// Fields The fields of Job to return. The default is all; in the queue's list all but steps and usage.
 	Fields Fields `form:"fields,omitempty" json:"fields,omitempty,omitzero"`
 }
 
@@ -1421,6 +1480,9 @@ type ListNodesParams struct {
 	Names      string   `form:"names,omitempty" json:"names,omitempty,omitzero"`
 	Partitions []string `form:"partitions,omitempty" json:"partitions,omitempty,omitzero"`
 }
+
+// IssueCertificateJSONRequestBody defines body for IssueCertificate for application/json ContentType.
+type IssueCertificateJSONRequestBody = CertificateRequest
 
 // SubmitJobJSONRequestBody defines body for SubmitJob for application/json ContentType.
 type SubmitJobJSONRequestBody = JobRequest
@@ -1452,6 +1514,9 @@ type UpdateJobsJSONRequestBody = UpdateRequest
 // UpdateJobJSONRequestBody defines body for UpdateJob for application/json ContentType.
 type UpdateJobJSONRequestBody = JobUpdate
 
+// CreateJoinTokenJSONRequestBody defines body for CreateJoinToken for application/json ContentType.
+type CreateJoinTokenJSONRequestBody = JoinTokenRequest
+
 // UpdateLoggingJSONRequestBody defines body for UpdateLogging for application/json ContentType.
 type UpdateLoggingJSONRequestBody = LoggingUpdate
 
@@ -1460,6 +1525,9 @@ type UpdateNodesJSONRequestBody = NodeUpdate
 
 // UpdatePartitionJSONRequestBody defines body for UpdatePartition for application/json ContentType.
 type UpdatePartitionJSONRequestBody = Settings
+
+// CreatePartitionJSONRequestBody defines body for CreatePartition for application/json ContentType.
+type CreatePartitionJSONRequestBody = Settings
 
 // CreateTokenJSONRequestBody defines body for CreateToken for application/json ContentType.
 type CreateTokenJSONRequestBody = TokenRequest

@@ -20,6 +20,25 @@ paths:
           description: The partition.
           content: {application/json: {schema: {$ref: '#/components/schemas/Partition'}}}
         default: {$ref: '#/components/responses/Problem'}
+    post:
+      operationId: createPartition
+      tags: [partitions]
+      summary: Add a partition
+      parameters: [{$ref: '#/components/parameters/Name'}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/Settings'}}}
+      responses:
+        '204': {description: The partition exists.}
+        default: {$ref: '#/components/responses/Problem'}
+    delete:
+      operationId: deletePartition
+      tags: [partitions]
+      summary: Remove a partition that no job uses
+      parameters: [{$ref: '#/components/parameters/Name'}]
+      responses:
+        '204': {description: The partition is gone.}
+        default: {$ref: '#/components/responses/Problem'}
     patch:
       operationId: updatePartition
       tags: [partitions]

@@ -14,6 +14,15 @@ import (
 
 // ServerInterface represents all server handlers.
 type ServerInterface interface {
+	// ListAgents List the hosts that have joined
+	// (GET /sluice/v1/agents)
+	ListAgents(w http.ResponseWriter, r *http.Request)
+	// RevokeAgent Revoke an agent's certificates
+	// (DELETE /sluice/v1/agents/{id})
+	RevokeAgent(w http.ResponseWriter, r *http.Request, id string)
+	// IssueCertificate Trade a join token, or a certificate that is still good, for a new certificate
+	// (POST /sluice/v1/certificates)
+	IssueCertificate(w http.ResponseWriter, r *http.Request)
 	// GetCluster Describe the cluster, its controllers and the caller
 	// (GET /sluice/v1/cluster)
 	GetCluster(w http.ResponseWriter, r *http.Request)
@@ -83,6 +92,9 @@ type ServerInterface interface {
 	// ExplainJob Say why a job waits, or how it ended
 	// (GET /sluice/v1/jobs/{id}/why)
 	ExplainJob(w http.ResponseWriter, r *http.Request, id JobID)
+	// CreateJoinToken Make a token with which hosts join the cluster
+	// (POST /sluice/v1/join-tokens)
+	CreateJoinToken(w http.ResponseWriter, r *http.Request)
 	// ListLicenses List licences
 	// (GET /sluice/v1/licenses)
 	ListLicenses(w http.ResponseWriter, r *http.Request)
@@ -101,12 +113,18 @@ type ServerInterface interface {
 	// ListPartitions List partitions
 	// (GET /sluice/v1/partitions)
 	ListPartitions(w http.ResponseWriter, r *http.Request)
+	// DeletePartition Remove a partition that no job uses
+	// (DELETE /sluice/v1/partitions/{name})
+	DeletePartition(w http.ResponseWriter, r *http.Request, name Name)
 	// GetPartition Get one partition
 	// (GET /sluice/v1/partitions/{name})
 	GetPartition(w http.ResponseWriter, r *http.Request, name Name)
 	// UpdatePartition Change a partition
 	// (PATCH /sluice/v1/partitions/{name})
 	UpdatePartition(w http.ResponseWriter, r *http.Request, name Name)
+	// CreatePartition Add a partition
+	// (POST /sluice/v1/partitions/{name})
+	CreatePartition(w http.ResponseWriter, r *http.Request, name Name)
 	// GetReadiness Learn whether the daemon leads the cluster and can store changes
 	// (GET /sluice/v1/ready)
 	GetReadiness(w http.ResponseWriter, r *http.Request)
@@ -126,6 +144,24 @@ type ServerInterface interface {
 
 // Unimplemented server implementation that returns http.StatusNotImplemented for each endpoint.
 type Unimplemented struct{}
+
+// ListAgents List the hosts that have joined
+// (GET /sluice/v1/agents)
+func (_ Unimplemented) ListAgents(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// RevokeAgent Revoke an agent's certificates
+// (DELETE /sluice/v1/agents/{id})
+func (_ Unimplemented) RevokeAgent(w http.ResponseWriter, r *http.Request, id string) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// IssueCertificate Trade a join token, or a certificate that is still good, for a new certificate
+// (POST /sluice/v1/certificates)
+func (_ Unimplemented) IssueCertificate(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
 
 // GetCluster Describe the cluster, its controllers and the caller
 // (GET /sluice/v1/cluster)
@@ -265,6 +301,12 @@ func (_ Unimplemented) ExplainJob(w http.ResponseWriter, r *http.Request, id Job
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
+// CreateJoinToken Make a token with which hosts join the cluster
+// (POST /sluice/v1/join-tokens)
+func (_ Unimplemented) CreateJoinToken(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
 // ListLicenses List licences
 // (GET /sluice/v1/licenses)
 func (_ Unimplemented) ListLicenses(w http.ResponseWriter, r *http.Request) {
@@ -301,6 +343,12 @@ func (_ Unimplemented) ListPartitions(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
+// DeletePartition Remove a partition that no job uses
+// (DELETE /sluice/v1/partitions/{name})
+func (_ Unimplemented) DeletePartition(w http.ResponseWriter, r *http.Request, name Name) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
 // GetPartition Get one partition
 // (GET /sluice/v1/partitions/{name})
 func (_ Unimplemented) GetPartition(w http.ResponseWriter, r *http.Request, name Name) {
@@ -310,6 +358,12 @@ func (_ Unimplemented) GetPartition(w http.ResponseWriter, r *http.Request, name
 // UpdatePartition Change a partition
 // (PATCH /sluice/v1/partitions/{name})
 func (_ Unimplemented) UpdatePartition(w http.ResponseWriter, r *http.Request, name Name) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// CreatePartition Add a partition
+// (POST /sluice/v1/partitions/{name})
+func (_ Unimplemented) CreatePartition(w http.ResponseWriter, r *http.Request, name Name) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -351,6 +405,60 @@ type ServerInterfaceWrapper struct {
 }
 
 type MiddlewareFunc func(http.Handler) http.Handler
+
+// ListAgents operation middleware
+func (siw *ServerInterfaceWrapper) ListAgents(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ListAgents(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// RevokeAgent operation middleware
+func (siw *ServerInterfaceWrapper) RevokeAgent(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id string
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.RevokeAgent(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// IssueCertificate operation middleware
+func (siw *ServerInterfaceWrapper) IssueCertificate(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.IssueCertificate(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
 
 // GetCluster operation middleware
 func (siw *ServerInterfaceWrapper) GetCluster(w http.ResponseWriter, r *http.Request) {
@@ -1661,6 +1769,20 @@ func (siw *ServerInterfaceWrapper) ExplainJob(w http.ResponseWriter, r *http.Req
 	handler.ServeHTTP(w, r)
 }
 
+// CreateJoinToken operation middleware
+func (siw *ServerInterfaceWrapper) CreateJoinToken(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.CreateJoinToken(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
 // ListLicenses operation middleware
 func (siw *ServerInterfaceWrapper) ListLicenses(w http.ResponseWriter, r *http.Request) {
 
@@ -1801,6 +1923,32 @@ func (siw *ServerInterfaceWrapper) ListPartitions(w http.ResponseWriter, r *http
 	handler.ServeHTTP(w, r)
 }
 
+// DeletePartition operation middleware
+func (siw *ServerInterfaceWrapper) DeletePartition(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", chi.URLParam(r, "name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "name", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.DeletePartition(w, r, name)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
 // GetPartition operation middleware
 func (siw *ServerInterfaceWrapper) GetPartition(w http.ResponseWriter, r *http.Request) {
 
@@ -1844,6 +1992,32 @@ func (siw *ServerInterfaceWrapper) UpdatePartition(w http.ResponseWriter, r *htt
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.UpdatePartition(w, r, name)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// CreatePartition operation middleware
+func (siw *ServerInterfaceWrapper) CreatePartition(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", chi.URLParam(r, "name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "name", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.CreatePartition(w, r, name)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -2050,6 +2224,15 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 	}
 
 	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/sluice/v1/agents", wrapper.ListAgents)
+	})
+	r.Group(func(r chi.Router) {
+		r.Delete(options.BaseURL+"/sluice/v1/agents/{id}", wrapper.RevokeAgent)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/sluice/v1/certificates", wrapper.IssueCertificate)
+	})
+	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/sluice/v1/cluster", wrapper.GetCluster)
 	})
 	r.Group(func(r chi.Router) {
@@ -2119,6 +2302,9 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 		r.Get(options.BaseURL+"/sluice/v1/jobs/{id}/why", wrapper.ExplainJob)
 	})
 	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/sluice/v1/join-tokens", wrapper.CreateJoinToken)
+	})
+	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/sluice/v1/licenses", wrapper.ListLicenses)
 	})
 	r.Group(func(r chi.Router) {
@@ -2137,10 +2323,16 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 		r.Get(options.BaseURL+"/sluice/v1/partitions", wrapper.ListPartitions)
 	})
 	r.Group(func(r chi.Router) {
+		r.Delete(options.BaseURL+"/sluice/v1/partitions/{name}", wrapper.DeletePartition)
+	})
+	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/sluice/v1/partitions/{name}", wrapper.GetPartition)
 	})
 	r.Group(func(r chi.Router) {
 		r.Patch(options.BaseURL+"/sluice/v1/partitions/{name}", wrapper.UpdatePartition)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/sluice/v1/partitions/{name}", wrapper.CreatePartition)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/sluice/v1/ready", wrapper.GetReadiness)

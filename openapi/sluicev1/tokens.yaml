@@ -41,11 +41,11 @@ components:
         note: {type: string, description: What the token is for.}
     Token:
       type: object
-      required: [id, user]
+      required: [id]
       properties:
         id: {type: string}
         token: {type: string, description: 'The secret, a JWT.'}
-        user: {type: string}
+        user: {type: string, description: Absent in a join token.}
         read_only: {type: boolean}
         note: {type: string}
         created_by: {type: string}

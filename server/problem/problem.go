@@ -11,6 +11,7 @@ import (
 
 	"sluice/openapi/sluicev1"
 	"sluice/scheduler/model"
+	"sluice/server/control"
 )
 
 // The codes of the refusals that come from the server and not from the scheduler.
@@ -97,6 +98,10 @@ func classify(err error) (model.Code, string) {
 	switch {
 	case isRefusal:
 		return refusal.Code, err.Error()
+	case errors.Is(err, control.ErrUncertain):
+		return Undecided, control.ErrUncertain.Error()
+	case errors.Is(err, control.ErrUnavailable): // the controller logs the cause, which may name the database
+		return Unavailable, control.ErrUnavailable.Error()
 	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
 		return Undecided, "the request was given up before it was finished"
 	}

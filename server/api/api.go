@@ -1,0 +1,115 @@
+// Package api is the HTTP layer of /sluice/v1. It decodes, calls the service, and encodes; it decides nothing.
+package api
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"strings"
+
+	"github.com/go-chi/chi/v5"
+	fastjson "github.com/goccy/go-json"
+
+	"sluice/openapi/sluicev1"
+	"sluice/scheduler/model"
+	"sluice/server/problem"
+	"sluice/server/service"
+)
+
+// Server implements the generated interface.
+type Server struct {
+	service *service.Service
+}
+
+// Mount adds the routes of the spec to a router.
+func Mount(router chi.Router, operations *service.Service) {
+	sluicev1.HandlerWithOptions(&Server{service: operations}, sluicev1.ChiServerOptions{
+		BaseRouter: router,
+		ErrorHandlerFunc: func(w http.ResponseWriter, _ *http.Request, err error) {
+			problem.Write(w, model.Refuse(model.InvalidRequest, "%.300s", err))
+		},
+	})
+}
+
+// decode reads a JSON body, or answers with why it cannot. An unknown field is refused rather than ignored.
+func decode(w http.ResponseWriter, r *http.Request, into any) bool {
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		problem.Write(w, problem.Unreadable(err))
+		return false
+	}
+	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(body, []byte("\ufeff"))))
+	decoder.DisallowUnknownFields()
+	if err = decoder.Decode(into); err == nil && decoder.More() {
+		err = errors.New("it goes on after its first value")
+	}
+	if err != nil {
+		problem.Write(w, undecodable(err))
+	}
+	return err == nil
+}
+
+func undecodable(err error) error {
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
+		return model.Refuse(model.InvalidRequest, "the field %s cannot take this %.60s", mismatch.Field, mismatch.Value)
+	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return model.Refuse(model.InvalidRequest, "the body is not JSON: %v, at byte %d", err, syntax.Offset)
+	}
+	if errors.Is(err, io.EOF) {
+		return model.Refuse(model.InvalidRequest, "the body is empty, and must be a JSON object")
+	}
+	return model.Refuse(model.InvalidRequest, "the body: %.200s", strings.TrimPrefix(err.Error(), "json: "))
+}
+
+// reply answers with a value, or with the error if there is one.
+func reply(w http.ResponseWriter, _ *http.Request, value any, err error) {
+	replyAs(w, http.StatusOK, value, err)
+}
+
+func replyAs(w http.ResponseWriter, status int, value any, err error) {
+	if err != nil {
+		problem.Write(w, err)
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = fastjson.NewEncoder(w).Encode(value) // a caller that has gone needs no answer
+}
+
+// done answers an operation that has no result.
+func done(w http.ResponseWriter, err error) {
+	if err != nil {
+		problem.Write(w, err)
+		return
+	}
+	w.WriteHeader(http.StatusNoContent)
+}
+
+func replyBytes(w http.ResponseWriter, content []byte, err error) {
+	if err != nil {
+		problem.Write(w, err)
+		return
+	}
+	w.Header().Set("Content-Type", "application/octet-stream")
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	_, _ = w.Write(content)
+}
+
+// get serves an operation that takes nothing.
+func get[Result any](w http.ResponseWriter, r *http.Request, operation func(context.Context) (Result, error)) {
+	result, err := operation(r.Context())
+	reply(w, r, result, err)
+}
+
+// post serves an operation that takes only a body.
+func post[Request, Result any](w http.ResponseWriter, r *http.Request, operation func(context.Context, *Request) (Result, error)) {
+	var request Request
+	if decode(w, r, &request) {
+		result, err := operation(r.Context(), &request)
+		reply(w, r, result, err)
+	}
+}

@@ -1,0 +1,258 @@
+package auth
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"net/http"
+	"os"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"sluice/internal/membership"
+	"sluice/internal/slurmconf"
+	"sluice/internal/users"
+	"sluice/scheduler"
+	"sluice/scheduler/model"
+	"sluice/server/problem"
+)
+
+const (
+	maxTokenSize = 16 << 10
+	cachedTokens = 4096
+	cachedAgents = 1 << 16
+)
+
+// Authenticator finds who requests are from.
+type Authenticator struct {
+	snapshot func() *scheduler.Snapshot
+	policy   atomic.Pointer[policy]
+	// agents is by the text of their records, so that it is never stale.
+	agents *lru.Cache[string, *Agent]
+}
+
+// policy is what follows from one configuration.
+type policy struct {
+	conf    *slurmconf.Config
+	keys    *Keys
+	issuers issuers
+	// verified holds the tokens whose signatures were good. Expiry and revocation are checked on every use.
+	verified *lru.Cache[string, *Token]
+}
+
+// NewAuthenticator fails where the configuration names keys that cannot be used.
+func NewAuthenticator(keys *Keys, snapshot func() *scheduler.Snapshot) (*Authenticator, error) {
+	a := &Authenticator{snapshot: snapshot}
+	a.agents, _ = lru.New[string, *Agent](cachedAgents) // fails only for a size below 1
+	first, err := newPolicy(keys, snapshot().Config)
+	a.policy.Store(first)
+	return a, err
+}
+
+// newPolicy returns a usable policy even with an error: one that trusts no outside issuer.
+func newPolicy(keys *Keys, conf *slurmconf.Config) (p *policy, err error) {
+	p = &policy{conf: conf, keys: keys}
+	p.verified, _ = lru.New[string, *Token](cachedTokens)
+	p.issuers, err = loadIssuers(conf.Auth)
+	return p, err
+}
+
+// A check is the work on one request, against one snapshot.
+type check struct {
+	*policy
+	snapshot *scheduler.Snapshot
+	agents   *lru.Cache[string, *Agent]
+}
+
+// Identify returns what a request proves. A token, where there is one, wins over the connection.
+func (a *Authenticator) Identify(r *http.Request) (*Identity, error) {
+	c := check{a.policy.Load(), a.snapshot(), a.agents}
+	if c.conf != c.snapshot.Config {
+		var err error
+		if c.policy, err = newPolicy(c.keys, c.snapshot.Config); err != nil {
+			slog.Error("tokens from outside issuers are refused", "error", err)
+		}
+		a.policy.Store(c.policy)
+	}
+	var identity *Identity
+	var err error
+	if secret := secretOf(r.Header); secret != "" {
+		identity, err = c.byToken(r.Context(), secret)
+	} else {
+		identity, err = c.byConnection(r)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if name := r.Header.Get("X-Slurm-User-Name"); name != "" && identity.Caller != nil && name != identity.Caller.Name {
+		return c.impersonate(r, identity.Caller, name)
+	}
+	return identity, nil
+}
+
+func secretOf(header http.Header) string {
+	if secret := header.Get("X-Slurm-User-Token"); secret != "" {
+		return secret
+	}
+	if scheme, secret, _ := strings.Cut(header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return strings.TrimSpace(secret)
+	}
+	return ""
+}
+
+func (c check) byToken(ctx context.Context, secret string) (*Identity, error) {
+	token, err := c.token(secret)
+	switch {
+	case err != nil:
+		return nil, err
+	case token.Join != nil:
+		return &Identity{Joining: token}, nil
+	}
+	caller, err := c.caller(ctx, token.User)
+	if err != nil {
+		return nil, err
+	}
+	caller.Token, caller.ReadOnly = token, token.ReadOnly
+	return &Identity{Caller: caller}, nil
+}
+
+func (c check) token(secret string) (*Token, error) {
+	if len(secret) > maxTokenSize {
+		return nil, unauthenticated("the token has %d bytes, and the limit is %d", len(secret), maxTokenSize)
+	}
+	token, cached := c.verified.Get(secret)
+	if !cached {
+		var err error
+		if token, err = c.verify(secret); err != nil {
+			return nil, err
+		}
+	}
+	if token.Expired(model.Time(time.Now().Unix())) {
+		return nil, unauthenticated("the token expired at %s", time.Unix(int64(token.Expires), 0).UTC().Format(time.RFC3339))
+	}
+	record, stored := c.snapshot.Record(TokenKind, token.ID)
+	if token.ID != "" && !stored {
+		return nil, unauthenticated("the token %s has been revoked", token.ID)
+	}
+	if !cached {
+		if stored {
+			if err := json.Unmarshal(record, token); err != nil {
+				return nil, err
+			}
+		}
+		c.verified.Add(secret, token)
+	}
+	return token, nil
+}
+
+func (c check) byConnection(r *http.Request) (*Identity, error) {
+	from, err := c.keys.trueOrigin(r)
+	switch {
+	case err != nil:
+		return nil, err
+	case from.Agent != "":
+		return c.byCertificate(r.Context(), from)
+	case from.User == "":
+		return nil, unauthenticated(`the request has no token; send one as "Authorization: Bearer TOKEN", and get one from "scontrol token"`)
+	}
+	caller, err := c.caller(r.Context(), from.User)
+	switch {
+	case err != nil:
+		return nil, err
+	case caller.Superuser && from.For != "":
+		return c.vouched(r.Context(), localAgent, from.For)
+	case caller.Superuser:
+		return &Identity{Caller: caller, Agent: localAgent}, nil
+	case from.For != "" && from.For != caller.Name:
+		return nil, model.Refuse(model.AccessDenied, "user %s may not speak for %.64q", caller.Name, from.For)
+	}
+	return &Identity{Caller: caller}, nil
+}
+
+func (c check) byCertificate(ctx context.Context, from origin) (*Identity, error) {
+	record, stored := c.snapshot.Record(AgentKind, from.Agent)
+	if !stored {
+		return nil, unauthenticated("the certificate of agent %s has been revoked; the host must join again", from.Agent)
+	}
+	agent, cached := c.agents.Get(string(record))
+	if !cached {
+		agent = new(Agent)
+		if err := json.Unmarshal(record, agent); err != nil {
+			return nil, err
+		}
+		c.agents.Add(string(record), agent)
+	}
+	if from.For != "" {
+		return c.vouched(ctx, agent, from.For)
+	}
+	return &Identity{Agent: agent}, nil
+}
+
+// vouched believes an agent about a user only so far that breaking into its host gains little else.
+// The result is the user alone, with nothing of the agent's own rights.
+func (c check) vouched(ctx context.Context, agent *Agent, name string) (*Identity, error) {
+	caller, err := c.caller(ctx, name)
+	switch {
+	case err != nil:
+		return nil, err
+	case agent.local || agent.Trusted:
+		return &Identity{Caller: caller}, nil
+	case agent.Role == membership.RoleNode && !c.hosts(agent, caller.UID):
+		return nil, model.Refuse(model.AccessDenied, "node %s speaks only for users with a job on it, and %s has none; use a login host or a token", agent.Nodes, name)
+	case agent.Role != membership.RoleNode && caller.Superuser:
+		return nil, model.Refuse(model.AccessDenied, "login host %s did not join as trusted, so it cannot speak for %s; use a token", agent.Host, name)
+	}
+	caller.Role, caller.Superuser, caller.Demoted = model.RoleUser, false, caller.Role > model.RoleUser
+	return &Identity{Caller: caller}, nil
+}
+
+func (c check) hosts(agent *Agent, uid uint32) bool {
+	for _, node := range agent.nodeNames() {
+		for job := range c.snapshot.JobsOn(node) {
+			if job.Spec.User.UID == uid {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (c check) impersonate(r *http.Request, actual *Caller, name string) (*Identity, error) {
+	if !actual.Superuser {
+		return nil, unauthenticated("X-SLURM-USER-NAME is %.64q, but the credentials are those of %s", name, actual.Name)
+	}
+	caller, err := c.caller(r.Context(), name)
+	if err != nil {
+		return nil, err
+	}
+	caller.Token, caller.ReadOnly = actual.Token, actual.ReadOnly
+	slog.Info("impersonation", "by", actual.Name, "token", actual.TokenID(), "as", caller.Name, "method", r.Method, "path", r.URL.Path)
+	return &Identity{Caller: caller}, nil
+}
+
+var owner = uint32(os.Geteuid())
+
+func (c check) caller(ctx context.Context, name string) (*Caller, error) {
+	user, err := users.ByName(ctx, name)
+	if err != nil {
+		return nil, lookupRefusal(err)
+	}
+	caller := &Caller{Superuser: user.UID == 0 || user.UID == owner || user.Name == c.conf.SlurmUser}
+	caller.User = model.User{Name: user.Name, UID: user.UID, Group: user.Group, GID: user.GID}
+	caller.Groups = user.Groups
+	if caller.Superuser {
+		caller.Role = model.RoleAdministrator
+	}
+	return caller, nil
+}
+
+func lookupRefusal(err error) error {
+	if errors.Is(err, users.ErrUnknown) {
+		return unauthenticated("%v, the controller's", err)
+	}
+	return model.Refuse(problem.Unavailable, "the controller cannot look up users: %v", err)
+}

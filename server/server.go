@@ -1,0 +1,97 @@
+// Package server assembles the controller's HTTP handler: every route, behind one gate that authenticates,
+// bounds and counts requests. A panic in a handler costs that request and nothing more.
+package server
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/go-chi/chi/v5"
+
+	"sluice/internal/peercred"
+	"sluice/openapi/document"
+	"sluice/scheduler/model"
+	"sluice/server/api"
+	"sluice/server/auth"
+	"sluice/server/control"
+	"sluice/server/problem"
+	"sluice/server/service"
+	"sluice/server/traffic"
+)
+
+// The limits on slow and oversized clients.
+const (
+	headerTimeout = 10 * time.Second
+	readTimeout   = time.Minute // for a whole request
+	idleTimeout   = 2 * time.Minute
+	// stallTimeout is how long a reader may take no bytes. It allows for a person behind a pager.
+	stallTimeout = 5 * time.Minute
+	maxHeader    = 1 << 20 // with the query
+)
+
+// Options is what a server is made of. It logs through slog's default logger.
+type Options struct {
+	Controller *control.Controller
+	Keys       *auth.Keys
+	// LogLevel is the level of the default logger, which administrators can change.
+	LogLevel *slog.LevelVar
+	// OwnerOnly refuses the jobs of others, for a daemon that runs its own nodes without root.
+	OwnerOnly bool
+	// Mount adds the agents' routes, under /agent/.
+	Mount func(chi.Router)
+}
+
+// Server is the handler of one controller, for as long as that leads.
+type Server struct {
+	router        *chi.Mux
+	control       *control.Controller
+	authenticator *auth.Authenticator
+	service       *service.Service
+	gate          traffic.Gate
+	meter         traffic.Meter
+}
+
+// New assembles a server. Calls that wait end with the context.
+func New(ctx context.Context, options Options) (*Server, error) {
+	s := &Server{router: chi.NewRouter(), control: options.Controller}
+	var err error
+	if s.authenticator, err = auth.NewAuthenticator(options.Keys, options.Controller.Snapshot); err != nil {
+		return nil, err
+	}
+	s.service = service.New(ctx, service.Options{
+		Controller: options.Controller, Keys: options.Keys, LogLevel: options.LogLevel, Meter: &s.meter, OwnerOnly: options.OwnerOnly,
+	})
+	s.router.NotFound(func(w http.ResponseWriter, r *http.Request) {
+		refuse(w, r, model.Refuse(model.NotFound, "there is nothing at %.200q; /docs lists the paths", r.URL.Path))
+	})
+	s.router.MethodNotAllowed(s.wrongMethod)
+	document.Mount(s.router)
+	api.Mount(s.router, s.service)
+	if options.Mount != nil {
+		options.Mount(s.router)
+	}
+	return s, nil
+}
+
+// OwnerToken returns a token for the daemon's owner, which stays the same across restarts until it is revoked.
+func (s *Server) OwnerToken(ctx context.Context) (string, error) { return s.service.OwnerToken(ctx) }
+
+// NewHTTPServer returns a server that learns who is on a Unix socket, and drops clients that stall.
+func NewHTTPServer(handler http.Handler) *http.Server {
+	return &http.Server{
+		Handler: handler, ConnContext: peercred.ConnContext,
+		ReadHeaderTimeout: headerTimeout, ReadTimeout: readTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeader,
+		ErrorLog: slog.NewLogLogger(slog.Default().Handler(), slog.LevelDebug),
+	}
+}
+
+func (s *Server) wrongMethod(w http.ResponseWriter, r *http.Request) {
+	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
+		if s.router.Match(chi.NewRouteContext(), method, r.URL.Path) {
+			w.Header().Add("Allow", method)
+		}
+	}
+	refuse(w, r, model.Refuse(problem.MethodNotAllowed, "%.200q does not take %.20s", r.URL.Path, r.Method))
+}

@@ -1,0 +1,91 @@
+package service
+
+import (
+	"context"
+	"syscall"
+
+	"sluice/internal/units"
+	"sluice/openapi/sluicev1"
+	"sluice/scheduler"
+	"sluice/scheduler/model"
+)
+
+// onJobs makes an action of a command that knows nothing of steps.
+func onJobs(command func(*scheduler.Core, model.Actor, model.JobSelector) error) action {
+	return func(core *scheduler.Core, actor model.Actor, wanted target) error {
+		if wanted.step != nil {
+			return model.Refuse(model.UnknownJob, "%s is a step, and this takes a job", wanted.text)
+		}
+		return command(core, actor, wanted.JobSelector)
+	}
+}
+
+// CancelJob cancels one job.
+func (s *Service) CancelJob(ctx context.Context, id string) error {
+	return only(s.CancelJobs(ctx, &sluicev1.JobSelection{Jobs: sluicev1.JobFilter{IDs: []string{id}}}))
+}
+
+// CancelJobs cancels jobs, or kills steps.
+func (s *Service) CancelJobs(ctx context.Context, request *sluicev1.JobSelection) (*sluicev1.JobResults, error) {
+	return s.SignalJobs(ctx, &sluicev1.SignalRequest{Jobs: request.Jobs, Signal: "KILL"})
+}
+
+var signalScopes = map[string]model.SignalScope{"": model.ScopeSteps, "steps": model.ScopeSteps, "batch": model.ScopeBatch, "full": model.ScopeFull}
+
+// SignalJobs signals jobs or steps. KILL to a whole job cancels it.
+func (s *Service) SignalJobs(ctx context.Context, request *sluicev1.SignalRequest) (*sluicev1.JobResults, error) {
+	number, err := units.ParseSignal(request.Signal)
+	if err != nil {
+		return nil, model.Refuse(model.InvalidRequest, "%v", err)
+	}
+	scope, known := signalScopes[request.Scope]
+	if !known {
+		return nil, model.Refuse(model.InvalidRequest, "the scope %.40q is not one of steps, batch and full", request.Scope)
+	}
+	return s.forEach(ctx, &request.Jobs, func(core *scheduler.Core, actor model.Actor, wanted target) error {
+		signal := model.Signal{Number: number, Scope: scope}
+		switch {
+		case wanted.step == nil && number == int32(syscall.SIGKILL) && scope != model.ScopeBatch:
+			return core.Cancel(actor, wanted.JobSelector)
+		case wanted.step == nil:
+		case *wanted.step == model.StepBatch:
+			signal.Scope = model.ScopeBatch
+		default:
+			signal.Scope, signal.Step = model.ScopeStep, *wanted.step
+		}
+		return core.Signal(actor, wanted.JobSelector, signal)
+	})
+}
+
+// HoldJobs keeps jobs from starting.
+func (s *Service) HoldJobs(ctx context.Context, request *sluicev1.HoldRequest) (*sluicev1.JobResults, error) {
+	return s.forEach(ctx, &request.Jobs, onJobs(func(core *scheduler.Core, actor model.Actor, jobs model.JobSelector) error {
+		return core.Hold(actor, jobs, request.AsUser)
+	}))
+}
+
+// ReleaseJobs lets held jobs start.
+func (s *Service) ReleaseJobs(ctx context.Context, request *sluicev1.JobSelection) (*sluicev1.JobResults, error) {
+	return s.forEach(ctx, &request.Jobs, onJobs((*scheduler.Core).Release))
+}
+
+// RequeueJobs puts jobs back in the queue.
+func (s *Service) RequeueJobs(ctx context.Context, request *sluicev1.RequeueRequest) (*sluicev1.JobResults, error) {
+	hold := model.NotHeld
+	if request.Hold {
+		hold = model.HeldOnRequeue
+	}
+	return s.forEach(ctx, &request.Jobs, onJobs(func(core *scheduler.Core, actor model.Actor, jobs model.JobSelector) error {
+		return core.Requeue(actor, jobs, hold)
+	}))
+}
+
+// SuspendJobs stops running jobs.
+func (s *Service) SuspendJobs(ctx context.Context, request *sluicev1.JobSelection) (*sluicev1.JobResults, error) {
+	return s.forEach(ctx, &request.Jobs, onJobs((*scheduler.Core).Suspend))
+}
+
+// ResumeJobs lets suspended jobs go on.
+func (s *Service) ResumeJobs(ctx context.Context, request *sluicev1.JobSelection) (*sluicev1.JobResults, error) {
+	return s.forEach(ctx, &request.Jobs, onJobs((*scheduler.Core).Resume))
+}

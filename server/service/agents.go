@@ -1,0 +1,135 @@
+package service
+
+import (
+	"context"
+	"log/slog"
+	"strings"
+
+	"sluice/internal/hostlist"
+	"sluice/internal/membership"
+	"sluice/openapi/sluicev1"
+	"sluice/scheduler"
+	"sluice/scheduler/model"
+	"sluice/server/auth"
+)
+
+const defaultJoinLifespan = 3600
+
+// CreateJoinToken makes a token with which hosts take a role and some node names.
+func (s *Service) CreateJoinToken(ctx context.Context, request *sluicev1.JoinTokenRequest) (*sluicev1.Token, error) {
+	caller, err := s.authorize(ctx, auth.Delegate)
+	if err != nil {
+		return nil, err
+	}
+	count, err := hostlist.Count(request.Nodes)
+	switch {
+	case err != nil:
+		return nil, model.Refuse(model.InvalidRequest, "nodes: %v", err)
+	case request.Role != membership.RoleNode && request.Role != membership.RoleLogin:
+		return nil, model.Refuse(model.InvalidRequest, "the role %.40q is neither node nor login", request.Role)
+	case (request.Role == membership.RoleNode) != (count > 0):
+		return nil, model.Refuse(model.InvalidRequest, "the role node needs a list of nodes, and the role login takes none")
+	}
+	token := &auth.Token{
+		Join: &auth.Grant{Role: request.Role, Nodes: request.Nodes, Trusted: request.Trusted},
+		Note: strings.TrimSpace("join as " + request.Role + " " + request.Nodes),
+	}
+	return s.grant(ctx, caller, token, request.Lifespan, defaultJoinLifespan)
+}
+
+// IssueCertificate certifies the key of a host that shows a join token, or the certificate that it has.
+func (s *Service) IssueCertificate(ctx context.Context, request *sluicev1.CertificateRequest) (*sluicev1.Certificate, error) {
+	identity := auth.IdentityOf(ctx)
+	var agent *auth.Agent
+	var err error
+	// The record that the request rests on must still be there when the new one is stored.
+	var basisKind, basis string
+	switch held := identity.Agent; {
+	case identity.Joining != nil:
+		agent, err = joining(identity.Joining.Join, request)
+		basisKind, basis = auth.TokenKind, identity.Joining.ID
+	case held != nil && held.ID != "":
+		agent = &auth.Agent{Grant: held.Grant, ID: held.ID, Host: held.Host, Joined: held.Joined}
+		basisKind, basis = auth.AgentKind, held.ID
+	default:
+		err = model.Refuse(model.AccessDenied, "a certificate takes a join token, or an earlier certificate")
+	}
+	if err != nil {
+		return nil, err
+	}
+	certificate, err := s.keys.Certify(agent, request.Request)
+	if err != nil {
+		return nil, err
+	}
+	agent.Expires = now().Add(int64(auth.CertificateLifetime.Seconds()))
+	err = s.control.Do(ctx, func(core *scheduler.Core) error {
+		if _, stored := core.Record(basisKind, basis); !stored {
+			return model.Refuse(model.AccessDenied, "the %s %s has been revoked", basisKind, basis)
+		}
+		core.PutRecord(auth.AgentKind, agent.ID, agent)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	slog.Info("certificate issued", "id", agent.ID, "host", agent.Host, "role", agent.Role, "nodes", agent.Nodes, "by_"+basisKind, basis)
+	return &sluicev1.Certificate{Certificate: string(certificate), Authority: string(s.keys.Authority())}, nil
+}
+
+// joining makes an agent that has, of the names that its token allows, only those that it asks for.
+func joining(grant *auth.Grant, request *sluicev1.CertificateRequest) (*auth.Agent, error) {
+	names, err := hostlist.Expand(request.Nodes)
+	switch {
+	case err != nil:
+		return nil, model.Refuse(model.InvalidRequest, "nodes: %v", err)
+	case len(request.Host) > hostlist.MaxNameLength:
+		return nil, model.Refuse(model.TooLarge, "the host's name has %d bytes, and the limit is %d", len(request.Host), hostlist.MaxNameLength)
+	case grant.Role == membership.RoleNode && len(names) == 0:
+		return nil, model.Refuse(model.InvalidRequest, "the join token is for the nodes %s, and the host names none", grant.Nodes)
+	}
+	allowed := &auth.Agent{Grant: *grant}
+	for _, name := range names {
+		if !allowed.Serves(name) {
+			return nil, model.Refuse(model.AccessDenied, "the join token does not allow the node %s; it is for %s %s", name, grant.Role, grant.Nodes)
+		}
+	}
+	agent := &auth.Agent{Grant: *grant, ID: newID(), Host: request.Host, Joined: now()}
+	agent.Nodes = hostlist.FoldSorted(names)
+	return agent, nil
+}
+
+// ListAgents lists the hosts that have joined.
+func (s *Service) ListAgents(ctx context.Context) (*sluicev1.AgentList, error) {
+	caller, err := s.authorize(ctx, auth.Read)
+	if err != nil {
+		return nil, err
+	}
+	if caller.Role < model.RoleOperator {
+		return nil, caller.Check(auth.Operate)
+	}
+	agents, err := records[auth.Agent](s.control.Snapshot(), auth.AgentKind)
+	list := &sluicev1.AgentList{Agents: []sluicev1.Agent{}}
+	for _, agent := range agents {
+		list.Agents = append(list.Agents, sluicev1.Agent{
+			ID: agent.ID, Host: agent.Host, Role: agent.Role, Nodes: agent.Nodes, Trusted: agent.Trusted,
+			JoinTime: int64(agent.Joined), ExpireTime: int64(agent.Expires),
+		})
+	}
+	return list, err
+}
+
+// RevokeAgent shuts an agent out from its next request on.
+func (s *Service) RevokeAgent(ctx context.Context, id string) error {
+	caller, err := s.authorize(ctx, auth.Administer)
+	if err != nil {
+		return err
+	}
+	slog.Info("revoking an agent", "id", id, "by", caller.Name)
+	return s.control.Do(ctx, func(core *scheduler.Core) error {
+		if _, stored := core.Record(auth.AgentKind, id); !stored {
+			return model.Refuse(model.NotFound, "there is no agent %.40q", id)
+		}
+		core.DeleteRecord(auth.AgentKind, id)
+		return nil
+	})
+}

@@ -1,0 +1,129 @@
+package service
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"sluice/openapi/sluicev1"
+	"sluice/scheduler"
+	"sluice/scheduler/model"
+	"sluice/server/auth"
+	"sluice/server/problem"
+	"sluice/server/view"
+)
+
+// bulkSlice is how many jobs one command of a bulk call acts on, so that others get the writer in between.
+const bulkSlice = 4096
+
+// An action is a command on the jobs of one id.
+type action func(core *scheduler.Core, actor model.Actor, wanted target) error
+
+// A bulk is an action on all that a filter finds.
+type bulk struct {
+	act    action
+	caller *auth.Caller
+	// matches is nil where the filter is only ids.
+	matches func(*model.Job) bool
+	byID    bool
+	results []sluicev1.JobResult
+}
+
+func (s *Service) forEach(ctx context.Context, jobs *sluicev1.JobFilter, act action) (*sluicev1.JobResults, error) {
+	caller, err := s.authorize(ctx, auth.Change)
+	if err != nil {
+		return nil, err
+	}
+	f, err := newFilter(ctx, &sluicev1.ListJobsParams{
+		IDs: jobs.IDs, Users: jobs.Users, Groups: jobs.Groups, Accounts: jobs.Accounts, Partitions: jobs.Partitions, QOS: jobs.QOS,
+		Names: jobs.Names, States: jobs.States, Reservations: jobs.Reservations, WCKeys: jobs.WCKeys, Licenses: jobs.Licenses, Nodes: jobs.Nodes,
+	})
+	if err != nil {
+		return nil, err
+	}
+	b := bulk{act: act, caller: caller, byID: len(f.targets) > 0, results: []sluicev1.JobResult{}}
+	if f.criteria > 0 {
+		inQueue := f.inQueue()
+		b.matches = func(job *model.Job) bool {
+			return inQueue(job) && (f.states != nil || !job.State.Ended() || job.Outcome.Requeue)
+		}
+	} else if !b.byID {
+		return nil, model.Refuse(model.InvalidRequest, "the filter is empty; give job ids, or something to match such as a user")
+	}
+	if !b.byID {
+		f.targets = b.search(s.control.Snapshot())
+	}
+	for slice := range slices.Chunk(f.targets, bulkSlice) {
+		err := s.control.Do(ctx, func(core *scheduler.Core) error {
+			for _, wanted := range slice {
+				b.apply(core, wanted)
+			}
+			return nil
+		})
+		if err != nil && len(f.targets) > bulkSlice {
+			return nil, model.Refuse(problem.Undecided, "only some of the jobs were reached: %s", problem.Of(err).Detail)
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return &sluicev1.JobResults{Results: b.results}, nil
+}
+
+// search runs off the writer. It goes newest first, so that a job is cancelled before the end of one that it
+// depends on can start it.
+func (b *bulk) search(snapshot *scheduler.Snapshot) []target {
+	var targets []target
+	for job := range snapshot.JobsDown(math.MaxUint32) {
+		if sees(b.caller, snapshot, job) && b.matches(job) {
+			targets = append(targets, target{JobSelector: selectorOf(job)})
+		}
+	}
+	return targets
+}
+
+// apply matches again on the writer, since a job that was pending in the search may have started.
+func (b *bulk) apply(core *scheduler.Core, wanted target) {
+	if job := wanted.recordIn(&core.Snapshot); job == nil || !sees(b.caller, &core.Snapshot, job) {
+		if b.byID {
+			b.record(wanted, wanted.ID, wanted.unknown())
+		}
+		return
+	}
+	if b.matches == nil {
+		b.record(wanted, wanted.ID, b.act(core, b.caller.Actor, wanted))
+		return
+	}
+	for _, job := range core.Find(wanted.JobSelector) {
+		if !b.matches(job) {
+			continue
+		}
+		job = narrow(job, wanted.Tasks)
+		part := target{view.Label(job), selectorOf(job), wanted.step}
+		if job.Component != nil && job.State == model.Pending {
+			if job.Component.Offset > 0 {
+				continue
+			}
+			part.Offset = nil // a heterogeneous job waits as one, under its leader
+		}
+		err := b.act(core, b.caller.Actor, part)
+		if err == nil || b.byID || b.caller.Oversees(job.Spec.User.UID) {
+			b.record(part, job.ID, err)
+		}
+	}
+}
+
+func (b *bulk) record(wanted target, id model.JobID, err error) {
+	result := sluicev1.JobResult{Job: wanted.text, ID: uint32(id)}
+	if err != nil {
+		result.Error = problem.Of(err)
+	}
+	b.results = append(b.results, result)
+}
+
+// only turns the results of a call on one id into that id's error.
+func only(results *sluicev1.JobResults, err error) error {
+	if err == nil && results.Results[0].Error != nil {
+		return results.Results[0].Error
+	}
+	return err
+}

@@ -1,0 +1,92 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"os"
+	"strings"
+
+	"sluice/internal/slurmconf"
+	"sluice/internal/users"
+	"sluice/internal/version"
+	"sluice/openapi/sluicev1"
+	"sluice/scheduler"
+	"sluice/scheduler/model"
+	"sluice/server/auth"
+)
+
+var roleNames = [...]string{model.RoleUser: "user", model.RoleOperator: "operator", model.RoleAdministrator: "administrator"}
+
+// Ready reports whether changes can be stored. Anybody may ask, so the error says no more than that.
+func (s *Service) Ready() error { return s.control.Ready() }
+
+// GetCluster describes the cluster, the controller that leads it, and the caller.
+func (s *Service) GetCluster(ctx context.Context) (*sluicev1.Cluster, error) {
+	caller, err := s.authorize(ctx, auth.Read)
+	if err != nil {
+		return nil, err
+	}
+	host, err := os.Hostname()
+	host, _, _ = strings.Cut(host, ".")
+	snapshot := s.control.Snapshot()
+	return &sluicev1.Cluster{
+		Name: snapshot.Config.ClusterName, Version: version.Sluice(), SlurmVersion: version.Slurm,
+		Now: int64(now()), StartTime: int64(snapshot.Started), ChangeTime: int64(snapshot.Changed),
+		Controllers: []sluicev1.Controller{{Host: host, Primary: true, Responding: true}},
+		Caller: sluicev1.Caller{
+			User: caller.Name, UID: caller.UID, Group: caller.Group, GID: caller.GID, Role: roleNames[caller.Role], ReadOnly: caller.ReadOnly,
+		},
+	}, err
+}
+
+// GetConfig gets the settings in force.
+func (s *Service) GetConfig(ctx context.Context) (*sluicev1.Settings, error) {
+	if _, err := s.authorize(ctx, auth.Read); err != nil {
+		return nil, err
+	}
+	shown := &sluicev1.Settings{}
+	for _, setting := range s.logging.reflectedIn(s.control.Snapshot().Config).Settings() {
+		shown.Settings = append(shown.Settings, sluicev1.Setting{Name: setting.Name, Value: setting.Value})
+	}
+	return shown, nil
+}
+
+// ListLicenses lists the licences.
+func (s *Service) ListLicenses(ctx context.Context) (*sluicev1.LicenseList, error) {
+	if _, err := s.authorize(ctx, auth.Read); err != nil {
+		return nil, err
+	}
+	list := &sluicev1.LicenseList{Licenses: []sluicev1.License{}}
+	for _, license := range s.control.Snapshot().Licenses() {
+		list.Licenses = append(list.Licenses, sluicev1.License{Name: license.Name, Total: license.Total, Used: license.Used, Free: max(license.Total-license.Used, 0)})
+	}
+	return list, nil
+}
+
+// Reconfigure reads the configuration, the outside issuers' keys and the users again. A bad file changes nothing.
+func (s *Service) Reconfigure(ctx context.Context) error {
+	caller, err := s.authorize(ctx, auth.Administer)
+	if err != nil {
+		return err
+	}
+	conf := s.control.Snapshot().Config
+	if conf.Path != "" {
+		if conf, err = slurmconf.Load(conf.Path); err == nil {
+			err = cmp.Or(conf.Refusal(), auth.CheckIssuers(conf.Auth))
+		}
+		if err != nil {
+			return model.Refuse(model.InvalidRequest, "the configuration stays as it was: %v", err)
+		}
+	}
+	if err := s.control.Do(ctx, func(core *scheduler.Core) error { return core.Reconfigure(caller.Actor, conf) }); err != nil {
+		return err
+	}
+	users.Forget()
+	s.logging.configure(conf)
+	slog.Info("reconfigured", "by", caller.Name)
+	if warning := conf.Warning(); warning != "" {
+		slog.Warn(warning)
+	}
+	return nil
+}

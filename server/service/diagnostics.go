@@ -1,0 +1,77 @@
+package service
+
+import (
+	"context"
+	"runtime"
+	"slices"
+
+	"sluice/openapi/sluicev1"
+	"sluice/server/auth"
+)
+
+// GetDiagnostics gets the counters since their last reset.
+func (s *Service) GetDiagnostics(ctx context.Context) (*sluicev1.Diagnostics, error) {
+	caller, err := s.authorize(ctx, auth.Read)
+	if err != nil {
+		return nil, err
+	}
+	base, d := s.baseline.Load(), s.diagnostics()
+	if base != nil {
+		d.Since = base.Now
+		d.JobsSubmitted -= base.JobsSubmitted
+		d.JobsStarted -= base.JobsStarted
+		d.JobsBackfilled -= base.JobsBackfilled
+		d.JobsCompleted -= base.JobsCompleted
+		d.JobsCancelled -= base.JobsCancelled
+		d.JobsFailed -= base.JobsFailed
+		subtract(&d.Schedule, base.Schedule)
+		subtract(&d.Commit, base.Commit)
+		d.RequestsByRoute, d.RequestsByUser = since(d.RequestsByRoute, base.RequestsByRoute), since(d.RequestsByUser, base.RequestsByUser)
+	}
+	if private := s.control.Snapshot().Config.Private; private.Jobs || private.Users || private.Usage {
+		d.RequestsByUser = slices.DeleteFunc(d.RequestsByUser, func(user sluicev1.Timing) bool { return !caller.Oversees(user.UID) })
+	}
+	return d, nil
+}
+
+// ResetDiagnostics starts the counters again. Those of the metrics go on, as Prometheus expects.
+func (s *Service) ResetDiagnostics(ctx context.Context) error {
+	if _, err := s.authorize(ctx, auth.Administer); err != nil {
+		return err
+	}
+	s.baseline.Store(s.diagnostics())
+	return nil
+}
+
+// diagnostics counts from the controller's start.
+func (s *Service) diagnostics() *sluicev1.Diagnostics {
+	snapshot, stats, requests := s.control.Snapshot(), s.control.Stats(), s.meter.Totals()
+	counts := snapshot.Counts
+	return &sluicev1.Diagnostics{
+		Now: int64(now()), Since: int64(snapshot.Started), Goroutines: int32(runtime.NumGoroutine()),
+		JobsSubmitted: counts.Submitted, JobsStarted: counts.Started, JobsBackfilled: counts.Backfilled, JobsCompleted: counts.Completed,
+		JobsCancelled: counts.Cancelled, JobsFailed: counts.Failed, JobsPending: counts.Pending, JobsRunning: counts.Running,
+		Schedule: sluicev1.Timing{
+			Count: stats.Cycles, TotalMicros: stats.CycleTime.Microseconds(),
+			LastMicros: stats.LastCycleTime.Microseconds(), MaxMicros: stats.MaxCycleTime.Microseconds(),
+		},
+		Commit:          sluicev1.Timing{Count: stats.Commits, TotalMicros: stats.CommitTime.Microseconds(), MaxMicros: stats.MaxCommitTime.Microseconds()},
+		RequestsByRoute: requests.Routes, RequestsByUser: requests.Users,
+	}
+}
+
+func subtract(timing *sluicev1.Timing, base sluicev1.Timing) {
+	timing.Count -= base.Count
+	timing.TotalMicros -= base.TotalMicros
+}
+
+func since(timings, bases []sluicev1.Timing) []sluicev1.Timing {
+	byName := make(map[string]sluicev1.Timing, len(bases))
+	for _, base := range bases {
+		byName[base.Name] = base
+	}
+	for i := range timings {
+		subtract(&timings[i], byName[timings[i].Name])
+	}
+	return slices.DeleteFunc(timings, func(timing sluicev1.Timing) bool { return timing.Count == 0 })
+}

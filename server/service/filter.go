@@ -1,0 +1,192 @@
+package service
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sluice/internal/hostlist"
+	"sluice/internal/indexset"
+	"sluice/internal/limit"
+	"sluice/internal/users"
+	"sluice/openapi/sluicev1"
+	"sluice/scheduler"
+	"sluice/scheduler/model"
+	"sluice/server/auth"
+	"sluice/server/view"
+)
+
+// maxFilterValues is the most values in any one filter but the ids.
+const maxFilterValues = 1000
+
+// A filter is a request's choice of jobs.
+type filter struct {
+	targets []target
+	query   model.HistoryQuery
+	// states are by Slurm's names, some of which no job here ever has.
+	states   []string
+	licenses []string
+	// criteria counts the values given beside ids.
+	criteria int
+}
+
+func newFilter(ctx context.Context, params *sluicev1.ListJobsParams) (*filter, error) {
+	f := &filter{licenses: params.Licenses, query: plainQuery(params)}
+	for _, count := range []int{
+		len(params.Users), len(params.Groups), len(params.Accounts), len(params.Partitions), len(params.QOS), len(params.Names), len(params.States),
+		len(params.Reservations), len(params.WCKeys), len(params.Licenses), len(params.Constraints), len(params.Reasons), len(params.ExitCodes),
+	} {
+		if f.criteria += count; count > maxFilterValues {
+			return nil, model.Refuse(model.TooLarge, "a filter has %d values, and the limit is %d", count, maxFilterValues)
+		}
+	}
+	var err error
+	if f.targets, err = parseTargets(params.IDs); err != nil {
+		return nil, err
+	}
+	for _, wanted := range f.targets {
+		f.query.Jobs = append(f.query.Jobs, wanted.JobSelector)
+	}
+	if f.query.Nodes, err = hostlist.Expand(params.Nodes); err != nil {
+		return nil, model.Refuse(model.InvalidRequest, "nodes: %v", err)
+	}
+	f.criteria += len(f.query.Nodes)
+	if f.states, err = parseStates(params.States); err != nil {
+		return nil, err
+	}
+	return f, f.setOwners(ctx, params.Users, params.Groups)
+}
+
+// plainQuery holds the parameters that need no parsing.
+func plainQuery(params *sluicev1.ListJobsParams) model.HistoryQuery {
+	query := model.HistoryQuery{
+		From: model.Time(params.Since), To: model.Time(params.Until), BySubmit: params.BySubmitTime,
+		Accounts: lowered(params.Accounts), QOS: lowered(params.QOS), Partitions: params.Partitions, Names: params.Names,
+		Reservations: params.Reservations, WCKeys: params.WCKeys, Constraints: params.Constraints, Reasons: params.Reasons,
+		ExitCodes: params.ExitCodes,
+		NodeCount: bounds(params.MinNodes, params.MaxNodes, 1), CPUCount: bounds(params.MinCPUs, params.MaxCPUs, 1),
+		TimeLimit: bounds(params.MinTimeLimit, params.MaxTimeLimit, 60),
+	}
+	if params.Backfilled != nil {
+		if query.Backfilled = model.No; *params.Backfilled {
+			query.Backfilled = model.Yes
+		}
+	}
+	return query
+}
+
+func lowered(names []string) []string {
+	var lower []string
+	for _, name := range names {
+		lower = append(lower, strings.ToLower(name))
+	}
+	return lower
+}
+
+func bounds(least, most, unit int64) (b model.Bounds) {
+	if least > 0 {
+		b.Min = limit.Of(least).Times(unit)
+	}
+	if most > 0 {
+		b.Max = limit.Of(most).Times(unit)
+	}
+	return b
+}
+
+func parseStates(texts []string) ([]string, error) {
+	var names []string
+	for _, text := range texts {
+		name, known := sluicev1.StateNamed(strings.TrimSpace(text))
+		switch {
+		case strings.EqualFold(text, "all"):
+			return nil, nil
+		case !known:
+			return nil, model.Refuse(model.InvalidRequest, "%.40q is not a job state, such as PENDING or PD", text)
+		}
+		names = append(names, name)
+	}
+	return names, nil
+}
+
+// setOwners prefers users' names to their numbers: history is indexed by name, and outlasts accounts.
+func (f *filter) setOwners(ctx context.Context, userList, groupList []string) error {
+	q := &f.query
+	if q.Groups, q.GIDs = namesAndNumbers(groupList); q.Groups != nil && q.GIDs != nil {
+		return model.Refuse(model.InvalidRequest, "give the groups all by name or all by number")
+	}
+	names, uids := namesAndNumbers(userList)
+	onlyNumbers := names == nil
+	for _, uid := range uids {
+		user, err := users.ByID(ctx, uid)
+		switch {
+		case err != nil && onlyNumbers:
+			q.UIDs = uids
+			return nil
+		case err != nil:
+			return model.Refuse(model.UnknownUser, "%v", err)
+		}
+		names = append(names, user.Name)
+	}
+	q.Users = names
+	return nil
+}
+
+func namesAndNumbers(texts []string) (names []string, numbers []uint32) {
+	for _, text := range texts {
+		if number, err := strconv.ParseUint(text, 10, 32); err == nil {
+			numbers = append(numbers, uint32(number))
+		} else {
+			names = append(names, text)
+		}
+	}
+	return names, numbers
+}
+
+// inQueue returns the filter as a test of jobs as they are now.
+func (f *filter) inQueue() func(*model.Job) bool {
+	matches := f.query.Matcher()
+	return func(job *model.Job) bool {
+		return (f.states == nil || slices.Contains(f.states, view.QueueState(job))) && matches(job) && f.hasLicense(job)
+	}
+}
+
+func (f *filter) hasLicense(job *model.Job) bool {
+	if len(f.licenses) == 0 {
+		return true
+	}
+	for license := range strings.SplitSeq(job.Spec.Licenses, ",") {
+		if name, _, _ := strings.Cut(license, ":"); slices.Contains(f.licenses, name) {
+			return true
+		}
+	}
+	return false
+}
+
+// tasksAsked returns, for each array that is named only by some of its tasks, those tasks.
+func (f *filter) tasksAsked() map[model.JobID]indexset.Set {
+	spans := map[model.JobID][]indexset.Span{}
+	for _, wanted := range f.targets {
+		spans[wanted.ID] = append(spans[wanted.ID], wanted.Tasks.Spans()...)
+	}
+	for _, wanted := range f.targets {
+		if wanted.Tasks.IsEmpty() {
+			delete(spans, wanted.ID)
+		}
+	}
+	asked := make(map[model.JobID]indexset.Set, len(spans))
+	for id, some := range spans {
+		asked[id] = indexset.FromSpans(some)
+	}
+	return asked
+}
+
+// sees is the one rule for whether a job exists, as far as a caller can tell.
+func sees(caller *auth.Caller, snapshot *scheduler.Snapshot, job *model.Job) bool {
+	return !snapshot.Config.Private.Jobs || caller.Oversees(job.Spec.User.UID)
+}
+
+// findSeen returns the records that a selector names and the caller may see.
+func findSeen(caller *auth.Caller, snapshot *scheduler.Snapshot, selector model.JobSelector) []*model.Job {
+	return slices.DeleteFunc(snapshot.Find(selector), func(job *model.Job) bool { return !sees(caller, snapshot, job) })
+}

@@ -1,0 +1,133 @@
+package service
+
+import (
+	"context"
+	"iter"
+	"slices"
+
+	"sluice/openapi/sluicev1"
+	"sluice/scheduler"
+	"sluice/scheduler/model"
+	"sluice/server/auth"
+)
+
+// History lists jobs past and present, as they were at one instant.
+func (s *Service) History(ctx context.Context, params sluicev1.ListJobsParams) (*Listing, error) {
+	caller, err := s.authorize(ctx, auth.Read)
+	if err != nil {
+		return nil, err
+	}
+	if params.NewestFirst {
+		return nil, model.Refuse(model.InvalidRequest, "newest_first is for the queue; narrow the history with since")
+	}
+	f, err := newFilter(ctx, &params)
+	if err != nil {
+		return nil, err
+	}
+	// The snapshot is taken first: the database then holds all that had finished in it, so nothing falls between.
+	snapshot := s.control.Snapshot()
+	listing, err := newListing(caller, snapshot, &params, f, true)
+	if err != nil {
+		return nil, err
+	}
+	query, possible := f.inHistory()
+	if query.WithSteps = listing.fields.NeedSteps(); listing.from != nil {
+		query.FirstID = listing.from.id
+	}
+	live, _ := listing.candidates(snapshot, f)
+	listing.attempts = func(yield func(model.Attempt, error) bool) {
+		if !possible {
+			return
+		}
+		for attempt, err := range s.merged(ctx, snapshot, live, &query) {
+			if (err != nil || sees(caller, snapshot, attempt.Job) && f.hasLicense(attempt.Job)) && !yield(attempt, err) {
+				return
+			}
+		}
+	}
+	if !params.Duplicates {
+		listing.attempts = lastOfEachID(listing.attempts)
+	}
+	return listing, nil
+}
+
+// inHistory returns the filter as a query, unless it asks only for states that no job here ever has.
+func (f *filter) inHistory() (query model.HistoryQuery, possible bool) {
+	query = f.query
+	for _, name := range f.states {
+		if state, known := model.StateNamed(name); known {
+			query.States = append(query.States, state)
+		}
+	}
+	return query, f.states == nil || query.States != nil
+}
+
+// merged interleaves the unfinished jobs of a snapshot with the attempts that had finished by then.
+func (s *Service) merged(ctx context.Context, snapshot *scheduler.Snapshot, live iter.Seq[*model.Job], query *model.HistoryQuery) iter.Seq2[model.Attempt, error] {
+	return func(yield func(model.Attempt, error) bool) {
+		matches := query.Matcher()
+		next, stop := iter.Pull(func(yield func(*model.Job) bool) {
+			live(func(job *model.Job) bool { return job.Finished() || !matches(job) || yield(job) })
+		})
+		defer stop()
+		waiting, more := next()
+		catchUp := func(before *model.Job) bool {
+			for ; more && (before == nil || model.CompareAttempts(waiting, before) < 0); waiting, more = next() {
+				if !yield(s.attemptOf(ctx, waiting, query.WithSteps)) {
+					return false
+				}
+			}
+			return true
+		}
+		for past, err := range s.control.History(ctx, *query) {
+			if err != nil {
+				yield(past, err)
+				return
+			}
+			if !finishedSince(snapshot, past.Job) && (!catchUp(past.Job) || !yield(past, nil)) {
+				return
+			}
+		}
+		catchUp(nil)
+	}
+}
+
+// finishedSince reports that the snapshot still shows, as unfinished, a job that history already has.
+func finishedSince(snapshot *scheduler.Snapshot, past *model.Job) bool {
+	if job := snapshot.Job(past.ID); job != nil && job.Key == past.Key {
+		return past.Attempt > job.Attempt || past.Attempt == job.Attempt && !job.Finished()
+	}
+	return past.Array != nil && slices.ContainsFunc(snapshot.Find(selectorOf(past)), func(job *model.Job) bool {
+		return job.Order() == past.Order() && job.Array.Folded() && !job.Finished()
+	})
+}
+
+func lastOfEachID(attempts iter.Seq2[model.Attempt, error]) iter.Seq2[model.Attempt, error] {
+	return func(yield func(model.Attempt, error) bool) {
+		var last model.Attempt
+		for attempt, err := range attempts {
+			if err != nil {
+				yield(attempt, err)
+				return
+			}
+			if last.Job != nil && last.Job.ID != attempt.Job.ID && !yield(last, nil) {
+				return
+			}
+			last = attempt
+		}
+		if last.Job != nil {
+			yield(last, nil)
+		}
+	}
+}
+
+// past yields the last attempt of each finished job that a selector names and the caller may see.
+func (s *Service) past(ctx context.Context, caller *auth.Caller, selector model.JobSelector, withSteps bool) iter.Seq2[model.Attempt, error] {
+	snapshot := s.control.Snapshot()
+	attempts := lastOfEachID(s.control.History(ctx, model.HistoryQuery{Jobs: []model.JobSelector{selector}, WithSteps: withSteps}))
+	return func(yield func(model.Attempt, error) bool) {
+		attempts(func(attempt model.Attempt, err error) bool {
+			return err == nil && !sees(caller, snapshot, attempt.Job) || yield(attempt, err)
+		})
+	}
+}

@@ -1,0 +1,86 @@
+package service
+
+import (
+	"context"
+
+	"sluice/openapi/sluicev1"
+	"sluice/scheduler"
+	"sluice/scheduler/model"
+	"sluice/server/auth"
+	"sluice/server/view"
+)
+
+// A found is one job, with who asked for it and the snapshot to show it by.
+type found struct {
+	model.Attempt
+	caller   *auth.Caller
+	snapshot *scheduler.Snapshot
+}
+
+// lookUp finds the one record that an id stands for, in the queue or else in the history.
+func (s *Service) lookUp(ctx context.Context, id string, withSteps bool) (result found, err error) {
+	if result.caller, err = s.authorize(ctx, auth.Read); err != nil {
+		return result, err
+	}
+	wanted, err := parseTarget(id)
+	if err != nil {
+		return result, err
+	}
+	result.snapshot = s.control.Snapshot()
+	if job := wanted.recordIn(result.snapshot); job != nil && sees(result.caller, result.snapshot, job) {
+		result.Attempt, err = s.attemptOf(ctx, narrow(job, wanted.Tasks), withSteps)
+		return result, err
+	}
+	for attempt, err := range s.past(ctx, result.caller, wanted.JobSelector, withSteps) {
+		if result.Attempt = attempt; err == nil {
+			result.Job = narrow(attempt.Job, wanted.Tasks)
+		}
+		return result, err
+	}
+	return result, wanted.unknown()
+}
+
+// recordIn returns the record with the target's own id or else the first that it names, or nil.
+func (t target) recordIn(snapshot *scheduler.Snapshot) *model.Job {
+	if job := snapshot.Job(t.ID); job != nil && t.Matches(job) {
+		return job
+	}
+	if jobs := snapshot.Find(t.JobSelector); len(jobs) > 0 {
+		return jobs[0]
+	}
+	return nil
+}
+
+// GetJob gets one job, from the queue or else from the history.
+func (s *Service) GetJob(ctx context.Context, id string, fieldNames []string) (*sluicev1.Job, error) {
+	fields, err := view.SelectFields(fieldNames, true)
+	if err != nil {
+		return nil, err
+	}
+	job, err := s.lookUp(ctx, id, fields.NeedSteps())
+	if err != nil {
+		return nil, err
+	}
+	return show(view.NewJobs(job.snapshot, now(), fields), job.caller, job.Attempt), nil
+}
+
+// GetJobScript gets a job's script, for its owner or an operator.
+func (s *Service) GetJobScript(ctx context.Context, id string) ([]byte, error) {
+	return s.content(ctx, id, "script", func(launch *model.Launch) model.BlobRef { return launch.Script })
+}
+
+// GetJobEnvironment gets a job's environment, for its owner or an operator.
+func (s *Service) GetJobEnvironment(ctx context.Context, id string) ([]byte, error) {
+	return s.content(ctx, id, "environment", func(launch *model.Launch) model.BlobRef { return launch.Environment })
+}
+
+func (s *Service) content(ctx context.Context, id, what string, of func(*model.Launch) model.BlobRef) ([]byte, error) {
+	job, err := s.lookUp(ctx, id, false)
+	if err != nil {
+		return nil, err
+	}
+	if !job.caller.Oversees(job.Job.Spec.User.UID) {
+		return nil, model.Refuse(model.AccessDenied, "the %s of job %s is not for user %s to read", what, id, job.caller.Name)
+	}
+	return s.control.Blob(ctx, of(&job.Job.Spec.Launch).Key)
+}

@@ -1,0 +1,106 @@
+package service
+
+import (
+	"context"
+	"log/slog"
+	"strconv"
+	"strings"
+	"sync/atomic"
+
+	"sluice/internal/slurmconf"
+	"sluice/openapi/sluicev1"
+	"sluice/scheduler"
+	"sluice/scheduler/model"
+	"sluice/server/auth"
+	"sluice/server/view"
+)
+
+// logLevels are Slurm's, in the order of their numbers.
+var logLevels = [...]struct {
+	name  string
+	level slog.Level
+}{
+	{"quiet", slog.LevelError + 8}, {"fatal", slog.LevelError + 4}, {"error", slog.LevelWarn}, {"info", slog.LevelInfo},
+	{"verbose", slog.LevelInfo - 2}, {"debug", slog.LevelDebug},
+	{"debug2", slog.LevelDebug - 1}, {"debug3", slog.LevelDebug - 2}, {"debug4", slog.LevelDebug - 3}, {"debug5", slog.LevelDebug - 4},
+}
+
+func parseLogLevel(text string) (slog.Level, bool) {
+	for number, known := range logLevels {
+		if strings.EqualFold(text, known.name) || text == strconv.Itoa(number) {
+			return known.level, true
+		}
+	}
+	return 0, false
+}
+
+// logging is what the controller logs now, which administrators can change without a reconfiguration.
+type logging struct {
+	level          *slog.LevelVar
+	requests, jobs atomic.Bool
+}
+
+func (l *logging) configure(conf *slurmconf.Config) {
+	if level, known := parseLogLevel(conf.LogLevel); known {
+		l.level.Set(level)
+	} else {
+		slog.Warn("SlurmctldDebug is not a log level, and has no effect", "value", conf.LogLevel)
+	}
+	l.requests.Store(conf.Debug.AuditRPCs)
+	l.jobs.Store(conf.Debug.TraceJobs)
+}
+
+// reflectedIn returns a configuration with the level and flags that are in force.
+func (l *logging) reflectedIn(conf *slurmconf.Config) *slurmconf.Config {
+	conf = new(*conf)
+	conf.Debug = slurmconf.Debug{AuditRPCs: l.requests.Load(), TraceJobs: l.jobs.Load()}
+	for _, known := range logLevels {
+		if known.level == l.level.Level() {
+			conf.LogLevel = known.name
+		}
+	}
+	return conf
+}
+
+func (l *logging) trace(edits []scheduler.Edit) {
+	if !l.jobs.Load() {
+		return
+	}
+	for _, edit := range edits {
+		if job := edit.After; job != nil && (edit.Before == nil || view.QueueState(edit.Before) != view.QueueState(job)) {
+			slog.Info("job state", "job", view.Label(job), "state", view.QueueState(job), "user", job.Spec.User.Name)
+		}
+	}
+}
+
+// LogsRequests reports that every request is to be logged.
+func (s *Service) LogsRequests() bool { return s.logging.requests.Load() }
+
+// UpdateLogging changes the level and the debug flags, or with an error neither.
+func (s *Service) UpdateLogging(ctx context.Context, update *sluicev1.LoggingUpdate) error {
+	if _, err := s.authorize(ctx, auth.Administer); err != nil {
+		return err
+	}
+	level, known := parseLogLevel(update.Level)
+	if !known && update.Level != "" {
+		return model.Refuse(model.InvalidRequest, "%.40q is not a log level: quiet, fatal, error, info, verbose, debug, or debug2 to debug5", update.Level)
+	}
+	changes := map[*atomic.Bool]bool{}
+	for _, text := range update.Flags {
+		switch strings.ToLower(text) {
+		case "+auditrpcs", "-auditrpcs":
+			changes[&s.logging.requests] = text[0] == '+'
+		case "+tracejobs", "-tracejobs":
+			changes[&s.logging.jobs] = text[0] == '+'
+		default:
+			return model.Refuse(model.InvalidRequest, "%.40q is not + or - and a debug flag; the flags are AuditRPCs and TraceJobs", text)
+		}
+	}
+	if known {
+		s.logging.level.Set(level)
+	}
+	for flag, on := range changes {
+		flag.Store(on)
+	}
+	return nil
+}

@@ -1,0 +1,125 @@
+package service
+
+import (
+	"context"
+	"iter"
+	"slices"
+	"strings"
+
+	"sluice/internal/hostlist"
+	"sluice/openapi/sluicev1"
+	"sluice/scheduler"
+	"sluice/scheduler/model"
+	"sluice/server/auth"
+	"sluice/server/view"
+)
+
+// maxNodeText is the longest reason, comment or list of features, in bytes. Each node stores its own copy.
+const maxNodeText = 1024
+
+// checkPublic refuses an ordinary user what PrivateData hides.
+func checkPublic(caller *auth.Caller, private bool, what string) error {
+	if private && caller.Role < model.RoleOperator {
+		return model.Refuse(model.AccessDenied, "PrivateData hides the %s from user %s", what, caller.Name)
+	}
+	return nil
+}
+
+// ListNodes yields nodes in one reused value. The error in the sequence is always nil.
+func (s *Service) ListNodes(ctx context.Context, params sluicev1.ListNodesParams) (iter.Seq2[*sluicev1.Node, error], error) {
+	caller, err := s.authorize(ctx, auth.Read)
+	if err != nil {
+		return nil, err
+	}
+	snapshot := s.control.Snapshot()
+	if err := checkPublic(caller, snapshot.Config.Private.Nodes, "nodes"); err != nil {
+		return nil, err
+	}
+	nodes, err := nodesNamed(snapshot, params.Names)
+	if err != nil {
+		return nil, err
+	}
+	partitions := snapshot.Partitions()
+	if checkPublic(caller, snapshot.Config.Private.Partitions, "partitions") != nil {
+		partitions = nil
+	}
+	asked := slices.DeleteFunc(slices.Clone(partitions), func(p *scheduler.Partition) bool { return !slices.Contains(params.Partitions, p.Name) })
+	shown := view.NewNodes(snapshot, partitions)
+	return func(yield func(*sluicev1.Node, error) bool) {
+		for node := range nodes {
+			holds := func(p *scheduler.Partition) bool { return view.Holds(snapshot, p, node) }
+			if (len(params.Partitions) == 0 || slices.ContainsFunc(asked, holds)) && !yield(shown.Show(node), nil) {
+				return
+			}
+		}
+	}, nil
+}
+
+// nodesNamed yields the nodes of a host list, or with none all, in the configuration's order.
+func nodesNamed(snapshot *scheduler.Snapshot, list string) (iter.Seq[*scheduler.Node], error) {
+	if list == "" {
+		return snapshot.Nodes(), nil
+	}
+	names, err := hostlist.Expand(list)
+	if err != nil {
+		return nil, model.Refuse(model.UnknownNode, "%v", err)
+	}
+	var nodes []*scheduler.Node
+	for _, name := range names {
+		if node := snapshot.Node(name); node != nil {
+			nodes = append(nodes, node)
+		}
+	}
+	slices.SortFunc(nodes, func(a, b *scheduler.Node) int { return a.Index - b.Index })
+	return slices.Values(slices.Compact(nodes)), nil
+}
+
+// GetNode gets one node.
+func (s *Service) GetNode(ctx context.Context, name string) (*sluicev1.Node, error) {
+	nodes, err := s.ListNodes(ctx, sluicev1.ListNodesParams{Names: name})
+	if err != nil {
+		return nil, err
+	}
+	for node := range nodes {
+		if node.Name == name {
+			return node, nil
+		}
+	}
+	return nil, absent(model.Refuse(model.UnknownNode, "there is no node %.255q", name))
+}
+
+// UpdateNodes changes all the nodes of a host list, or none.
+func (s *Service) UpdateNodes(ctx context.Context, list string, update *sluicev1.NodeUpdate) error {
+	caller, err := s.authorize(ctx, auth.Administer)
+	if err != nil {
+		return err
+	}
+	names, err := hostlist.Expand(list)
+	if err != nil {
+		return model.Refuse(model.UnknownNode, "%v", err)
+	}
+	if strings.EqualFold(list, "ALL") {
+		names = nil
+		for node := range s.control.Snapshot().Nodes() {
+			names = append(names, node.Conf.Name)
+		}
+	}
+	for _, text := range []*string{update.Reason, update.Comment, update.Extra, joined(update.Features), joined(update.ActiveFeatures)} {
+		if text != nil && len(*text) > maxNodeText {
+			return model.Refuse(model.TooLarge, "%.20q... has %d bytes, and the limit for a node is %d", *text, len(*text), maxNodeText)
+		}
+	}
+	return s.control.Do(ctx, func(core *scheduler.Core) error {
+		return core.UpdateNodes(caller.Actor, names, scheduler.NodeUpdate{
+			State: scheduler.NodeAction(strings.ToUpper(update.State)), Reason: update.Reason, Comment: update.Comment, Extra: update.Extra,
+			Weight: update.Weight, Features: update.Features, ActiveFeatures: update.ActiveFeatures,
+		})
+	})
+}
+
+func joined(list *[]string) *string {
+	if list == nil {
+		return nil
+	}
+	return new(strings.Join(*list, ","))
+}

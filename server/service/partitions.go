@@ -1,0 +1,96 @@
+package service
+
+import (
+	"context"
+	"net/http"
+
+	"sluice/internal/slurmconf"
+	"sluice/openapi/sluicev1"
+	"sluice/scheduler"
+	"sluice/scheduler/model"
+	"sluice/server/auth"
+	"sluice/server/problem"
+	"sluice/server/view"
+)
+
+// ListPartitions lists the partitions.
+func (s *Service) ListPartitions(ctx context.Context) (*sluicev1.PartitionList, error) {
+	caller, err := s.authorize(ctx, auth.Read)
+	if err != nil {
+		return nil, err
+	}
+	snapshot := s.control.Snapshot()
+	if err := checkPublic(caller, snapshot.Config.Private.Partitions, "partitions"); err != nil {
+		return nil, err
+	}
+	list := &sluicev1.PartitionList{Partitions: []sluicev1.Partition{}}
+	for _, partition := range snapshot.Partitions() {
+		shown := view.Partition(snapshot, partition, caller.Groups)
+		shown.Usable = shown.Usable || caller.Superuser
+		list.Partitions = append(list.Partitions, shown)
+	}
+	return list, nil
+}
+
+// GetPartition gets one partition.
+func (s *Service) GetPartition(ctx context.Context, name string) (*sluicev1.Partition, error) {
+	list, err := s.ListPartitions(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, partition := range list.Partitions {
+		if partition.Name == name {
+			return &partition, nil
+		}
+	}
+	return nil, absent(model.Refuse(model.UnknownPartition, "there is no partition %.255q", name))
+}
+
+// absent makes a 404 of a refusal whose unknown name is that of the resource itself.
+func absent(refusal error) error {
+	described := problem.Of(refusal)
+	described.Status = http.StatusNotFound
+	return described
+}
+
+// UpdatePartition changes a partition by keys of slurm.conf.
+func (s *Service) UpdatePartition(ctx context.Context, name string, update *sluicev1.Settings) error {
+	caller, err := s.authorize(ctx, auth.Administer)
+	if err != nil {
+		return err
+	}
+	return s.control.Do(ctx, func(core *scheduler.Core) error {
+		return core.UpdatePartition(caller.Actor, name, applying(core.Config, update))
+	})
+}
+
+// CreatePartition adds a partition.
+func (s *Service) CreatePartition(ctx context.Context, name string, settings *sluicev1.Settings) error {
+	caller, err := s.authorize(ctx, auth.Administer)
+	if err != nil {
+		return err
+	}
+	return s.control.Do(ctx, func(core *scheduler.Core) error {
+		return core.CreatePartition(caller.Actor, name, applying(core.Config, settings))
+	})
+}
+
+// DeletePartition removes a partition that no job uses.
+func (s *Service) DeletePartition(ctx context.Context, name string) error {
+	caller, err := s.authorize(ctx, auth.Administer)
+	if err != nil {
+		return err
+	}
+	return s.control.Do(ctx, func(core *scheduler.Core) error { return core.DeletePartition(caller.Actor, name) })
+}
+
+func applying(conf *slurmconf.Config, settings *sluicev1.Settings) func(*slurmconf.Partition) error {
+	return func(partition *slurmconf.Partition) error {
+		for _, setting := range settings.Settings {
+			if err := conf.SetPartition(partition, setting.Name, setting.Value); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}

@@ -1,0 +1,134 @@
+package service
+
+import (
+	"strconv"
+	"strings"
+
+	"sluice/internal/indexset"
+	"sluice/scheduler/model"
+)
+
+// maxIDs is the most job ids in one request.
+const maxIDs = 100_000
+
+// A target is a job id as the caller wrote it, parsed.
+type target struct {
+	text string
+	model.JobSelector
+	step *model.StepID
+}
+
+func parseTargets(texts []string) ([]target, error) {
+	if len(texts) > maxIDs {
+		return nil, model.Refuse(model.TooLarge, "%d job ids are given, and the limit is %d", len(texts), maxIDs)
+	}
+	var targets []target
+	var spans int
+	for _, text := range rejoinBrackets(texts) {
+		parsed, err := parseTarget(text)
+		if err != nil {
+			return nil, err
+		}
+		if spans += len(parsed.Tasks.Spans()); spans > indexset.MaxStepped {
+			return nil, model.Refuse(model.TooLarge, "the job ids list more than %d array tasks", indexset.MaxStepped)
+		}
+		targets = append(targets, parsed)
+	}
+	return targets, nil
+}
+
+// rejoinBrackets mends the ids, such as 12_[1,3], that a query's commas cut up.
+func rejoinBrackets(texts []string) []string {
+	var whole []string
+	first := -1
+	for i, text := range texts {
+		if first < 0 && strings.Contains(text, "[") {
+			first = i
+		}
+		switch {
+		case first < 0:
+			whole = append(whole, text)
+		case strings.Contains(text, "]") || i == len(texts)-1:
+			whole, first = append(whole, strings.Join(texts[first:i+1], ",")), -1
+		}
+	}
+	return whole
+}
+
+// parseTarget reads 12, 12_3, 12_*, 12_[1-5], 12_[1-5%2] or 12+1, each perhaps with a step such as .0 or .batch.
+func parseTarget(text string) (target, error) {
+	parsed := target{text: strings.TrimSpace(text)}
+	job, step, hasStep := strings.Cut(parsed.text, ".")
+	job, tasks, hasTasks := strings.Cut(job, "_")
+	job, offset, hasOffset := strings.Cut(job, "+")
+	id, err := strconv.ParseUint(job, 10, 32)
+	valid := err == nil && id > 0 && (!hasTasks || !hasOffset)
+	parsed.ID = model.JobID(id)
+	if hasOffset {
+		number, err := strconv.ParseUint(offset, 10, 31)
+		parsed.Offset, valid = new(int32(number)), valid && err == nil
+	}
+	if hasTasks && tasks != "*" {
+		if inner, bracketed := strings.CutPrefix(tasks, "["); bracketed {
+			tasks, bracketed = strings.CutSuffix(inner, "]")
+			tasks, _, _ = strings.Cut(tasks, "%")
+			valid = valid && bracketed
+		}
+		parsed.Tasks, err = indexset.Parse(tasks)
+		valid = valid && err == nil && !parsed.Tasks.IsEmpty()
+	}
+	if hasStep {
+		id, known := parseStep(step)
+		parsed.step, valid = &id, valid && known
+	}
+	if !valid {
+		return target{}, model.Refuse(model.UnknownJob, "%.60q is not a job id such as 12, 12_3, 12_[1-5] or 12+1", text)
+	}
+	return parsed, nil
+}
+
+func parseStep(text string) (model.StepID, bool) {
+	for _, named := range []model.StepID{model.StepBatch, model.StepExtern, model.StepInteractive} {
+		if strings.EqualFold(text, named.String()) {
+			return named, true
+		}
+	}
+	number, err := strconv.ParseUint(text, 10, 31)
+	return model.StepID(number), err == nil
+}
+
+func (t target) unknown() error {
+	return model.Refuse(model.UnknownJob, "there is no job %.60s", t.text)
+}
+
+// narrow returns a folded record with only some of its tasks, or with no tasks given all of them.
+func narrow(job *model.Job, tasks indexset.Set) *model.Job {
+	if job.Array == nil || !job.Array.Folded() || tasks.IsEmpty() {
+		return job
+	}
+	if tasks = job.Array.Tasks.Intersect(tasks); tasks.Len() == 1 {
+		return taskOf(job, tasks.Min())
+	}
+	part := *job
+	part.Array = new(*job.Array)
+	part.Array.Tasks = tasks
+	return &part
+}
+
+func taskOf(folded *model.Job, index uint32) *model.Job {
+	task := *folded
+	task.Array = new(*folded.Array)
+	task.Array.Tasks, task.Array.Index = indexset.Set{}, index
+	return &task
+}
+
+// selectorOf names one record and no other.
+func selectorOf(job *model.Job) model.JobSelector {
+	switch {
+	case job.Array != nil:
+		return model.JobSelector{ID: job.Array.ID, Tasks: job.Array.Indices()}
+	case job.Component != nil:
+		return model.JobSelector{ID: job.Component.Leader, Offset: &job.Component.Offset}
+	}
+	return model.JobSelector{ID: job.ID}
+}

@@ -1,0 +1,64 @@
+// Package service holds each operation of the API, in the types of /sluice/v1. Every one starts by authorising
+// the caller in its context, so that no HTTP layer can forget to. A change returns once it is committed.
+package service
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"sluice/openapi/sluicev1"
+	"sluice/scheduler/model"
+	"sluice/server/auth"
+	"sluice/server/control"
+	"sluice/server/traffic"
+)
+
+// Options is what a service works with.
+type Options struct {
+	Controller *control.Controller
+	Keys       *auth.Keys
+	LogLevel   *slog.LevelVar
+	Meter      *traffic.Meter
+	OwnerOnly  bool
+}
+
+// Service is the operations on one controller.
+type Service struct {
+	control   *control.Controller
+	keys      *auth.Keys
+	meter     *traffic.Meter
+	closing   <-chan struct{}
+	ownerOnly bool
+
+	waiters waiters
+	logging logging
+	// baseline is the diagnostics at their last reset.
+	baseline atomic.Pointer[sluicev1.Diagnostics]
+	// tokenChanges is held from reading the stored tokens until a change to them is committed.
+	tokenChanges sync.Mutex
+}
+
+// New starts a service. Calls that wait end with the context.
+func New(ctx context.Context, options Options) *Service {
+	s := &Service{control: options.Controller, keys: options.Keys, meter: options.Meter, closing: ctx.Done(), ownerOnly: options.OwnerOnly}
+	s.logging.level = options.LogLevel
+	s.logging.configure(s.control.Snapshot().Config)
+	s.control.Subscribe(func(batch control.Committed) {
+		s.waiters.wake(batch.Edits)
+		s.logging.trace(batch.Edits)
+	})
+	return s
+}
+
+func (s *Service) authorize(ctx context.Context, right auth.Right) (*auth.Caller, error) {
+	caller, err := auth.CallerOf(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return caller, caller.Check(right)
+}
+
+func now() model.Time { return model.Time(time.Now().Unix()) }

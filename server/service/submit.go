@@ -1,0 +1,90 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"sluice/internal/hostlist"
+	"sluice/internal/users"
+	"sluice/openapi/sluicev1"
+	"sluice/scheduler"
+	"sluice/scheduler/model"
+	"sluice/server/auth"
+	"sluice/server/submit"
+)
+
+const maxIdempotencyKey = 128
+
+// SubmitJob queues a job as the caller, and returns once it is stored.
+func (s *Service) SubmitJob(ctx context.Context, params sluicev1.SubmitJobParams, request *sluicev1.JobRequest) (*sluicev1.Submission, error) {
+	origin, err := s.originOf(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if size := len(params.IdempotencyKey); size > maxIdempotencyKey {
+		return nil, model.Refuse(model.InvalidRequest, "Idempotency-Key is %d bytes, over the limit of %d", size, maxIdempotencyKey)
+	}
+	prepared, err := submit.Prepare(request, origin)
+	if err != nil {
+		return nil, err
+	}
+	submission := &prepared.Submission
+	submission.Key, submission.TestOnly = params.IdempotencyKey, submission.TestOnly || params.TestOnly
+	var receipt scheduler.Receipt
+	err = submit.WithHistory(ctx, s.control.History, func(past scheduler.Past) error {
+		submission.Past = past
+		return s.control.Do(ctx, func(core *scheduler.Core) (err error) {
+			receipt, err = core.Submit(*submission)
+			return err
+		})
+	})
+	if err != nil {
+		return nil, err
+	}
+	return describeSubmission(prepared, &receipt, origin.Cluster), nil
+}
+
+func (s *Service) originOf(ctx context.Context) (submit.Origin, error) {
+	caller, err := s.authorize(ctx, auth.Change)
+	if err != nil {
+		return submit.Origin{}, err
+	}
+	if s.ownerOnly && int(caller.UID) != os.Geteuid() {
+		return submit.Origin{}, model.Refuse(model.WrongUser, "this cluster was started without root, so it runs only its owner's jobs, not those of %s", caller.Name)
+	}
+	user, err := users.ByID(ctx, caller.UID)
+	if errors.Is(err, users.ErrUnknown) {
+		return submit.Origin{}, model.Refuse(model.UnknownUser, "%v, so no job can run as that user", err)
+	} else if err != nil {
+		return submit.Origin{}, fmt.Errorf("looking up the job's user: %w", err)
+	}
+	return submit.Origin{
+		Actor: caller.Actor, Home: user.Home, Shell: user.Shell, Cluster: s.control.Snapshot().Config.ClusterName, Now: time.Now(),
+	}, nil
+}
+
+func describeSubmission(prepared *submit.Prepared, receipt *scheduler.Receipt, cluster string) *sluicev1.Submission {
+	testOnly := prepared.Submission.TestOnly
+	result := &sluicev1.Submission{
+		ID: uint32(receipt.ID), Cluster: cluster, TestOnly: testOnly, Warnings: append([]sluicev1.SubmissionWarning{}, prepared.Warnings...),
+	}
+	for _, message := range receipt.Warnings {
+		result.Warnings = append(result.Warnings, sluicev1.SubmissionWarning{Message: message})
+	}
+	if testOnly || prepared.HadDirectives {
+		result.Request = prepared.Effective(receipt.Jobs)
+	}
+	if receipt.Start != 0 {
+		result.Expected = &sluicev1.ExpectedStart{Time: int64(receipt.Start), Partition: receipt.Partition}
+		nodes := make([]string, len(receipt.Shares))
+		for i, share := range receipt.Shares {
+			nodes[i] = share.Node
+			result.Expected.CPUs += int64(share.CPUs)
+		}
+		result.Expected.Nodes = hostlist.Fold(nodes)
+	}
+	return result
+}

@@ -1,0 +1,221 @@
+package service
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"os"
+	"strings"
+
+	"sluice/internal/limit"
+	"sluice/internal/users"
+	"sluice/openapi/sluicev1"
+	"sluice/scheduler"
+	"sluice/scheduler/model"
+	"sluice/server/auth"
+)
+
+const (
+	defaultLifespan = 1800
+	longestLifespan = 100 * 365 * 24 * 3600
+	maxUserTokens   = 1000
+	maxNoteSize     = 256
+	// daemonName stands as the maker of the owner's token. It is no user's name.
+	daemonName = "(sluiced)"
+)
+
+// CreateToken makes a token that can do no more than its maker's credentials.
+func (s *Service) CreateToken(ctx context.Context, request *sluicev1.TokenRequest) (*sluicev1.Token, error) {
+	caller, err := s.authorize(ctx, auth.Read) // so that a read-only token can renew itself
+	if err != nil {
+		return nil, err
+	}
+	token := &auth.Token{User: caller.Name, ReadOnly: request.ReadOnly || caller.ReadOnly, Note: request.Note}
+	switch {
+	case len(request.Note) > maxNoteSize:
+		return nil, model.Refuse(model.TooLarge, "the note has %d bytes, and the limit is %d", len(request.Note), maxNoteSize)
+	case s.control.Snapshot().Config.Auth.DisableTokenCreation && !caller.Superuser:
+		return nil, model.Refuse(model.AccessDenied, "AuthAltParameters has disable_token_creation, so only root and SlurmUser make tokens")
+	case caller.Demoted:
+		return nil, model.Refuse(model.AccessDenied, "this host did not join as trusted, so it cannot get a token with the rights of %s", caller.Name)
+	case request.User != "" && request.User != caller.Name:
+		if err := caller.Check(auth.Delegate); err != nil {
+			return nil, err
+		}
+		user, err := users.ByName(ctx, request.User)
+		if err != nil {
+			return nil, model.Refuse(model.UnknownUser, "%v", err)
+		}
+		token.User = user.Name
+	}
+	return s.grant(ctx, caller, token, request.Lifespan, defaultLifespan)
+}
+
+// grant stores and signs a token.
+func (s *Service) grant(ctx context.Context, caller *auth.Caller, token *auth.Token, lifespan limit.Limit, usual int64) (*sluicev1.Token, error) {
+	longest := limit.Unlimited
+	if !caller.Superuser {
+		longest = s.control.Snapshot().Config.Auth.MaxTokenLifespan.Or(longest)
+	}
+	if held := caller.Token; held != nil && held.Expires != 0 {
+		longest = limit.Of(min(int64(held.Expires-held.Created), longest.NumberOr(longestLifespan)))
+	}
+	lifespan = lifespan.Or(limit.Of(min(usual, longest.NumberOr(usual))))
+	switch {
+	case lifespan == limit.Of(0):
+		return nil, model.Refuse(model.InvalidRequest, "a token's lifespan must be at least 1 s")
+	case lifespan.Exceeds(longest):
+		return nil, model.Refuse(model.AccessDenied, "the lifespan %s is above %s s, the limit from max_token_lifespan or your own token's", lifespan, longest)
+	}
+	token.ID, token.By, token.Parent, token.Created = newID(), caller.Name, caller.TokenID(), now()
+	if seconds, limited := lifespan.Number(); limited {
+		token.Expires = token.Created.Add(min(seconds, longestLifespan))
+	}
+	if err := s.storeToken(ctx, token); err != nil {
+		return nil, err
+	}
+	slog.Info("token made", "id", token.ID, "user", token.User, "by", token.By, "lifespan", lifespan.String(), "note", token.Note)
+	shown := showToken(token)
+	var err error
+	shown.Token, err = s.keys.Sign(token)
+	return &shown, err
+}
+
+func newID() string { return strings.ToLower(rand.Text()[:16]) }
+
+// storeToken also clears away the tokens that have expired. It reads them all, so it does that off the writer.
+func (s *Service) storeToken(ctx context.Context, token *auth.Token) error {
+	s.tokenChanges.Lock()
+	defer s.tokenChanges.Unlock()
+	tokens, err := records[auth.Token](s.control.Snapshot(), auth.TokenKind)
+	if err != nil {
+		return err
+	}
+	expired, held := map[string]*auth.Token{}, 0
+	for _, other := range tokens {
+		if other.Expired(token.Created) && other.ID != token.Parent {
+			expired[other.ID] = other
+		} else if other.User == token.User {
+			held++
+		}
+	}
+	if held >= maxUserTokens {
+		return model.Refuse(model.Conflict, "user %s has %d tokens in force, which is the limit; revoke some", token.User, held)
+	}
+	return s.control.Do(ctx, func(core *scheduler.Core) error {
+		if _, stored := core.Record(auth.TokenKind, token.Parent); token.Parent != "" && !stored {
+			return model.Refuse(model.AccessDenied, "the token %s has been revoked", token.Parent)
+		}
+		for _, other := range tokens {
+			switch {
+			case expired[other.ID] != nil:
+				core.DeleteRecord(auth.TokenKind, other.ID)
+			case expired[other.Parent] != nil: // revoking an earlier token must still reach this one
+				for expired[other.Parent] != nil {
+					other.Parent = expired[other.Parent].Parent
+				}
+				core.PutRecord(auth.TokenKind, other.ID, other)
+			}
+		}
+		core.PutRecord(auth.TokenKind, token.ID, token)
+		return nil
+	})
+}
+
+// OwnerToken returns the token of the daemon's owner, making one if there is none. It is for the daemon to call.
+func (s *Service) OwnerToken(ctx context.Context) (string, error) {
+	owner, err := users.ByID(ctx, uint32(os.Geteuid()))
+	if err != nil {
+		return "", err
+	}
+	tokens, err := records[auth.Token](s.control.Snapshot(), auth.TokenKind)
+	if err != nil {
+		return "", err
+	}
+	for _, token := range tokens {
+		if token.By == daemonName && token.User == owner.Name {
+			return s.keys.Sign(token)
+		}
+	}
+	token := &auth.Token{ID: newID(), User: owner.Name, By: daemonName, Note: "REST_TOKEN", Created: now()}
+	if err := s.storeToken(ctx, token); err != nil {
+		return "", err
+	}
+	return s.keys.Sign(token)
+}
+
+// ListTokens lists the caller's tokens that are in force, or for an administrator everyone's.
+func (s *Service) ListTokens(ctx context.Context) (*sluicev1.TokenList, error) {
+	caller, err := s.authorize(ctx, auth.Read)
+	if err != nil {
+		return nil, err
+	}
+	tokens, err := records[auth.Token](s.control.Snapshot(), auth.TokenKind)
+	list := &sluicev1.TokenList{Tokens: []sluicev1.Token{}}
+	for _, token := range tokens {
+		if managesToken(caller, token) && !token.Expired(now()) {
+			list.Tokens = append(list.Tokens, showToken(token))
+		}
+	}
+	return list, err
+}
+
+func managesToken(caller *auth.Caller, token *auth.Token) bool {
+	return token.User == caller.Name || caller.Role >= model.RoleAdministrator
+}
+
+// RevokeToken ends a token, and every token that was made with it.
+func (s *Service) RevokeToken(ctx context.Context, id string) error {
+	caller, err := s.authorize(ctx, auth.Change)
+	if err != nil {
+		return err
+	}
+	s.tokenChanges.Lock()
+	defer s.tokenChanges.Unlock()
+	tokens, err := records[auth.Token](s.control.Snapshot(), auth.TokenKind)
+	if err != nil {
+		return err
+	}
+	var revoked []string
+	children := map[string][]string{}
+	for _, token := range tokens {
+		children[token.Parent] = append(children[token.Parent], token.ID)
+		if token.ID == id && managesToken(caller, token) {
+			revoked = append(revoked, id)
+		}
+	}
+	if revoked == nil {
+		return model.Refuse(model.NotFound, "user %s has no token %.40q", caller.Name, id)
+	}
+	for i := 0; i < len(revoked); i++ {
+		revoked = append(revoked, children[revoked[i]]...)
+	}
+	slog.Info("revoking tokens", "ids", revoked, "by", caller.Name)
+	return s.control.Do(ctx, func(core *scheduler.Core) error {
+		for _, id := range revoked {
+			core.DeleteRecord(auth.TokenKind, id)
+		}
+		return nil
+	})
+}
+
+func showToken(token *auth.Token) sluicev1.Token {
+	return sluicev1.Token{
+		ID: token.ID, User: token.User, ReadOnly: token.ReadOnly, Note: token.Note, CreatedBy: token.By,
+		CreateTime: int64(token.Created), ExpireTime: int64(token.Expires),
+	}
+}
+
+func records[T any](snapshot *scheduler.Snapshot, kind string) ([]*T, error) {
+	var all []*T
+	for name, body := range snapshot.Records(kind) {
+		record := new(T)
+		if err := json.Unmarshal(body, record); err != nil {
+			return nil, fmt.Errorf("the stored %s %q: %w", kind, name, err)
+		}
+		all = append(all, record)
+	}
+	return all, nil
+}

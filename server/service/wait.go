@@ -1,0 +1,153 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"sluice/openapi/sluicev1"
+	"sluice/scheduler"
+	"sluice/scheduler/model"
+	"sluice/server/auth"
+	"sluice/server/problem"
+	"sluice/server/view"
+)
+
+// The seconds that one call waits.
+const (
+	defaultWait = 60
+	longestWait = 3600
+)
+
+// WaitForJob returns once all that an id names has ended, or started, or the time is up.
+func (s *Service) WaitForJob(ctx context.Context, id string, params sluicev1.WaitForJobParams) (*sluicev1.WaitResult, error) {
+	caller, err := s.authorize(ctx, auth.Read)
+	if err != nil {
+		return nil, err
+	}
+	wanted, err := parseTarget(id)
+	if err != nil {
+		return nil, err
+	}
+	if params.Timeout < 0 || params.Timeout > longestWait {
+		return nil, model.Refuse(model.InvalidRequest, "the timeout is %d s, and must be from 0 to %d", params.Timeout, longestWait)
+	}
+	changed, leave := s.waiters.join(wanted.ID)
+	defer leave()
+	timeout := time.After(time.Duration(cmp.Or(params.Timeout, defaultWait)) * time.Second)
+	for {
+		snapshot := s.control.Snapshot()
+		if job := wanted.recordIn(snapshot); job == nil || !sees(caller, snapshot, job) || !awaited(snapshot, wanted, params.Started) {
+			return s.waitResult(ctx, caller, snapshot, wanted)
+		}
+		select {
+		case <-changed:
+		case <-timeout:
+			return &sluicev1.WaitResult{}, nil
+		case <-s.closing:
+			return nil, model.Refuse(problem.Unavailable, "the controller is stopping")
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+// awaited reports that some job of the target has yet to start, or to finish.
+func awaited(snapshot *scheduler.Snapshot, wanted target, startOnly bool) bool {
+	if tally, isArray := snapshot.Array(wanted.ID); isArray && wanted.Tasks.IsEmpty() {
+		return tally.Pending > 0 || tally.Running > 0 && !startOnly
+	}
+	return slices.ContainsFunc(snapshot.Find(wanted.JobSelector), func(job *model.Job) bool {
+		return job.State == model.Pending || !job.Finished() && !startOnly
+	})
+}
+
+func (s *Service) waitResult(ctx context.Context, caller *auth.Caller, snapshot *scheduler.Snapshot, wanted target) (*sluicev1.WaitResult, error) {
+	var worst *model.Job
+	consider := func(job *model.Job) {
+		if worst == nil || badness(job) > badness(worst) {
+			worst = job
+		}
+	}
+	for _, job := range findSeen(caller, snapshot, wanted.JobSelector) {
+		consider(job)
+	}
+	tally, _ := snapshot.Array(wanted.ID)
+	if forgotten := tally.Submitted - tally.Pending - tally.Running - tally.Finished; worst == nil || forgotten > 0 {
+		for attempt, err := range s.past(ctx, caller, wanted.JobSelector, false) {
+			if err != nil {
+				return nil, err
+			}
+			consider(attempt.Job)
+		}
+	}
+	if worst == nil {
+		return nil, wanted.unknown()
+	}
+	fields, err := view.SelectFields(nil, false)
+	shown := show(view.NewJobs(snapshot, now(), fields), caller, model.Attempt{Job: narrow(worst, wanted.Tasks)})
+	return &sluicev1.WaitResult{Done: true, Job: shown}, err
+}
+
+// badness ranks ends: by exit code, then by signal, then any other failure, then success.
+func badness(job *model.Job) int32 {
+	switch {
+	case job.Outcome == nil || job.State == model.Completed:
+		return 0
+	case job.Outcome.Exit == nil:
+		return 1
+	}
+	return job.Outcome.Exit.Code<<9 | job.Outcome.Exit.Signal<<1 | 1
+}
+
+// waiters are the calls that wait, by the job id that each was given.
+type waiters struct {
+	mutex sync.Mutex
+	byJob map[model.JobID]map[chan struct{}]bool
+}
+
+// join returns a channel that has a value whenever the job has changed since the last.
+func (w *waiters) join(id model.JobID) (changed <-chan struct{}, leave func()) {
+	bell := make(chan struct{}, 1)
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if w.byJob == nil {
+		w.byJob = map[model.JobID]map[chan struct{}]bool{}
+	}
+	if w.byJob[id] == nil {
+		w.byJob[id] = map[chan struct{}]bool{}
+	}
+	w.byJob[id][bell] = true
+	return bell, func() {
+		w.mutex.Lock()
+		defer w.mutex.Unlock()
+		if delete(w.byJob[id], bell); len(w.byJob[id]) == 0 {
+			delete(w.byJob, id)
+		}
+	}
+}
+
+func (w *waiters) wake(edits []scheduler.Edit) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if len(w.byJob) == 0 {
+		return
+	}
+	for _, edit := range edits {
+		if job := cmp.Or(edit.After, edit.Before); job != nil {
+			w.ring(job.ID)
+			w.ring(job.GroupID())
+		}
+	}
+}
+
+func (w *waiters) ring(id model.JobID) {
+	for bell := range w.byJob[id] {
+		select {
+		case bell <- struct{}{}:
+		default:
+		}
+	}
+}

@@ -1,0 +1,52 @@
+package view
+
+import (
+	"cmp"
+	"strings"
+
+	"sluice/internal/filepattern"
+	"sluice/openapi/sluicev1"
+	"sluice/scheduler/model"
+)
+
+var launchFields = map[string]fill{
+	"command":     func(j *Jobs, o *sluicev1.Job) { o.Command = j.spec.Launch.Command },
+	"work_dir":    func(j *Jobs, o *sluicev1.Job) { o.WorkDir = j.spec.Launch.WorkDir },
+	"submit_host": func(j *Jobs, o *sluicev1.Job) { o.SubmitHost = j.spec.Launch.SubmitHost },
+	"submit_line": func(j *Jobs, o *sluicev1.Job) { o.SubmitLine = j.spec.Launch.SubmitLine },
+	"stdin":       func(j *Jobs, o *sluicev1.Job) { o.Stdin = j.spec.Launch.Stdin },
+	"stdout":      func(j *Jobs, o *sluicev1.Job) { o.Stdout = j.spec.Launch.Stdout },
+	"stderr":      func(j *Jobs, o *sluicev1.Job) { o.Stderr = j.spec.Launch.Stderr },
+	"mail_user":   func(j *Jobs, o *sluicev1.Job) { o.MailUser = j.spec.Launch.MailUser },
+	"arguments":   func(j *Jobs, o *sluicev1.Job) { o.Arguments = split(j.spec.Launch.Arguments, "\x00") },
+	"mail_type":   func(j *Jobs, o *sluicev1.Job) { o.MailType = split(j.spec.Launch.MailType, ",") },
+	"stdin_path":  func(j *Jobs, o *sluicev1.Job) { o.StdinPath = j.path(cmp.Or(j.spec.Launch.Stdin, "/dev/null")) },
+	"stdout_path": func(j *Jobs, o *sluicev1.Job) { o.StdoutPath = j.path(j.stdout()) },
+	"stderr_path": func(j *Jobs, o *sluicev1.Job) { o.StderrPath = j.path(cmp.Or(j.spec.Launch.Stderr, j.stdout())) },
+}
+
+// split divides text whose parts are parted, or each ended, by a separator.
+func split(text, separator string) []string {
+	if text == "" {
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(text, separator), separator)
+}
+
+func (j *Jobs) stdout() string {
+	return cmp.Or(j.spec.Launch.Stdout, filepattern.DefaultOutput(j.job.Array != nil))
+}
+
+func (j *Jobs) path(pattern string) string {
+	if j.spec.Kind != model.KindBatch {
+		return ""
+	}
+	if j.array().Folded() {
+		pattern = strings.ReplaceAll(pattern, "%a", "%%a") // each task will have its own
+	}
+	values := filepattern.Values{
+		Job: uint32(j.job.ID), Array: uint32(j.array().ID), ArrayIndex: j.array().Index, Restarts: j.job.Attempt,
+		Node: j.batchHost(), User: j.spec.User.Name, Name: j.spec.Name,
+	}
+	return values.Path(j.spec.Launch.WorkDir, pattern)
+}
