@@ -2,45 +2,116 @@ package scheduler
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 
+	"sluice/internal/limit"
+	"sluice/scheduler/accounts"
+	"sluice/scheduler/limits"
 	"sluice/scheduler/model"
-	"sluice/scheduler/queue"
 )
 
-// accounting is the part of a snapshot that says who may use how much.
-type accounting struct{}
-
-func (c *Core) loadAccounting() error { return nil }
-
-func (c *Core) cloneAccounting() accounting { return c.accounting }
-
-// charge fills in the account and the QOS of a request.
+// charge fills in the account, the QOS and the wckey of a request, and checks that its user may use them.
 func (s *Snapshot) charge(spec *model.Spec) error {
-	spec.QOS = cmp.Or(spec.QOS, "normal")
+	user := cmp.Or(s.Directory.User(spec.User.Name), &accounts.User{})
+	spec.Account = cmp.Or(strings.ToLower(spec.Account), user.DefaultAccount, accounts.Root)
+	spec.QOS = strings.ToLower(spec.QOS)
+	if strings.ContainsRune(spec.Account, 0) {
+		return model.Refuse(model.InvalidAccount, "%.80q cannot name an account", spec.Account)
+	}
+	for partition := range s.partitionsOf(spec) {
+		if spec.QOS == "" {
+			spec.QOS = s.defaultQOS(s.Directory.Charged(spec.User.Name, spec.Account, partition.Name))
+		}
+		if err := s.checkEntitled(spec, partition); err != nil {
+			return err
+		}
+	}
+	if s.Directory.QOS(spec.QOS).Has(accounts.RequiresReservation) && spec.Reservation == "" {
+		return model.Refuse(model.InvalidQOS, "QOS %s is only for jobs that name a reservation", spec.QOS)
+	}
+	s.fitTimeToLimits(spec)
+	return s.chargeWCKey(spec, user)
+}
+
+func (s *Snapshot) defaultQOS(association *accounts.Association) string {
+	inForce := s.Directory.InForce(association)
+	if inForce.DefaultQOS == "" && len(inForce.QOS) == 1 {
+		return inForce.QOS[0]
+	}
+	return cmp.Or(inForce.DefaultQOS, accounts.NormalQOS)
+}
+
+// checkEntitled refuses an account or a QOS that is not, or is no longer, the user's to use.
+func (s *Snapshot) checkEntitled(spec *model.Spec, partition *Partition) error {
+	enforce, user := &s.Config.Accounting.Enforce, spec.User.Name
+	var association *accounts.Association
+	if enforce.Associations {
+		if association = s.Directory.Charged(user, spec.Account, partition.Name); association == nil {
+			if s.Directory.User(user) == nil {
+				return model.Refuse(model.InvalidAccount, "user %s belongs to no account; an administrator can add one with sacctmgr", user)
+			}
+			return model.Refuse(model.InvalidAccount, "user %s does not belong to account %.80q in partition %s", user, spec.Account, partition.Name)
+		}
+	}
+	if s.Directory.QOS(spec.QOS) == nil {
+		return model.Refuse(model.InvalidQOS, "there is no QOS %.80q", spec.QOS)
+	}
+	if !enforce.QOS {
+		return nil
+	}
+	if allowed := s.Directory.InForce(association).QOS; !slices.Contains(allowed, spec.QOS) {
+		return model.Refuse(model.InvalidQOS, "%s may not use QOS %s, only: %s", association.Key, spec.QOS, strings.Join(allowed, ","))
+	}
 	return nil
 }
 
-// admit checks the limits on submitting, for the parts of one submission.
-func (c *Core) admit([]*model.Job) error { return nil }
-
-// A block is why the jobs of a class cannot start in a partition, whatever is free.
-type block struct {
-	Wait
-	// until is what to park the class for, and wholeLane that no job of its lane could start either.
-	until     queue.Cause
-	wholeLane bool
+// chargeWCKey marks a default key with a star, as Slurm does.
+func (s *Snapshot) chargeWCKey(spec *model.Spec, user *accounts.User) error {
+	if spec.WCKey == "" && user.DefaultWCKey != "" && s.Config.Accounting.TrackWCKey {
+		spec.WCKey = "*" + user.DefaultWCKey
+	}
+	if s.Config.Accounting.Enforce.WCKeys && spec.User.UID != 0 && !slices.Contains(user.WCKeys, strings.TrimPrefix(spec.WCKey, "*")) {
+		return model.Refuse(model.InvalidRequest, "user %s has no wckey %.80q", spec.User.Name, spec.WCKey)
+	}
+	return nil
 }
 
-// limited returns the limit that keeps a request from starting with these resources, or nil.
-func (s *Snapshot) limited(*model.Spec, *Partition, Resources) *block { return nil }
+// fitTimeToLimits lowers to MaxWall the time limit of a job that left it open, or that gave a least time.
+func (s *Snapshot) fitTimeToLimits(spec *model.Spec) {
+	if !s.Config.Accounting.Enforce.Limits || !spec.TimeLimit.IsZero() && spec.TimeMin.IsZero() {
+		return
+	}
+	for partition := range s.partitionsOf(spec) {
+		seconds, limited := limits.Longest(s.Book.Rules(payerIn(spec, partition.Name)))
+		longest := limit.Of(seconds)
+		open := spec.TimeLimit.IsZero() && partition.DefaultTime.IsZero() || !spec.TimeMin.IsZero()
+		if limited && open && s.timeLimitIn(spec, partition).Exceeds(longest) && !spec.TimeMin.Exceeds(longest) {
+			spec.TimeLimit = longest
+		}
+	}
+}
 
-// moveUsage counts a job's change against the limits, and wakes what waited for room. Either job may be nil.
-func (c *Core) moveUsage(_, _ *model.Job) {}
-
-// billing is what a run is charged for each second.
-func (s *Snapshot) billing(_ *Partition, resources Resources) int64 { return resources.CPUs }
+// lifted is a partition without those of its limits that a request's QOS overrides.
+func (s *Snapshot) lifted(spec *model.Spec, partition *Partition) *Partition {
+	qos := s.Directory.QOS(spec.QOS)
+	if qos == nil || len(qos.Flags) == 0 {
+		return partition
+	}
+	lifted := *partition
+	if qos.Has(accounts.PartitionTimeLimit) {
+		lifted.MaxTime = limit.Unlimited
+	}
+	if qos.Has(accounts.PartitionMaxNodes) {
+		lifted.MaxNodes = limit.Unlimited
+	}
+	if qos.Has(accounts.PartitionMinNodes) {
+		lifted.MinNodes = 0
+	}
+	return &lifted
+}
 
 // mayManage reports that an actor may change or end a job.
 func (s *Snapshot) mayManage(actor model.Actor, spec *model.Spec) bool {
-	return actor.Role >= model.RoleOperator || actor.UID == spec.User.UID
+	return actor.Role >= model.RoleOperator || actor.UID == spec.User.UID || s.Directory.Coordinates(actor.Name, spec.Account)
 }

@@ -29,6 +29,7 @@ func (b *pendingBatch) edit(id model.JobID, before, after *model.Job) {
 // Commit ends a batch. Nothing in it may be acknowledged, launched or shown until its Changes are stored.
 func (c *Core) Commit() Batch {
 	c.followMoves()
+	c.storeMeters()
 	done := c.batch
 	c.batch = pendingBatch{}
 	changes := model.Changes{Counters: c.counters, Blobs: done.blobs, History: done.history, Steps: done.steps}

@@ -93,5 +93,6 @@ func (c *Core) rebuild(conf *slurmconf.Config) error {
 		c.replace(nil, job)
 		return true
 	})
+	c.settleAccounting()
 	return nil
 }

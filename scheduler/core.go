@@ -82,6 +82,7 @@ func New(conf *slurmconf.Config, stored model.Stored, now model.Time) (*Core, er
 			c.restore(job)
 		}
 	}
+	c.settleAccounting()
 	c.failJobsOnMissingNodes()
 	return c, nil
 }

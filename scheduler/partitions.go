@@ -173,8 +173,7 @@ func (c *Core) changePartition(name string, now *slurmconf.Partition) {
 	}
 	c.setPartitions(withPartition(current, name, now))
 	c.queue.Recompile()
-	c.queue.Rerank()
-	c.roomChanged()
+	c.partitionsChanged()
 }
 
 func (c *Core) dropPartitionChanges() {

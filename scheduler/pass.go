@@ -96,7 +96,7 @@ func (c *Core) tryHead(entry queue.Entry) bool {
 	}
 	job, partition := c.Job(entry.Job), c.Partition(class.Lane.Partition)
 	if shares := c.placer.Pick(class.Demand, c.scopeFor(job, partition)); shares != nil {
-		if c.start(job, launch{partition: partition, shape: class.Demand.Shape(), shares: shares}) {
+		if c.parkFor(class, c.limitedAsPlaced(job.Spec, partition, shares)) || c.start(job, launch{partition: partition, shape: class.Demand.Shape(), shares: shares}) {
 			return true
 		}
 	} else if c.parkFor(class, c.lacksNodes(class.Spec, partition, class.Demand, c.ledger.InService())) {

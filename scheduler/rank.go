@@ -1,38 +1,252 @@
 package scheduler
 
 import (
+	"encoding/json"
+	"fmt"
 	"math"
+	"time"
 
+	"sluice/scheduler/accounts"
+	"sluice/scheduler/limits"
 	"sluice/scheduler/model"
+	"sluice/scheduler/priority"
 	"sluice/scheduler/queue"
 )
 
 // A job's rank is its priority, as the sum of its lane's offset and its own part. The own part must stay the
-// same while the job keeps its lane; whatever moves with time or usage belongs in the offset.
+// same while the job keeps its lane; whatever moves with time or usage belongs in the offset. So age is split:
+// the offset gains as the clock runs, and the own part loses what the clock showed when the job became eligible.
 
 // firstPriority is that of every job where priorities are not computed, which leaves the order of submission.
 const firstPriority = 1 << 31
 
-func (s *Snapshot) laneOffset(lane queue.LaneKey) int64 {
-	if lane.Fixed {
-		return 0
-	}
-	return firstPriority
+// ranking is what priorities were last worked out from.
+type ranking struct {
+	rankedAt, nextTick model.Time
+	// fairShares is each association's factor, by its id.
+	fairShares map[uint32]float64
+	// These are the greatest priorities of their kinds, which the others are measured by.
+	topAssociation, topPartition, topQOS float64
+	clusterCPUs                          float64
+	// usagePeriod is the start of the PriorityUsageResetPeriod that usage counts from.
+	usagePeriod model.Time
 }
 
-func (s *Snapshot) ownRank(job *model.Job, _ *Partition) int64 {
-	if job.FixedPriority != 0 {
-		return int64(job.FixedPriority)
+const usagePeriodRecord = "usage-period"
+
+func (c *Core) loadRanking() error {
+	c.ranking = ranking{rankedAt: c.Now}
+	for i := range c.Config.Nodes {
+		c.clusterCPUs += float64(c.Config.Nodes[i].CPUs)
 	}
-	return -int64(job.Spec.Nice)
+	if body, stored := c.Record(usagePeriodRecord, c.Config.Priority.UsageReset); stored {
+		if err := json.Unmarshal(body, &c.usagePeriod); err != nil {
+			return fmt.Errorf("the stored start of the usage period: %w", err)
+		}
+	}
+	return nil
+}
+
+// Standings is how each association has fared against its share, as of a time. It visits them all.
+func (s *Snapshot) Standings(now model.Time) []*priority.Standing {
+	return priority.Standings(&s.Config.Priority, s.Directory.Tree(s.Directory.Cluster), func(a *accounts.Association) float64 {
+		return s.Book.Use(limits.OfAssociation(a.Key)).Spent(limits.Billing, now)
+	})
+}
+
+// rerank works priorities out again. It visits associations and lanes, and never jobs.
+func (c *Core) rerank() {
+	conf := &c.Config.Priority
+	r := ranking{rankedAt: c.Now, nextTick: never, clusterCPUs: c.clusterCPUs, usagePeriod: c.usagePeriod}
+	thresholds := false
+	for _, qos := range c.Directory.AllQOS() {
+		r.topQOS, thresholds = max(r.topQOS, float64(qos.Priority)), thresholds || qos.Has(accounts.EnforceUsageThreshold)
+	}
+	for _, partition := range c.partitions {
+		r.topPartition = max(r.topPartition, float64(partition.PriorityJobFactor))
+	}
+	if conf.Multifactor && conf.WeightFairShare+conf.WeightAssoc != 0 || thresholds {
+		standings := c.Standings(c.Now)
+		r.fairShares = make(map[uint32]float64, len(standings))
+		for _, standing := range standings {
+			r.fairShares[standing.ID], r.topAssociation = standing.Factor, max(r.topAssociation, float64(standing.Priority.NumberOr(0)))
+		}
+	}
+	if r.fairShares != nil || c.ages() || c.Config.Accounting.Enforce.Limits || conf.UsageReset != "NONE" {
+		r.nextTick = c.Now.Add(conf.CalcPeriod)
+	}
+	c.ranking = r
+	c.queue.Rerank()
+	c.roomChanged()
+}
+
+// rerankSoon spares a run of small changes to a large directory from paying for one rerank each.
+func (c *Core) rerankSoon() { c.nextTick = min(c.nextTick, c.Now.Add(1)) }
+
+func (c *Core) nextPriorityTick() model.Time { return c.nextTick }
+
+func (c *Core) tickPriorities() {
+	if c.Now < c.nextTick {
+		return
+	}
+	reset := c.Config.Priority.UsageReset
+	if start := periodStart(reset, c.Now); start > c.usagePeriod {
+		if c.usagePeriod != 0 {
+			c.keeper.ForgetAll(c.Now)
+			c.keeper.Regroup(c.policy(), c.Now)
+		}
+		c.usagePeriod = start
+		c.PutRecord(usagePeriodRecord, reset, start)
+	}
+	c.stopOverspent()
+	c.rerank()
+	c.queue.Wake(untilUsageFades)
+}
+
+// periodStart is the last midnight, in UTC, at which usage was due to be reset. Weeks begin on Sunday.
+func periodStart(period string, now model.Time) model.Time {
+	at := time.Unix(int64(now), 0).UTC()
+	year, month, day := at.Date()
+	switch period {
+	case "DAILY":
+	case "WEEKLY":
+		day -= int(at.Weekday())
+	case "MONTHLY":
+		day = 1
+	case "QUARTERLY":
+		month, day = month-(month-1)%3, 1
+	case "YEARLY":
+		month, day = 1, 1
+	default:
+		return 0
+	}
+	return model.Time(time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Unix())
+}
+
+// UsageSince is when usage was last reset by PriorityUsageResetPeriod, or zero.
+func (s *Snapshot) UsageSince() model.Time { return s.usagePeriod }
+
+func (s *Snapshot) fairShareOf(user, account, partition string) float64 {
+	if association := s.Directory.Charged(user, account, partition); association != nil {
+		return s.fairShares[association.ID]
+	}
+	return 0
+}
+
+func (s *Snapshot) ages() bool {
+	conf := &s.Config.Priority
+	return conf.Multifactor && conf.WeightAge > 0 && conf.MaxAge > 0
+}
+
+// agingFrom is when a job began to gain age, or zero if it has not.
+func (s *Snapshot) agingFrom(job *model.Job) model.Time {
+	if s.Config.Priority.AccrueAlways {
+		return job.Submit
+	}
+	return job.Eligible
 }
 
 // agedAt is when a waiting job stops gaining priority. It depends on the job and the configuration alone.
-func (s *Snapshot) agedAt(*model.Job) model.Time { return never }
+func (s *Snapshot) agedAt(job *model.Job) model.Time {
+	if from := s.agingFrom(job); s.ages() && from != 0 {
+		return from.Add(s.Config.Priority.MaxAge)
+	}
+	return never
+}
 
-func (c *Core) nextPriorityTick() model.Time { return never }
+// age is the factor that waiting from one time to another earns, with no ceiling.
+func (s *Snapshot) age(from, to model.Time) float64 {
+	if !s.ages() {
+		return 0
+	}
+	return float64(to-from) / float64(s.Config.Priority.MaxAge)
+}
 
-func (c *Core) tickPriorities() {}
+// laneFactors are those that a lane's jobs share, but for age.
+func (s *Snapshot) laneFactors(payer limits.Payer) (f priority.Factors) {
+	conf := &s.Config.Priority
+	if s.fairShares != nil {
+		if association := s.Directory.Charged(payer.User, payer.Account, payer.Partitions); association != nil {
+			f.FairShare = s.fairShares[association.ID]
+			if conf.WeightAssoc > 0 {
+				f.Association = priority.Normal(float64(s.Directory.InForce(association).Priority.NumberOr(0)), s.topAssociation, conf.NoNormalAssoc)
+			}
+		}
+	}
+	if partition := s.Partition(payer.Partitions); partition != nil {
+		f.Partition = priority.Normal(float64(partition.PriorityJobFactor), s.topPartition, conf.NoNormalPartition)
+	}
+	if qos := s.Directory.QOS(payer.QOS); qos != nil {
+		f.QOS = priority.Normal(float64(qos.Priority), s.topQOS, conf.NoNormalQOS)
+	}
+	return f
+}
+
+// ownFactors are those that come from what a job asks for.
+func (s *Snapshot) ownFactors(job *model.Job, partition *Partition) (f priority.Factors) {
+	conf := &s.Config.Priority
+	if conf.WeightJobSize == 0 && len(conf.WeightTRES) == 0 {
+		return f
+	}
+	least := s.Least(job)
+	f.JobSize = priority.Size(conf, priority.Normal(float64(least.Nodes), float64(len(s.Config.Nodes)), false),
+		priority.Normal(float64(least.CPUs), s.clusterCPUs, false), minutesOf(s.timeLimitIn(job.Spec, partition)))
+	if len(conf.WeightTRES) == 0 {
+		return f
+	}
+	asked, there := amountsOf(least, job.Spec.Licenses), amountsOf(partition.Total, "")
+	for _, license := range s.licenses {
+		there["license/"+license.Name] = float64(license.Total)
+	}
+	f.TRES = map[string]float64{}
+	for name := range conf.WeightTRES {
+		if asked[name] > 0 {
+			f.TRES[name] = priority.Normal(asked[name], there[name], conf.NoNormalTRESFactors)
+		}
+	}
+	return f
+}
+
+func (s *Snapshot) laneOffset(lane queue.LaneKey) int64 {
+	switch {
+	case lane.Fixed:
+		return 0
+	case !s.Config.Priority.Multifactor:
+		return firstPriority
+	}
+	f := s.laneFactors(limits.Payer{User: lane.User, Account: lane.Account, Partitions: lane.Partition, QOS: lane.QOS})
+	if f.Age = s.age(s.Started, s.rankedAt); lane.Aged {
+		f.Age = 1
+	}
+	return int64(math.Floor(f.Weighted(&s.Config.Priority).Sum()))
+}
+
+func (s *Snapshot) ownRank(job *model.Job, partition *Partition) int64 {
+	switch {
+	case job.FixedPriority != 0:
+		return int64(job.FixedPriority)
+	case !s.Config.Priority.Multifactor:
+		return -int64(job.Spec.Nice)
+	}
+	f := s.ownFactors(job, partition)
+	if s.agedAt(job) > s.Now {
+		f.Age = s.age(s.agingFrom(job), s.Started)
+	}
+	return int64(math.Floor(f.Weighted(&s.Config.Priority).Sum())) - int64(job.Spec.Nice)
+}
+
+// Factors returns a waiting job's factors in one partition, and the priority that they come to.
+func (s *Snapshot) Factors(job *model.Job, partition *Partition) (priority.Factors, uint32) {
+	if job.FixedPriority != 0 || !s.Config.Priority.Multifactor {
+		return priority.Factors{}, priorityOf(s.laneOffset(s.laneOf(job, partition)) + s.ownRank(job, partition))
+	}
+	f, own := s.laneFactors(payerIn(job.Spec, partition.Name)), s.ownFactors(job, partition)
+	f.JobSize, f.TRES = own.JobSize, own.TRES
+	if from := s.agingFrom(job); from != 0 {
+		f.Age = min(max(s.age(from, s.Now), 0), 1)
+	}
+	return f, priorityOf(int64(f.Weighted(&s.Config.Priority).Sum()) - int64(job.Spec.Nice))
+}
 
 // Priority is a waiting job's best over its partitions, zero if it is held, and otherwise what it started with.
 func (s *Snapshot) Priority(job *model.Job) uint32 {
@@ -44,7 +258,8 @@ func (s *Snapshot) Priority(job *model.Job) uint32 {
 	}
 	best := uint32(1)
 	for partition := range s.partitionsOf(job.Spec) {
-		best = max(best, priorityOf(s.laneOffset(s.laneOf(job, partition))+s.ownRank(job, partition)))
+		_, inPartition := s.Factors(job, partition)
+		best = max(best, inPartition)
 	}
 	return best
 }

@@ -196,7 +196,8 @@ func checkCharge(spec *model.Spec, partition *Partition) error {
 
 // pastPartitionLimit says which of a partition's limits a request breaks. The code is empty if it breaks none.
 func (s *Snapshot) pastPartitionLimit(spec *model.Spec, partition *Partition, least Resources) (model.Code, Wait) {
-	switch shortest := spec.TimeMin.Or(s.timeLimitIn(spec, partition)); {
+	shortest := spec.TimeMin.Or(s.timeLimitIn(spec, partition))
+	switch partition = s.lifted(spec, partition); {
 	case shortest.Exceeds(partition.MaxTime):
 		return model.InvalidTimeLimit, Wait{Reason: "PartitionTimeLimit", Detail: fmt.Sprintf(
 			"the time limit, %s, is above partition %s's MaxTime of %s", showTimeLimit(shortest), partition.Name, showTimeLimit(partition.MaxTime))}

@@ -48,7 +48,10 @@ func (c *Core) parkFor(class *queue.Class, blocked *block) bool {
 }
 
 func (c *Core) scopeFor(job *model.Job, partition *Partition) place.Scope {
-	scope := partition.scope(job.Spec)
+	scope := c.lifted(job.Spec, partition).scope(job.Spec)
+	if most := c.mostNodes(job.Spec, partition); most != 0 {
+		scope.MaxNodes = min(most, cmp.Or(scope.MaxNodes, most))
+	}
 	scope.Waited = int64(c.Now - job.Eligible)
 	return scope
 }
@@ -58,6 +61,9 @@ func (c *Core) pickFor(job *model.Job, partition *Partition) launch {
 	picked := launch{partition: partition, shape: new(c.shapeIn(job.Spec, partition))}
 	if demand, err := c.placer.Compile(picked.shape); c.blockIn(job.Spec, partition, demand, err) == nil {
 		picked.shares = c.placer.Pick(demand, c.scopeFor(job, partition))
+	}
+	if picked.shares != nil && c.limitedAsPlaced(job.Spec, partition, picked.shares) != nil {
+		picked.shares = nil
 	}
 	return picked
 }
@@ -83,6 +89,7 @@ func (c *Core) startTogether(leader *model.Job, first launch) bool {
 	parts, launches := c.led(leader), []launch{first}
 	reserve := func(i int, sign int64) {
 		c.moveLicenses(parts[i].Spec, sign)
+		c.reserveUsage(parts[i].Spec, launches[i], sign)
 		for s := range launches[i].shares {
 			c.moveInLedger(&launches[i].shares[s], leader.Spec.User.UID, launches[i].shape.Sharing, sign)
 		}
@@ -120,7 +127,7 @@ func (c *Core) begin(job *model.Job, at launch) {
 		Partition: at.partition.Name, Start: c.Now, Priority: c.Priority(job), Backfill: at.backfill,
 		TimeLimit: at.timeLimit.Or(c.runnableTime(job.Spec, at.partition)),
 		OverTime:  cmp.Or(at.partition.OverTimeLimit, c.Config.OverTimeLimit),
-		Billing:   c.billing(at.partition, Total(at.shares)),
+		Billing:   c.billing(job.Spec, at.partition, Total(at.shares)),
 		Shares:    at.shares, Busy: indexset.Below(len(at.shares)),
 	}
 	if *at.shape != job.Spec.Shape {
@@ -141,8 +148,8 @@ func (c *Core) begin(job *model.Job, at launch) {
 // which its TimeMin is known to allow.
 func (s *Snapshot) runnableTime(spec *model.Spec, partition *Partition) limit.Limit {
 	seconds := s.timeLimitIn(spec, partition)
-	if seconds.Exceeds(partition.MaxTime) {
-		seconds = partition.MaxTime
+	if most := s.lifted(spec, partition).MaxTime; seconds.Exceeds(most) {
+		seconds = most
 	}
 	if left := limit.Of(int64(spec.Deadline - s.Now)); spec.Deadline != 0 && seconds.Exceeds(left) {
 		seconds = left

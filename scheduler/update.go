@@ -158,6 +158,9 @@ func (c *Core) updateSpec(actor model.Actor, job *model.Job, update *JobUpdate) 
 			spec.Shape.DefaultMemory = false
 		}
 		warnings, err := c.complete(actor, spec)
+		if err == nil {
+			err = c.admitInstead([]*model.Job{{Spec: spec, Array: job.Array}}, job)
+		}
 		if err != nil {
 			return err
 		}

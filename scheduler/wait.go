@@ -110,6 +110,9 @@ func (s *Snapshot) waitIn(job *model.Job, partition *Partition) (wait Wait, cont
 	if blocked := s.lacksNodes(job.Spec, partition, demand, s.inService); blocked != nil {
 		return blocked.Wait, false
 	}
+	if blocked := s.limitedAsOffered(job.Spec, partition); blocked != nil {
+		return blocked.Wait, false
+	}
 	if s.heads(job, partition) {
 		return Wait{Reason: "Resources", Detail: "it is next in line, and waits for running jobs to free what it needs"}, true
 	}
@@ -164,6 +167,7 @@ func (s *Snapshot) lacksLicenses(spec *model.Spec) *block {
 
 // lacksNodes finds that a request would not fit on those of a partition's nodes that are in service.
 func (s *Snapshot) lacksNodes(spec *model.Spec, partition *Partition, demand place.Demand, inService *bitset.BitSet) *block {
+	partition = s.lifted(spec, partition)
 	scope := partition.scope(spec)
 	if !inService.IsSuperSet(partition.nodes) {
 		scope.Nodes = partition.nodes.Intersection(inService)

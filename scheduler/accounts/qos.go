@@ -20,7 +20,7 @@ type QOS struct {
 	// UsageFactor multiplies what a job is charged, and LimitFactor the association's limits on resources.
 	UsageFactor float64  `json:"usage_factor"`
 	LimitFactor *float64 `json:"limit_factor,omitempty"`
-	// UsageThreshold is the effective usage above which jobs wait, under EnforceUsageThreshold.
+	// UsageThreshold is the fair-share factor below which jobs wait, under EnforceUsageThreshold.
 	UsageThreshold *float64     `json:"usage_threshold,omitempty"`
 	Limits         quota.Limits `json:"limits,omitempty"`
 

@@ -26,6 +26,9 @@ const (
 	TransactionKind = "transaction"
 )
 
+// RecordKinds are those that Open reads.
+var RecordKinds = []string{accountKind, userKind, associationKind, qosKind, serialsKind}
+
 // Action is what a transaction did.
 type Action string
 

@@ -1,0 +1,174 @@
+package scheduler
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+
+	"github.com/tidwall/btree"
+
+	"sluice/scheduler/accounts"
+	"sluice/scheduler/limits"
+	"sluice/scheduler/model"
+)
+
+// accounting is the part of a snapshot that says who may use how much.
+type accounting struct {
+	Directory *accounts.Directory
+	Book      *limits.Book
+
+	keeper *limits.Keeper // only in the core, where Book is its working copy
+	// placed is what a class was last offered, where that was more than a limit left room for.
+	placed *btree.Map[uint64, offer]
+	ranking
+}
+
+const meterRecord = "meter"
+
+// loadAccounting comes before the jobs are restored, and settleAccounting after.
+func (c *Core) loadAccounting() error {
+	if c.Directory == nil {
+		if err := c.openDirectory(); err != nil {
+			return err
+		}
+	}
+	c.storeMeters()
+	var readings []limits.Reading
+	for name, body := range c.Records(meterRecord) {
+		var reading limits.Reading
+		if err := json.Unmarshal(body, &reading); err != nil {
+			return fmt.Errorf("the stored usage %s: %w", name, err)
+		}
+		readings = append(readings, reading)
+	}
+	c.keeper, c.placed = limits.NewKeeper(c.policy(), readings), new(btree.Map[uint64, offer])
+	c.Book = &c.keeper.Book
+	return c.loadRanking()
+}
+
+func (c *Core) openDirectory() error {
+	var records []model.Record
+	for _, kind := range accounts.RecordKinds {
+		for name, body := range c.Records(kind) {
+			records = append(records, model.Record{Kind: kind, Name: name, Body: body})
+		}
+	}
+	edit, err := accounts.Open(c.Config.ClusterName, records, c.Now)
+	if err != nil {
+		return err
+	}
+	if c.Directory, err = edit.Finish(); err == nil {
+		c.storeEdit(edit)
+	}
+	return err
+}
+
+func (c *Core) settleAccounting() {
+	c.keeper.Regroup(c.policy(), c.Now)
+	c.rerank()
+}
+
+// partitionsChanged follows a change to a partition's QOS or priority.
+func (c *Core) partitionsChanged() {
+	if policy := c.policy(); !maps.Equal(policy.PartitionQOS, c.Book.PartitionQOS) {
+		c.keeper.Regroup(policy, c.Now)
+	}
+	c.rerank()
+}
+
+func (c *Core) policy() limits.Policy {
+	policy := limits.Policy{Directory: c.Directory, PartitionQOS: map[string]string{}, Decay: limits.Decay(c.Config.Priority.DecayHalfLife)}
+	for _, partition := range c.partitions {
+		if partition.QOS != "" {
+			policy.PartitionQOS[partition.Name] = partition.QOS
+		}
+	}
+	return policy
+}
+
+func (c *Core) cloneAccounting() accounting {
+	return accounting{Directory: c.Directory, Book: c.keeper.Publish(), placed: c.placed.Copy(), ranking: c.ranking}
+}
+
+// storeMeters puts the usage that changed into the batch.
+func (c *Core) storeMeters() {
+	if c.keeper == nil {
+		return
+	}
+	for _, reading := range c.keeper.Unsaved() {
+		name := sha256.Sum256([]byte(reading.Holder)) // a holder's own name may be too long for a key
+		c.PutRecord(meterRecord, hex.EncodeToString(name[:16]), reading)
+	}
+}
+
+func (c *Core) storeEdit(edit *accounts.Edit) {
+	for _, record := range edit.Records {
+		if record.Body == nil {
+			c.DeleteRecord(record.Kind, record.Name)
+		} else {
+			c.PutRecord(record.Kind, record.Name, json.RawMessage(record.Body))
+		}
+	}
+}
+
+// EditDirectory makes all the changes of an edit or none, and returns its audit and warnings.
+// Waiting jobs feel it at once. A dry run only checks it.
+func (c *Core) EditDirectory(actor model.Actor, dryRun bool, change func(*accounts.Edit) error) (*accounts.Edit, error) {
+	edit := c.Directory.Edit(actor, c.Now, c.Config.Accounting.TRES)
+	if err := change(edit); err != nil {
+		return nil, err
+	}
+	directory, err := edit.Finish()
+	if err == nil {
+		err = c.checkStillCharged(directory, edit.Touched)
+	}
+	if err != nil || dryRun || len(edit.Transactions) == 0 {
+		return edit, err
+	}
+	c.storeEdit(edit)
+	for _, key := range edit.ResetUsage {
+		c.keeper.ForgetUnder(key, c.Now)
+	}
+	for _, name := range edit.ResetQOSUsage {
+		c.keeper.Forget(limits.OfQOS(name), c.Now)
+	}
+	c.Directory = directory
+	if edit.QOSTouched || edit.ResetUsage != nil || edit.ResetQOSUsage != nil || slices.ContainsFunc(edit.Touched, c.Book.Knows) {
+		c.keeper.Regroup(c.policy(), c.Now)
+		c.rerank()
+		c.queue.WakeAll()
+	} else {
+		c.keeper.Redirect(directory)
+		c.rerankSoon()
+	}
+	c.note(slog.LevelInfo, 0, "%s made %d changes to accounting", actor.Name, len(edit.Transactions))
+	return edit, nil
+}
+
+// checkStillCharged refuses to remove an association under a running job, whose use would then escape its limits.
+func (c *Core) checkStillCharged(directory *accounts.Directory, touched []accounts.Key) error {
+	for _, key := range touched {
+		if key.Cluster != directory.Cluster || directory.Association(key) != nil {
+			continue
+		}
+		if running := c.Book.Use(limits.OfAssociation(key)).Running; running > 0 {
+			return model.Refuse(model.Conflict, "%s has %d running jobs; end them before removing it", key, running)
+		}
+	}
+	return nil
+}
+
+// CorrectUsage applies a recount of history.
+func (c *Core) CorrectUsage(actor model.Actor, recount *limits.Recount) error {
+	if err := requireAdministrator(actor, "rebuild usage"); err != nil {
+		return err
+	}
+	c.keeper.Correct(recount)
+	c.settleAccounting()
+	c.queue.Wake(untilUsageFades)
+	return nil
+}

@@ -1,0 +1,285 @@
+// Package limits counts what each association and QOS uses, and tells which limit keeps a job waiting.
+//
+// Jobs are counted by payer. The counts of associations and QOS are sums of those, kept in step with each
+// change and made again when the directory changes shape, so no change of policy visits a job.
+package limits
+
+import (
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/btree"
+
+	"sluice/scheduler/accounts"
+	"sluice/scheduler/model"
+)
+
+// Payer is all that decides which limits a job falls under.
+type Payer struct {
+	User       string `json:"user,omitempty"`
+	Account    string `json:"account,omitempty"`
+	Partitions string `json:"partitions,omitempty"` // joined by commas, while a job waits in several
+	QOS        string `json:"qos,omitempty"`
+}
+
+// Holder names something whose use is counted.
+type Holder string
+
+// The kinds of holder, as the first byte of the name.
+const (
+	payerPrefix       = "p"
+	associationPrefix = "a"
+	qosPrefix         = "q"
+	separator         = "\x00"
+)
+
+func (p Payer) holder() Holder {
+	return Holder(payerPrefix + p.Account + separator + p.User + separator + p.Partitions + separator + p.QOS)
+}
+
+func (h Holder) payer() Payer {
+	parts := strings.Split(string(h[len(payerPrefix):]), separator)
+	return Payer{Account: parts[0], User: parts[1], Partitions: parts[2], QOS: parts[3]}
+}
+
+// OfAssociation is the holder of an association and all below it.
+func OfAssociation(key accounts.Key) Holder {
+	return Holder(associationPrefix + key.Account + separator + key.User + separator + key.Partition)
+}
+
+// OfQOS is the holder of all of a QOS.
+func OfQOS(qos string) Holder { return Holder(qosPrefix + qos) }
+
+func ofQOSUser(qos, user string) Holder       { return Holder("u" + qos + separator + user) }
+func ofQOSAccount(qos, account string) Holder { return Holder("c" + qos + separator + account) }
+
+// Policy is what a book is summed by.
+type Policy struct {
+	Directory *accounts.Directory
+	// PartitionQOS is by partition, for those that have one.
+	PartitionQOS map[string]string
+	Decay        Decay
+}
+
+// association is the lowest one above a payer's jobs: the user's, or for a stranger the account's.
+func (p *Policy) association(payer Payer) *accounts.Association {
+	partition, _, _ := strings.Cut(payer.Partitions, ",")
+	if a := p.Directory.Charged(payer.User, payer.Account, partition); a != nil {
+		return a
+	}
+	return p.Directory.Association(accounts.Key{Cluster: p.Directory.Cluster, Account: payer.Account})
+}
+
+// Holders returns the sums that a payer's jobs count in.
+func (p *Policy) Holders(payer Payer) []Holder {
+	var holders []Holder
+	for a := range p.Directory.Lineage(p.association(payer)) {
+		holders = append(holders, OfAssociation(a.Key))
+	}
+	for _, qos := range p.qosOf(payer) {
+		holders = append(holders, OfQOS(qos.Name), ofQOSUser(qos.Name, payer.User), ofQOSAccount(qos.Name, payer.Account))
+	}
+	return holders
+}
+
+// qosOf returns a payer's QOS and those of its partitions, the one whose limits win first.
+func (p *Policy) qosOf(payer Payer) []*accounts.QOS {
+	var all []*accounts.QOS
+	add := func(qos *accounts.QOS) {
+		if qos != nil && !slices.Contains(all, qos) {
+			all = append(all, qos)
+		}
+	}
+	own := p.Directory.QOS(payer.QOS)
+	if own.Has(accounts.OverPartQOS) {
+		add(own)
+	}
+	for partition := range strings.SplitSeq(payer.Partitions, ",") {
+		add(p.Directory.QOS(p.PartitionQOS[partition]))
+	}
+	add(own)
+	return all
+}
+
+// Book is the use of every holder. One from Publish never changes.
+type Book struct {
+	Policy
+	uses *btree.Map[Holder, *Use]
+}
+
+// Use returns what a holder uses.
+func (b *Book) Use(holder Holder) *Use {
+	if use, found := b.uses.Get(holder); found {
+		return use
+	}
+	use := &Use{factor: 1, decay: b.Decay}
+	if qos, isQOS := strings.CutPrefix(string(holder), qosPrefix); isQOS && b.Directory.QOS(qos).Has(accounts.NoDecay) {
+		use.decay = 0
+	} else if strings.HasPrefix(string(holder), payerPrefix) {
+		use.factor = b.Directory.QOS(holder.payer().QOS).Factor()
+	}
+	return use
+}
+
+func (b *Book) within(prefix string) iter.Seq2[Holder, *Use] {
+	return func(yield func(Holder, *Use) bool) {
+		b.uses.Ascend(Holder(prefix), func(h Holder, use *Use) bool { return strings.HasPrefix(string(h), prefix) && yield(h, use) })
+	}
+}
+
+// Knows reports that some job, past or present, could fall under an association.
+func (b *Book) Knows(key accounts.Key) bool {
+	prefix := payerPrefix + key.Account + separator
+	if key.User != "" {
+		prefix += key.User + separator
+	} else if _, summed := b.uses.Get(OfAssociation(key)); summed {
+		return true
+	}
+	for range b.within(prefix) {
+		return true
+	}
+	return false
+}
+
+// Stake is what one job record counts for.
+type Stake struct {
+	Payer     Payer
+	Submitted int64
+	// Held is nil unless the job is running or suspended. Spending is false while it is suspended.
+	Held     Amounts
+	Spending bool
+	Deadline model.Time
+	// Since is when the stake began or ended. Backdated makes up for a meter that was read after that.
+	Since     model.Time
+	Backdated bool
+}
+
+// Keeper is the writer's book.
+type Keeper struct {
+	Book
+	// summed is false until the first Regroup, while the stored jobs are being counted.
+	summed  bool
+	holders map[Payer][]Holder
+	unsaved map[Holder]bool
+}
+
+// Reading is a meter as it is stored. Those of payers and of whole QOS are; the rest are sums.
+type Reading struct {
+	Holder Holder `json:"holder"`
+	Meter
+}
+
+// NewKeeper starts from stored meters. Move each stored job in, and then Regroup.
+func NewKeeper(policy Policy, stored []Reading) *Keeper {
+	k := &Keeper{Book: Book{policy, new(btree.Map[Holder, *Use])}, unsaved: map[Holder]bool{}}
+	for _, reading := range stored {
+		k.edit(reading.Holder, func(u *Use) { u.meter = reading.Meter })
+	}
+	return k
+}
+
+// Publish returns the book as it is now.
+func (k *Keeper) Publish() *Book { return &Book{k.Policy, k.uses.Copy()} }
+
+func (k *Keeper) edit(holder Holder, change func(*Use)) {
+	use := *k.Use(holder)
+	if change(&use); use.Submitted == 0 && use.meter.Seconds == nil {
+		k.uses.Delete(holder)
+	} else {
+		k.uses.Set(holder, &use)
+	}
+}
+
+// Move counts a stake in, with sign 1, or out, with -1. It returns the holders that it counts for.
+func (k *Keeper) Move(stake *Stake, sign int64) []Holder {
+	own := stake.Payer.holder()
+	k.edit(own, func(u *Use) { u.move(stake, sign, 1) })
+	if !k.summed {
+		return nil
+	}
+	holders, known := k.holders[stake.Payer]
+	if !known {
+		holders = k.Holders(stake.Payer)
+		k.holders[stake.Payer] = holders
+	}
+	factor := k.Directory.QOS(stake.Payer.QOS).Factor()
+	for _, holder := range holders {
+		k.edit(holder, func(u *Use) { u.move(stake, sign, factor) })
+		if stake.Spending && strings.HasPrefix(string(holder), qosPrefix) {
+			k.unsaved[holder] = true
+		}
+	}
+	if stake.Spending {
+		k.unsaved[own] = true
+	}
+	return holders
+}
+
+// Unsaved returns the meters whose rates changed since the last call. They must be stored with the jobs
+// that changed them, since a restart takes the rate since a stored reading from the jobs that are running.
+func (k *Keeper) Unsaved() []Reading {
+	if len(k.unsaved) == 0 {
+		return nil
+	}
+	var readings []Reading
+	for _, holder := range slices.Sorted(maps.Keys(k.unsaved)) {
+		readings = append(readings, Reading{holder, k.Use(holder).meter})
+	}
+	clear(k.unsaved)
+	return readings
+}
+
+// Redirect takes a new directory in which no association that the book knows, and no QOS, has changed.
+func (k *Keeper) Redirect(directory *accounts.Directory) { k.Directory = directory }
+
+// Regroup makes every sum again under a new policy. It visits each payer.
+func (k *Keeper) Regroup(policy Policy, now model.Time) {
+	old := k.Book
+	k.Book, k.holders = Book{policy, new(btree.Map[Holder, *Use])}, map[Payer][]Holder{}
+	sums := map[Holder]*Use{}
+	sum := func(holder Holder) *Use {
+		if sums[holder] == nil {
+			sums[holder] = k.Use(holder)
+		}
+		return sums[holder]
+	}
+	for holder, use := range old.within(qosPrefix) {
+		read := *use
+		if k.summed { // otherwise its rate is not yet known
+			read.advance(now)
+			k.unsaved[holder] = true
+		}
+		sum(holder).meter = read.meter
+	}
+	for holder, use := range old.within(payerPrefix) {
+		own, payer := *use, holder.payer()
+		own.advance(now)
+		if factor := policy.Directory.QOS(payer.QOS).Factor(); factor != own.factor {
+			own.factor, k.unsaved[holder] = factor, true
+		}
+		k.uses.Load(holder, &own)
+		for _, above := range policy.Holders(payer) {
+			sum(above).include(&own, !strings.HasPrefix(string(above), qosPrefix))
+		}
+	}
+	for _, holder := range slices.Sorted(maps.Keys(sums)) {
+		k.uses.Set(holder, sums[holder])
+	}
+	k.summed = true
+}
+
+// include adds a payer to a sum that is not yet published.
+func (u *Use) include(payer *Use, withMeter bool) {
+	u.Submitted += payer.Submitted
+	u.Running += payer.Running
+	u.Held = u.Held.plus(payer.Held, 1)
+	u.rate, u.promised = u.rate.plus(payer.rate, payer.factor), u.promised.plus(payer.promised, payer.factor)
+	if withMeter || u.meter.At == 0 {
+		u.meter.At = payer.meter.At
+	}
+	if withMeter {
+		u.meter.Seconds = u.meter.Seconds.plus(payer.meter.Seconds, 1)
+	}
+}

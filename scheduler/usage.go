@@ -1,0 +1,139 @@
+package scheduler
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"sluice/internal/limit"
+	"sluice/scheduler/limits"
+	"sluice/scheduler/model"
+	"sluice/scheduler/priority"
+	"sluice/scheduler/queue"
+)
+
+// withoutLimit is the seconds that a job with no time limit counts for, as in Slurm.
+const withoutLimit = 365 * 24 * 3600
+
+func payerIn(spec *model.Spec, partitions string) limits.Payer {
+	return limits.Payer{User: spec.User.Name, Account: spec.Account, Partitions: partitions, QOS: spec.QOS}
+}
+
+// PayerOf is who a job is charged to.
+func PayerOf(job *model.Job) limits.Payer {
+	if job.Run != nil {
+		return payerIn(job.Spec, job.Run.Partition)
+	}
+	return payerIn(job.Spec, job.Spec.Partitions)
+}
+
+// amountsOf names resources as TRES. A generic resource counts under its name and again under its type.
+func amountsOf(resources Resources, licenses string) limits.Amounts {
+	amounts := limits.Amounts{"cpu": float64(resources.CPUs), "mem": float64(resources.MemoryMB), "node": float64(resources.Nodes)}
+	for _, grant := range resources.GRES {
+		amounts["gres/"+grant.Name] += float64(grant.Count)
+		if grant.Type != "" {
+			amounts["gres/"+grant.Name+":"+strings.ToLower(grant.Type)] += float64(grant.Count)
+		}
+	}
+	for claim := range strings.FieldsFuncSeq(strings.ToLower(licenses), func(r rune) bool { return r == ',' }) {
+		name, count, _ := strings.Cut(claim, ":")
+		n, _ := strconv.ParseInt(cmp.Or(count, "1"), 10, 64) // checked at submission
+		amounts["license/"+name] += float64(n)
+	}
+	return amounts
+}
+
+// Held is what a job that has started is charged for each second.
+func Held(job *model.Job) limits.Amounts {
+	held := amountsOf(Total(job.Run.Shares), job.Spec.Licenses)
+	held[limits.Billing], held[limits.Wall] = float64(job.Run.Billing), 1
+	return held
+}
+
+func (s *Snapshot) billing(spec *model.Spec, partition *Partition, resources Resources) int64 {
+	if len(partition.BillingWeights) == 0 {
+		return resources.CPUs
+	}
+	return int64(priority.Billing(&s.Config.Priority, partition.BillingWeights, amountsOf(resources, spec.Licenses)))
+}
+
+// stakeOf is what a job counts for, or nil if nothing.
+func stakeOf(job *model.Job) *limits.Stake {
+	if job == nil || job.State.Ended() {
+		return nil
+	}
+	stake := &limits.Stake{Payer: PayerOf(job), Submitted: job.Count()}
+	if run := job.Run; run != nil {
+		stake.Held, stake.Spending, stake.Since = Held(job), job.State == model.Running, run.Start
+		stake.Deadline = run.Start.Add(run.SuspendedFor + run.TimeLimit.NumberOr(withoutLimit))
+	}
+	return stake
+}
+
+func sameStake(a, b *model.Job) bool {
+	if a == nil || b == nil || a.State != b.State || a.Count() != b.Count() || PayerOf(a) != PayerOf(b) {
+		return false
+	}
+	return a.Run == b.Run || a.Run != nil && b.Run != nil && a.Run.TimeLimit == b.Run.TimeLimit && a.Run.Billing == b.Run.Billing &&
+		len(a.Run.Shares) == len(b.Run.Shares) && &a.Run.Shares[0] == &b.Run.Shares[0]
+}
+
+// moveUsage counts a job's change against the limits, and wakes what waited for room. Either job may be nil.
+func (c *Core) moveUsage(before, after *model.Job) {
+	if before != nil && before.State == model.Pending {
+		c.withdrawOffers(before.Spec)
+	}
+	if sameStake(before, after) {
+		return
+	}
+	if stake := stakeOf(before); stake != nil {
+		stake.Since, stake.Backdated = c.Now, true
+		if after != nil && after.Outcome != nil {
+			stake.Since = after.Outcome.End // a node may report an end long after it
+		}
+		holders := c.keeper.Move(stake, -1)
+		if stake.Held != nil && c.Config.Accounting.Enforce.Limits {
+			for _, holder := range holders {
+				c.queue.Wake(queue.Cause(holder))
+			}
+			c.queue.Wake(untilUsageFades)
+		}
+	}
+	if stake := stakeOf(after); stake != nil {
+		if before != nil {
+			stake.Since = c.Now
+		}
+		c.keeper.Move(stake, +1)
+	}
+}
+
+// reserveUsage counts a launch that is not yet made, so that the parts of one job cannot pass a limit together.
+func (c *Core) reserveUsage(spec *model.Spec, at launch, sign int64) {
+	run := &model.Run{Partition: at.partition.Name, Shares: at.shares, Billing: c.billing(spec, at.partition, Total(at.shares))}
+	c.keeper.Move(&limits.Stake{Payer: payerIn(spec, run.Partition), Submitted: 1, Held: Held(&model.Job{Spec: spec, Run: run})}, sign)
+}
+
+// stopOverspent ends the running jobs whose group has spent all that it may.
+// Under AccountingStorageEnforce=safe no job starts that could get there.
+func (c *Core) stopOverspent() {
+	if enforce := &c.Config.Accounting.Enforce; !enforce.Limits || enforce.Safe {
+		return
+	}
+	overspent := map[limits.Payer]*limits.Breach{}
+	for _, payer := range c.Book.Running() {
+		if breach := c.Book.Exhausted(payer, c.Now); breach != nil {
+			overspent[payer] = breach
+		}
+	}
+	if len(overspent) == 0 {
+		return
+	}
+	for job := range c.clone().Jobs(0) {
+		if breach := overspent[PayerOf(job)]; breach != nil && job.State == model.Running && c.Job(job.ID) == job {
+			c.save(c.ended(job, model.Timeout, model.Outcome{Reason: breach.Reason(), Detail: breach.Detail()}))
+		}
+	}
+}
+
+func minutesOf(seconds limit.Limit) float64 { return float64(seconds.NumberOr(withoutLimit)) / 60 }
