@@ -122,6 +122,10 @@ func (c *Core) editPart(record *model.Job, tasks indexset.Set, edit func(*model.
 	if err := edit(&part); err != nil {
 		return err
 	}
+	if !rest.IsEmpty() && record.Finished() {
+		return model.Refuse(model.NotRequeueable, "tasks %s of array %d ended as one record, and can only be requeued together",
+			record.Array.Tasks.Stepped(), record.Array.ID)
+	}
 	if !rest.IsEmpty() {
 		remainder := *record
 		remainder.Array = new(*record.Array)

@@ -54,7 +54,7 @@ func (c *Core) forget(job *model.Job) {
 // replace keeps every index in step with the table of jobs. Loading goes through it too, which is why
 // a restarted core equals the one that stopped.
 func (c *Core) replace(before, after *model.Job) {
-	wasThrottled := before != nil && c.throttled(before)
+	wasThrottled := after != nil && c.throttled(after)
 	if before != nil {
 		c.index(before, -1)
 	}
@@ -71,7 +71,7 @@ func (c *Core) replace(before, after *model.Job) {
 	if after != nil {
 		c.retries.hold(after)
 		c.seat(after)
-		if before != nil && wasThrottled != c.throttled(after) {
+		if wasThrottled != c.throttled(after) {
 			c.reseatArray(after.Array)
 		}
 	}

@@ -54,6 +54,7 @@ func (c *Core) indexTimers(job *model.Job, sign int64) {
 
 func (c *Core) fireTimers() {
 	for range timersPerAdvance {
+		c.followMoves() // a job's followers must hear of its end before it is forgotten
 		first, found := c.timers.Min()
 		if !found || first.at > c.Now {
 			return
@@ -69,7 +70,6 @@ func (c *Core) revisit(job *model.Job) {
 	switch {
 	case job.Finished():
 		if c.forgottenAt(job) <= c.Now {
-			c.followMoves()
 			c.forget(job)
 		}
 	case job.State == model.Running:
