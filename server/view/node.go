@@ -72,7 +72,7 @@ func NodeState(node *scheduler.Node) string {
 		return "FUTURE"
 	case node.Status.Incarnation == "":
 		return "UNKNOWN"
-	case node.Use.Jobs == 0 || node.Use.Jobs == node.Completing:
+	case node.Use.Jobs == node.Completing:
 		return "IDLE"
 	case node.Use.CPUs < effectiveCPUs(node.Conf):
 		return "MIXED"
