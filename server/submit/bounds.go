@@ -16,9 +16,11 @@ const (
 	maxJobName = 1024
 	maxPath    = 4096
 	maxCount   = 1 << 24
-	maxPerUnit = 1<<16 - 2 // tasks or CPUs on one node, socket or core
-	maxMemory  = 1 << 36   // megabytes
-	maxTime    = 253402300799
+	maxPerUnit = 1<<16 - 2    // tasks or CPUs on one node, socket or core
+	maxMemory  = 1 << 36      // megabytes
+	maxTime    = 253402300799 // the end of the year 9999
+	// maxFoldedHosts is needed because names that do not end in their number are stored one by one.
+	maxFoldedHosts = 256 << 10
 )
 
 func checkTexts(r *sluicev1.JobRequest) error {

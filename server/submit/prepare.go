@@ -36,7 +36,8 @@ type Prepared struct {
 	// HadDirectives reports that the script's own lines were read.
 	HadDirectives bool
 
-	request sluicev1.JobRequest
+	request    sluicev1.JobRequest
+	hostsNamed int // over all components
 }
 
 // Prepare reads the script's directives under the request's fields, fills in defaults and checks the whole.
@@ -160,6 +161,10 @@ func (p *Prepared) addParts(origin Origin) error {
 				return err
 			}
 			r = next
+		}
+		// The scheduler would say so too, but only after each of these arrays had taken its memory.
+		if i > 0 && r.Array != "" {
+			return model.Refuse(model.InvalidArray, "component %d of a heterogeneous job cannot be an array", i)
 		}
 		if err := checkCluster(r.Clusters, origin.Cluster); err != nil {
 			return err

@@ -98,8 +98,8 @@ func checkGRES(shape *model.Shape) error {
 
 // settleNodes makes the node counts, the named nodes and the task count agree, as Slurm's commands do.
 func (p *Prepared) settleNodes(shape *model.Shape, r *sluicev1.JobRequest) error {
-	required, err := distinctHosts(r.RequiredNodes)
-	excluded, excludedErr := distinctHosts(r.ExcludedNodes)
+	required, err := p.distinctHosts(r.RequiredNodes)
+	excluded, excludedErr := p.distinctHosts(r.ExcludedNodes)
 	if err = cmp.Or(err, excludedErr); err != nil {
 		return err
 	}
@@ -118,16 +118,22 @@ func (p *Prepared) settleNodes(shape *model.Shape, r *sluicev1.JobRequest) error
 		shape.MaxNodes = min(shape.MaxNodes, shape.Tasks)
 	}
 	shape.RequiredNodes, shape.ExcludedNodes = hostlist.Fold(required), hostlist.Fold(excluded)
+	if size := len(shape.RequiredNodes) + len(shape.ExcludedNodes); size > maxFoldedHosts {
+		return tooLarge("the text of the job's host lists, written out,", size, maxFoldedHosts)
+	}
 	return nil
 }
 
-func distinctHosts(list string) ([]string, error) {
+func (p *Prepared) distinctHosts(list string) ([]string, error) {
 	if list == "" {
 		return nil, nil
 	}
 	names, err := hostlist.Expand(list)
 	if err != nil {
 		return nil, model.Refuse(model.UnknownNode, "%v", err)
+	}
+	if p.hostsNamed += len(names); p.hostsNamed > hostlist.MaxHosts {
+		return nil, model.Refuse(model.TooLarge, "the job's host lists have more than %d names in all", hostlist.MaxHosts)
 	}
 	slices.SortFunc(names, hostlist.Compare)
 	return slices.Compact(names), nil
