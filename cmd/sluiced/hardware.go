@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"strconv"
-	"strings"
 
 	"sluice/internal/binding"
 	"sluice/internal/getopt"
@@ -39,10 +38,8 @@ func runHardware(_ context.Context, c *call) error {
 	if step.CPUsPerTask+step.ThreadsPerCore > 0 || step.Distribution != (binding.Distribution{}) || step.CPUBind.Kind != "" {
 		return errors.New("the options that describe a step need --ntasks")
 	}
-	host, err := os.Hostname()
-	name, _, _ := strings.Cut(host, ".")
-	machine.Describe(os.Stdout, name)
-	return err
+	machine.Describe(os.Stdout, shortHostname())
+	return nil
 }
 
 func printBinding(machine *hardware.Machine, step hardware.Step) error {

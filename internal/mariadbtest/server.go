@@ -3,14 +3,15 @@ package mariadbtest
 
 import (
 	"database/sql"
+	"errors"
 	"fmt"
 	"net"
 	"os"
 	"os/exec"
-	"os/user"
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -19,12 +20,16 @@ import (
 	_ "github.com/go-sql-driver/mysql" // for creating databases
 )
 
+// nobody runs the server when the test runs as root, under which Galera's state transfer fails.
+const nobody = 65534
+
 // Server is a mariadbd with a data folder of its own.
 type Server struct {
 	Port int
 
 	t         testing.TB
 	dir       string
+	owner     *syscall.Credential
 	options   []string
 	process   *exec.Cmd
 	exited    chan struct{}
@@ -42,10 +47,6 @@ func Start(t testing.TB, options ...string) *Server {
 // New prepares a server without running it.
 func New(t testing.TB, options ...string) *Server {
 	t.Helper()
-	account, err := user.Current()
-	if err != nil {
-		t.Fatal(err)
-	}
 	// The folder of t.TempDir can be too long for a socket's path.
 	dir, err := os.MkdirTemp("", "mariadb")
 	if err != nil {
@@ -60,7 +61,7 @@ func New(t testing.TB, options ...string) *Server {
 	})
 	// Without grant tables there is nothing to install, so the server starts in an empty folder.
 	s.options = append([]string{
-		"--no-defaults", "--user=" + account.Username, "--datadir=" + filepath.Join(dir, "data"), "--tmpdir=" + dir,
+		"--no-defaults", "--datadir=" + filepath.Join(dir, "data"), "--tmpdir=" + dir,
 		"--socket=" + filepath.Join(dir, "socket"), "--log-error=" + filepath.Join(dir, "error.log"),
 		"--bind-address=127.0.0.1", "--port=" + strconv.Itoa(s.Port), "--skip-grant-tables", "--skip-name-resolve",
 		"--innodb-log-file-size=48M",
@@ -68,8 +69,16 @@ func New(t testing.TB, options ...string) *Server {
 	if err := os.Mkdir(filepath.Join(dir, "data"), 0o700); err != nil {
 		t.Fatal(err)
 	}
+	if os.Geteuid() == 0 {
+		s.owner = &syscall.Credential{Uid: nobody, Gid: nobody}
+		if err := errors.Join(os.Chown(dir, nobody, nobody), os.Chown(filepath.Join(dir, "data"), nobody, nobody)); err != nil {
+			t.Fatal(err)
+		}
+	}
 	// InnoDB cannot recover files that it has never once flushed, so they are made by a run that ends cleanly.
-	if err := s.command("--bootstrap", "--wsrep-on=OFF").Run(); err != nil {
+	setup := s.command("--bootstrap", "--wsrep-on=OFF")
+	setup.Stdin = strings.NewReader("CREATE DATABASE mysql;\n") // Galera keeps its state there
+	if err := setup.Run(); err != nil {
 		t.Fatalf("setting up MariaDB (Debian's mariadb-server): %v\n%s", err, s.log())
 	}
 	return s
@@ -81,7 +90,8 @@ func (s *Server) command(options ...string) *exec.Cmd {
 		program = "/usr/sbin/mariadbd" // not on an ordinary user's PATH
 	}
 	command := exec.Command(program, slices.Concat(s.options, options)...)
-	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	command.SysProcAttr = &syscall.SysProcAttr{Credential: s.owner, Pdeathsig: syscall.SIGKILL}
+	command.Dir = s.dir
 	return command
 }
 

@@ -12,8 +12,8 @@ import (
 
 // Attempt is one attempt at a job, with its finished steps in the order of their ids.
 type Attempt struct {
-	Job   *Job
-	Steps []*Step
+	Job   *Job    `json:"job"`
+	Steps []*Step `json:"steps,omitempty"`
 }
 
 // CompareAttempts is the order of history: by job id, and within one id the newest last.

@@ -35,6 +35,9 @@ type Store interface {
 	Steps(ctx context.Context, job model.JobKey, attempt int32) ([]*model.Step, error)
 }
 
+// ErrConfiguration is a failure to start that trying again will not mend.
+var ErrConfiguration = errors.New("the configuration cannot be used")
+
 // Options are what a controller starts from.
 type Options struct {
 	Store Store
@@ -104,9 +107,19 @@ func (c *Controller) load(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
+	jobs, readErr := stored.Jobs, error(nil)
+	stored.Jobs = func(yield func(*model.Job, error) bool) {
+		for job, err := range jobs {
+			if readErr = err; !yield(job, err) {
+				return
+			}
+		}
+	}
 	core, err := scheduler.New(options.Config, stored, now())
-	if err != nil {
-		return err
+	if readErr != nil {
+		return readErr
+	} else if err != nil {
+		return fmt.Errorf("%w: %w", ErrConfiguration, err)
 	}
 	c.pipeline = NewPipeline(core, options.Stamp, stored.Counters)
 	return nil

@@ -1,0 +1,145 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/url"
+	"sync"
+	"time"
+
+	"sluice/db"
+	"sluice/scheduler/model"
+	"sluice/server"
+	"sluice/server/control"
+)
+
+// claimEvery is how often a standby looks at the lease.
+const claimEvery = 200 * time.Millisecond
+
+// term is a controller's time as the leader: one epoch. All that is in it starts anew with the next.
+type term struct {
+	controller *control.Controller
+	server     *server.Server
+}
+
+// serve stands by and leads in turn until ctx ends. Began, if set, is called at the start of each term.
+func (s *site) serve(ctx context.Context, began func(term)) error {
+	failing := complaint{message: "cannot lead"}
+	for {
+		stamp, err := s.standBy(ctx)
+		if err != nil {
+			return err
+		}
+		err = s.lead(ctx, stamp, began)
+		s.follow("")
+		if !errors.Is(err, model.ErrFenced) {
+			if err := s.store.Release(stamp); err != nil {
+				slog.Debug("the lease is left to run out", "error", err)
+			}
+		}
+		switch {
+		case ctx.Err() != nil:
+			return nil
+		case errors.Is(err, db.ErrUnfit), errors.Is(err, control.ErrConfiguration):
+			return err
+		}
+		failing.make(err)
+		// A healthy standby gets its turn first.
+		pause(ctx, 2*claimEvery)
+	}
+}
+
+// standBy forwards requests to the leader until this controller has claimed the database.
+func (s *site) standBy(ctx context.Context) (model.Stamp, error) {
+	failing, following := complaint{message: "cannot read the lease"}, ""
+	for {
+		fence, err := s.claim(ctx)
+		switch {
+		case ctx.Err() != nil:
+			return model.Stamp{}, ctx.Err()
+		case errors.Is(err, db.ErrUnfit):
+			return model.Stamp{}, err
+		case err != nil:
+			failing.make(err)
+		case fence.Holder == s.holder:
+			s.follow("")
+			return fence.Stamp, nil
+		case fence.Holder != following:
+			following = fence.Holder
+			s.follow(following)
+			slog.Info("standing by", "leader", following)
+		}
+		pause(ctx, claimEvery)
+	}
+}
+
+// claim takes the lease if it is free, and returns the fence as it then is.
+func (s *site) claim(ctx context.Context) (db.Fence, error) {
+	looking, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	fence, err := s.store.Fence(looking)
+	if err == nil {
+		err = s.state.checkDatabase(fence)
+	}
+	if err != nil || fence.Holder != "" && fence.Holder != s.holder && s.dsn != "" {
+		return fence, err
+	}
+	// A newer controller may have changed the schema while this one stood by.
+	if _, err := s.store.Migrate(looking); err != nil {
+		return fence, err
+	}
+	if fence, err = s.store.Claim(s.holder); err != nil || fence.Holder != s.holder {
+		return fence, err
+	}
+	if known, err := s.state.cluster(); err != nil || known != "" {
+		return fence, err
+	}
+	return fence, s.state.setCluster(fence.Cluster)
+}
+
+// follow sends requests on to a leader, or answers 503 if there is none that can be reached.
+func (s *site) follow(leader string) {
+	target, err := url.Parse(leader)
+	if err != nil || target.Scheme != "https" {
+		target = nil
+	}
+	s.front.forward(server.Standby(s.keys, func() *url.URL { return target }))
+}
+
+// lead runs one term, and returns why it ended.
+func (s *site) lead(ctx context.Context, stamp model.Stamp, began func(term)) error {
+	start := time.Now()
+	if s.configPath != "" {
+		if err := s.loadConfig(); err != nil {
+			slog.Error("the configuration file cannot be used now; keeping what it said before", "error", err)
+		}
+	}
+	var workers sync.WaitGroup
+	defer workers.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	controller, err := control.Start(ctx, control.Options{
+		Store: s.store, Stamp: stamp, Config: s.config, Log: slog.Default(), Patience: s.patience,
+	})
+	if err != nil {
+		return err
+	}
+	handler, err := server.New(ctx, server.Options{
+		Controller: controller, Keys: s.keys, LogLevel: &logLevel, OwnerOnly: s.ownerOnly,
+	})
+	if err != nil {
+		cancel()
+		_ = controller.Wait() // it says only that it was told to stop
+		return err
+	}
+	workers.Go(func() { s.retention.enforce(ctx, s.store, controller) })
+	s.front.route(handler)
+	slog.Info("leading", "cluster", stamp.Cluster, "epoch", stamp.Epoch, "loaded_in", time.Since(start).Round(time.Millisecond))
+	if began != nil {
+		began(term{controller, handler})
+	}
+	err = controller.Wait()
+	s.config = controller.Snapshot().Config
+	return err
+}

@@ -1,0 +1,140 @@
+package main
+
+import (
+	"context"
+	"errors"
+
+	"log/slog"
+	"os"
+	"slices"
+	"time"
+
+	"sluice/db"
+	"sluice/internal/getopt"
+	"sluice/internal/slurmconf"
+	"sluice/server/auth"
+)
+
+// site is what `up` and `controller` share: a controller with its state, its database and its listeners.
+type site struct {
+	storage
+	retention
+	front
+	configPath string
+
+	// holder is the controller's name in the lease. If it is a URL, standbys forward requests to it.
+	holder string
+	// admit, if set, is a further check of the database before it is claimed.
+	admit func(db.Fence) error
+	// patience is how long a leader outlasts the database's absence.
+	patience time.Duration
+	// ownerOnly refuses the jobs of other users, which the nodes could not run.
+	ownerOnly bool
+
+	config *slurmconf.Config
+	lock   *os.File
+	store  *db.Store
+	keys   *auth.Keys
+}
+
+func (s *site) parse(c *call, configHelp string, options ...getopt.Option) error {
+	_, err := s.storage.parse(c, slices.Concat(
+		[]getopt.Option{{Long: "config", Value: "FILE", Set: getopt.Text(&s.configPath), Help: configHelp}},
+		options, s.front.options(), s.retention.options()))
+	if err != nil {
+		return err
+	}
+	return s.retention.check()
+}
+
+// loadConfig reads the configuration file, and keeps what it had if the file cannot be used.
+func (s *site) loadConfig() error {
+	config, err := slurmconf.Load(s.configPath)
+	if err == nil {
+		err = errors.Join(config.Refusal(), auth.CheckIssuers(config.Auth))
+	}
+	if err != nil {
+		return err
+	}
+	if warning := config.Warning(); warning != "" && (s.config == nil || s.config.Warning() != warning) {
+		slog.Warn(warning)
+	}
+	s.config = config
+	return nil
+}
+
+// openState locks the state folder, waits for the database, checks that the two belong together, and reads the keys.
+func (s *site) openState(ctx context.Context) (err error) {
+	if s.lock, err = s.state.lock(); err != nil {
+		return err
+	}
+	if err := os.RemoveAll(s.state.path("env")); err != nil {
+		return err
+	}
+	for waiting := (complaint{message: "waiting for the database"}); ; {
+		if err = s.openDatabase(ctx); err == nil {
+			break
+		} else if s.dsn == "" || errors.Is(err, db.ErrUnfit) {
+			return err
+		}
+		waiting.make(err)
+		if !pause(ctx, claimEvery) {
+			return ctx.Err()
+		}
+	}
+	s.keys, err = auth.OpenKeys(s.state.keys())
+	return err
+}
+
+func (s *site) openDatabase(ctx context.Context) (err error) {
+	if s.store == nil {
+		if s.store, _, err = s.storage.open(ctx); err != nil {
+			return err
+		}
+	}
+	fence, err := s.store.Fence(ctx)
+	if err == nil && s.admit != nil {
+		err = s.admit(fence)
+	}
+	if err != nil {
+		return err
+	}
+	return s.state.checkDatabase(fence)
+}
+
+// close undoes whatever was opened. Being told to stop is no failure.
+func (s *site) close(result *error) {
+	if errors.Is(*result, context.Canceled) {
+		*result = nil
+	}
+	s.front.close()
+	if s.store != nil {
+		*result = errors.Join(*result, s.store.Close())
+	}
+	if s.lock != nil {
+		*result = errors.Join(*result, s.lock.Close())
+	}
+}
+
+// pause waits, and reports whether ctx is still live.
+func pause(ctx context.Context, length time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(length):
+		return true
+	}
+}
+
+// complaint logs a trouble that lasts, at most once every few seconds.
+type complaint struct {
+	message string
+	last    time.Time
+}
+
+func (c *complaint) make(err error) {
+	if time.Since(c.last) > 10*time.Second {
+		c.last = time.Now()
+		slog.Warn(c.message, "error", err)
+	}
+}

@@ -1,0 +1,97 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+
+	"sluice/internal/getopt"
+	"sluice/internal/slurmconf"
+	"sluice/nodeagent/hardware"
+)
+
+// localCluster is a controller and an agent for all of its nodes, in one process.
+type localCluster struct {
+	site
+	listen string
+	url    string
+}
+
+func runUp(ctx context.Context, c *call) (err error) {
+	cluster := &localCluster{listen: "127.0.0.1:6820"}
+	defer cluster.close(&err)
+	if err := cluster.parse(c, "Run every node of this slurm.conf here (default: this machine, in one partition).", getopt.Option{
+		Long: "listen", Value: "HOST:PORT", Set: getopt.Text(&cluster.listen),
+		Help: "Serve the API here, with TLS unless on loopback. Port 0 picks a free one (default 127.0.0.1:6820).",
+	}); err != nil {
+		return err
+	}
+	cluster.holder, cluster.ownerOnly = hostname()+":"+string(cluster.state), os.Geteuid() != 0
+	if err := cluster.configure(); err != nil {
+		return err
+	}
+	if err := cluster.openState(ctx); err != nil {
+		return err
+	}
+	if err := cluster.openListeners(); err != nil {
+		return err
+	}
+	return cluster.run(ctx)
+}
+
+func (l *localCluster) configure() error {
+	if l.configPath != "" {
+		return l.loadConfig()
+	}
+	machine, err := hardware.Read(os.DirFS("/"))
+	if err != nil {
+		return fmt.Errorf("reading this machine's hardware: %w", err)
+	}
+	l.config = slurmconf.ForMachine(machine.Node(shortHostname()))
+	return nil
+}
+
+func (l *localCluster) openListeners() error {
+	l.follow("")
+	if err := l.listenLocal(l.state.socket()); err != nil {
+		return err
+	}
+	listener, err := bind("--listen", l.listen)
+	if err != nil {
+		return err
+	}
+	host, port := reachableAt(l.listen, listener)
+	if l.allowsPlain(listener) && l.certFile == "" && l.keyFile == "" {
+		l.url = "http://" + net.JoinHostPort(host, port)
+		l.accept(listener)
+		return nil
+	}
+	l.url = "https://" + net.JoinHostPort(host, port)
+	return l.acceptTLS(listener, l.keys, host)
+}
+
+func (l *localCluster) run(ctx context.Context) error {
+	if _, err := linkCommands(l.state.path("bin")); err != nil {
+		return err
+	}
+	return l.serve(ctx, func(t term) {
+		if err := l.announce(ctx, t); err != nil {
+			slog.Error("cannot write the env file", "error", err)
+		}
+	})
+}
+
+// announce writes the env file, which tells scripts that the cluster is up.
+func (l *localCluster) announce(ctx context.Context, t term) error {
+	token, err := t.server.OwnerToken(ctx)
+	if err != nil {
+		return err
+	}
+	if err := writeEnv(l.state, l.url, token); err != nil {
+		return err
+	}
+	slog.Info("the cluster is up; source the env file to use it", "env", l.state.path("env"), "url", l.url)
+	return nil
+}
