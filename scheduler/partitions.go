@@ -95,13 +95,17 @@ func (c *Core) newPartition(conf slurmconf.Partition) *Partition {
 	for _, name := range conf.Nodes {
 		node := c.Node(name)
 		partition.nodes.Set(uint(node.Index))
-		whole := model.Share{CPUs: node.Conf.CPUs, MemoryMB: node.Conf.MemoryMB}
-		for _, gres := range node.Conf.GRES {
-			whole.GRES = append(whole.GRES, model.Grant{Name: gres.Name, Type: gres.Type, Count: gres.Count})
-		}
-		addShare(&partition.Total, &whole)
+		addShare(&partition.Total, new(wholeOf(node.Conf)))
 	}
 	return partition
+}
+
+func wholeOf(node *slurmconf.Node) model.Share {
+	whole := model.Share{CPUs: node.CPUs, MemoryMB: node.MemoryMB}
+	for _, gres := range node.GRES {
+		whole.GRES = append(whole.GRES, model.Grant{Name: gres.Name, Type: gres.Type, Count: gres.Count})
+	}
+	return whole
 }
 
 // Has reports that a node is in the partition.

@@ -137,3 +137,24 @@ func (c *Core) stopOverspent() {
 }
 
 func minutesOf(seconds limit.Limit) float64 { return float64(seconds.NumberOr(withoutLimit)) / 60 }
+
+// Capacity is all that the configured nodes and licences have. A node bills what its dearest partition would charge for it.
+func (s *Snapshot) Capacity() limits.Amounts {
+	capacity := limits.Amounts{}
+	for node := range s.Nodes() {
+		whole, billing := Total([]model.Share{wholeOf(node.Conf)}), int64(0)
+		for _, partition := range s.partitions {
+			if partition.Has(node) {
+				billing = max(billing, s.billing(&model.Spec{}, partition, whole))
+			}
+		}
+		for name, amount := range amountsOf(whole, "") {
+			capacity[name] += amount
+		}
+		capacity[limits.Billing] += float64(billing)
+	}
+	for _, license := range s.licenses {
+		capacity["license/"+strings.ToLower(license.Name)] = float64(license.Total)
+	}
+	return capacity
+}

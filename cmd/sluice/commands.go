@@ -3,12 +3,16 @@ package main
 import (
 	"sluice/internal/cli"
 	"sluice/internal/cli/sacct"
+	"sluice/internal/cli/sacctmgr"
 	"sluice/internal/cli/sbatch"
 	"sluice/internal/cli/scancel"
 	"sluice/internal/cli/scontrol"
 	"sluice/internal/cli/sdiag"
 	"sluice/internal/cli/sinfo"
+	"sluice/internal/cli/sprio"
 	"sluice/internal/cli/squeue"
+	"sluice/internal/cli/sreport"
+	"sluice/internal/cli/sshare"
 	"sluice/internal/cli/token"
 	"sluice/internal/cli/why"
 )
@@ -29,6 +33,10 @@ var commands = []cli.Command{
 
 	// Accounting.
 	{Name: "sacct", About: "Show jobs and steps, past and present.", Main: sacct.Main},
+	{Name: "sacctmgr", About: "Show or change accounts, users, limits and QOS.", Main: sacctmgr.Main},
+	{Name: "sshare", About: "Show shares, usage and fair-share factors.", Main: sshare.Main},
+	{Name: "sprio", About: "Show what waiting jobs' priorities are made of.", Main: sprio.Main},
+	{Name: "sreport", About: "Report usage by account, user or job size.", Main: sreport.Main},
 
 	// Run by the node agent.
 }

@@ -6,5 +6,6 @@ var commands = []command{
 	{"migrate", "Bring the database's schema up to date.", runMigrate},
 	{"backup", "Write the database and the keys to one file, while the cluster runs.", runBackup},
 	{"restore", "Fill an empty database, of either kind, from a backup.", runRestore},
+	{"check", "Read a slurm.conf, and say what becomes of each setting.", runCheck},
 	{"hardware", "Print this machine as a line for slurm.conf, or how tasks would be bound on it.", runHardware},
 }

@@ -10,5 +10,8 @@ var Slurm = []string{
 	"scontrol",
 	"sdiag",
 	"sinfo",
+	"sprio",
 	"squeue",
+	"sreport",
+	"sshare",
 }

@@ -5,7 +5,32 @@ package sluicev1
 
 import (
 	"sluice/internal/limit"
+	"sluice/internal/quota"
 )
+
+// Defines values for DirectoryAction.
+const (
+	DirectoryActionAdd    DirectoryAction = "add"
+	DirectoryActionModify DirectoryAction = "modify"
+	DirectoryActionPut    DirectoryAction = "put"
+	DirectoryActionRemove DirectoryAction = "remove"
+)
+
+// Valid indicates whether the value is a known member of the DirectoryAction enum.
+func (e DirectoryAction) Valid() bool {
+	switch e {
+	case DirectoryActionAdd:
+		return true
+	case DirectoryActionModify:
+		return true
+	case DirectoryActionPut:
+		return true
+	case DirectoryActionRemove:
+		return true
+	default:
+		return false
+	}
+}
 
 // Defines values for JobRequestHint.
 const (
@@ -88,6 +113,38 @@ func (e JobRequestSharing) Valid() bool {
 	}
 }
 
+// Account defines model for Account.
+type Account struct {
+	// Coordinators With those of the accounts above.
+	Coordinators    []string `json:"coordinators,omitempty,omitzero"`
+	Description     string   `json:"description,omitempty,omitzero"`
+	Name            string   `json:"name"`
+	Organization    string   `json:"organization,omitempty,omitzero"`
+	OwnCoordinators []string `json:"own_coordinators,omitempty,omitzero"`
+}
+
+// AccountChange defines model for AccountChange.
+type AccountChange struct {
+	// Coordinators Names that replace a list, or +name and -name to amend it. Empty clears it, and absent leaves it.
+	Coordinators ListChange `json:"coordinators,omitzero"`
+	Description  *string    `json:"description,omitempty"`
+	Name         string     `json:"name"`
+	Organization *string    `json:"organization,omitempty"`
+}
+
+// AccountingUser defines model for AccountingUser.
+type AccountingUser struct {
+	// AdminLevel None, Operator or Administrator.
+	AdminLevel string `json:"admin_level"`
+
+	// Coordinates Accounts, with those below them.
+	Coordinates    []string `json:"coordinates,omitempty,omitzero"`
+	DefaultAccount string   `json:"default_account,omitempty,omitzero"`
+	DefaultWCKey   string   `json:"default_wckey,omitempty,omitzero"`
+	Name           string   `json:"name"`
+	WCKeys         []string `json:"wckeys,omitempty,omitzero"`
+}
+
 // Agent defines model for Agent.
 type Agent struct {
 	// ExpireTime Of its newest certificate.
@@ -115,6 +172,117 @@ type Amount struct {
 
 // Amounts Trackable resources, in the order cpu, mem, node, billing, then the others.
 type Amounts = []Amount
+
+// Association A place in a cluster's tree of accounts. That of an account has no user. Values include what is inherited.
+type Association struct {
+	Account string `json:"account"`
+	Cluster string `json:"cluster"`
+	Comment string `json:"comment,omitempty,omitzero"`
+
+	// Default This is the user's default account.
+	Default    bool   `json:"default,omitempty,omitzero"`
+	DefaultQOS string `json:"default_qos,omitempty,omitzero"`
+	ID         int64  `json:"id"`
+
+	// Limits Limits by their names in sacctmgr, such as MaxJobs, GrpSubmitJobs or MaxWallDurationPerJob. A limit on a resource has a dot and the resource after its name, as in GrpTRES.cpu or MaxTRESPerUser.gres/gpu. In a change, those left out stay and "unlimited" removes one.
+	Limits Limits `json:"limits,omitempty,omitzero"`
+
+	// Lineage The accounts from below root down to this one.
+	Lineage []string `json:"lineage,omitempty,omitzero"`
+
+	// Own What is set on the association itself.
+	Own AssociationOwn `json:"own,omitempty,omitzero"`
+
+	// Parent The account above an account.
+	Parent    string `json:"parent,omitempty,omitzero"`
+	ParentID  int64  `json:"parent_id,omitempty,omitzero"`
+	Partition string `json:"partition,omitempty,omitzero"`
+
+	// Priority A number for which zero and absent differ.
+	Priority         Optional `json:"priority,omitempty,omitzero"`
+	QOS              []string `json:"qos,omitempty,omitzero"`
+	Shares           int64    `json:"shares,omitempty,omitzero"`
+	User             string   `json:"user,omitempty,omitzero"`
+	UsesParentShares bool     `json:"uses_parent_shares,omitempty,omitzero"`
+}
+
+// AssociationChange Adding an association also creates its account, or its user, if need be.
+type AssociationChange struct {
+	Account string `json:"account"`
+
+	// Cluster Absent is this one.
+	Cluster    string  `json:"cluster,omitempty,omitzero"`
+	Comment    *string `json:"comment,omitempty"`
+	DefaultQOS *string `json:"default_qos,omitempty"`
+
+	// Limits Limits by their names in sacctmgr, such as MaxJobs, GrpSubmitJobs or MaxWallDurationPerJob. A limit on a resource has a dot and the resource after its name, as in GrpTRES.cpu or MaxTRESPerUser.gres/gpu. In a change, those left out stay and "unlimited" removes one.
+	Limits    Limits `json:"limits,omitempty,omitzero"`
+	Parent    string `json:"parent,omitempty,omitzero"`
+	Partition string `json:"partition,omitempty,omitzero"`
+
+	// Priority A number, or "unlimited". Absent where it is not set.
+	Priority Limit `json:"priority,omitempty,omitzero"`
+
+	// QOS Names that replace a list, or +name and -name to amend it. Empty clears it, and absent leaves it.
+	QOS        ListChange `json:"qos,omitzero"`
+	ResetUsage bool       `json:"reset_usage,omitempty,omitzero"`
+
+	// Shares A number, or "unlimited". Absent where it is not set.
+	Shares Limit  `json:"shares,omitempty,omitzero"`
+	User   string `json:"user,omitempty,omitzero"`
+
+	// UsesParentShares Setting shares turns this off.
+	UsesParentShares bool `json:"uses_parent_shares,omitempty,omitzero"`
+}
+
+// AssociationOwn What is set on the association itself.
+type AssociationOwn struct {
+	DefaultQOS string `json:"default_qos,omitempty,omitzero"`
+
+	// Limits Limits by their names in sacctmgr, such as MaxJobs, GrpSubmitJobs or MaxWallDurationPerJob. A limit on a resource has a dot and the resource after its name, as in GrpTRES.cpu or MaxTRESPerUser.gres/gpu. In a change, those left out stay and "unlimited" removes one.
+	Limits Limits `json:"limits,omitempty,omitzero"`
+
+	// Priority A number for which zero and absent differ.
+	Priority Optional `json:"priority,omitempty,omitzero"`
+
+	// QOS Names that replace a list, or +name and -name to amend it. Empty clears it, and absent leaves it.
+	QOS ListChange `json:"qos,omitzero"`
+}
+
+// AssociationShare defines model for AssociationShare.
+type AssociationShare struct {
+	Account        string  `json:"account"`
+	EffectiveUsage float64 `json:"effective_usage,omitempty,omitzero"`
+
+	// Factor From 0 to 1. Under Fair Tree only a user has one.
+	Factor float64 `json:"factor,omitempty,omitzero"`
+	ID     int64   `json:"id"`
+
+	// Level Fair Tree's shares over usage among siblings.
+	Level         float64 `json:"level,omitempty,omitzero"`
+	LevelInfinite bool    `json:"level_infinite,omitempty,omitzero"`
+
+	// MinutesLimit Trackable resources, in the order cpu, mem, node, billing, then the others.
+	MinutesLimit Amounts `json:"minutes_limit,omitempty,omitzero"`
+
+	// MinutesSpent Trackable resources, in the order cpu, mem, node, billing, then the others.
+	MinutesSpent Amounts `json:"minutes_spent,omitempty,omitzero"`
+	NormalShares float64 `json:"normal_shares,omitempty,omitzero"`
+	NormalUsage  float64 `json:"normal_usage,omitempty,omitzero"`
+
+	// Parent The account that it is in.
+	Parent    string `json:"parent,omitempty,omitzero"`
+	Partition string `json:"partition,omitempty,omitzero"`
+
+	// RunningMinutes Trackable resources, in the order cpu, mem, node, billing, then the others.
+	RunningMinutes Amounts `json:"running_minutes,omitempty,omitzero"`
+	Shares         int64   `json:"shares,omitempty,omitzero"`
+
+	// Usage Billing-seconds, after decay.
+	Usage            float64 `json:"usage,omitempty,omitzero"`
+	User             string  `json:"user,omitempty,omitzero"`
+	UsesParentShares bool    `json:"uses_parent_shares,omitempty,omitzero"`
+}
 
 // Caller defines model for Caller.
 type Caller struct {
@@ -199,6 +367,44 @@ type Diagnostics struct {
 
 	// Since When counting began.
 	Since int64 `json:"since,omitempty,omitzero"`
+}
+
+// Directory defines model for Directory.
+type Directory struct {
+	Accounts []Account `json:"accounts,omitempty,omitzero"`
+
+	// Associations By cluster, each account before its users and then the accounts in it.
+	Associations []Association `json:"associations,omitempty,omitzero"`
+
+	// Cluster The name of this cluster.
+	Cluster  string            `json:"cluster"`
+	Clusters []string          `json:"clusters,omitempty,omitzero"`
+	QOS      []QOS             `json:"qos,omitempty,omitzero"`
+	TRES     []TrackedResource `json:"tres,omitempty,omitzero"`
+	Users    []AccountingUser  `json:"users,omitempty,omitzero"`
+}
+
+// DirectoryAction add leaves alone what exists, modify refuses what does not, and put does either.
+type DirectoryAction string
+
+// DirectoryChange An action on exactly one thing. A field that is left out stays as it is.
+type DirectoryChange struct {
+	Account *AccountChange `json:"account,omitempty"`
+
+	// Action add leaves alone what exists, modify refuses what does not, and put does either.
+	Action      DirectoryAction    `json:"action"`
+	Association *AssociationChange `json:"association,omitempty"`
+	Cluster     string             `json:"cluster,omitempty,omitzero"`
+	QOS         *QOSChange         `json:"qos,omitempty"`
+	User        *UserChange        `json:"user,omitempty"`
+}
+
+// DirectoryChanges defines model for DirectoryChanges.
+type DirectoryChanges struct {
+	Changes []DirectoryChange `json:"changes"`
+
+	// DryRun Tell what would be done, and do nothing.
+	DryRun bool `json:"dry_run,omitempty,omitzero"`
 }
 
 // ExpectedStart When and where a tested job would start, where that can be told.
@@ -493,6 +699,18 @@ type JobList struct {
 
 	// Unknown The ids asked for that name no job in the queue.
 	Unknown []string `json:"unknown,omitempty,omitzero"`
+}
+
+// JobPriority The priority is the sum of each factor times its weight, less nice. One that an operator fixed has no factors.
+type JobPriority struct {
+	Account   string          `json:"account,omitempty,omitzero"`
+	Factors   PriorityFactors `json:"factors,omitempty,omitzero"`
+	ID        int64           `json:"id"`
+	Nice      int32           `json:"nice,omitempty,omitzero"`
+	Partition string          `json:"partition"`
+	Priority  int64           `json:"priority"`
+	QOS       string          `json:"qos,omitempty,omitzero"`
+	User      string          `json:"user,omitempty,omitzero"`
 }
 
 // JobRequest What to run and what it needs. Only the script is required. Its #SBATCH lines are read too, and a field given here replaces the line that sets the same thing.
@@ -889,6 +1107,12 @@ type LicenseList struct {
 // Limit A number, or "unlimited". Absent where it is not set.
 type Limit = limit.Limit
 
+// Limits Limits by their names in sacctmgr, such as MaxJobs, GrpSubmitJobs or MaxWallDurationPerJob. A limit on a resource has a dot and the resource after its name, as in GrpTRES.cpu or MaxTRESPerUser.gres/gpu. In a change, those left out stay and "unlimited" removes one.
+type Limits = quota.Limits
+
+// ListChange Names that replace a list, or +name and -name to amend it. Empty clears it, and absent leaves it.
+type ListChange = []string
+
 // LoggingUpdate defines model for LoggingUpdate.
 type LoggingUpdate struct {
 	// Flags Debug flags to turn on, as +NAME, or off, as -NAME.
@@ -1088,6 +1312,23 @@ type PartitionList struct {
 	Partitions []Partition `json:"partitions"`
 }
 
+// PriorityFactors defines model for PriorityFactors.
+type PriorityFactors struct {
+	Age         float64            `json:"age,omitempty,omitzero"`
+	Association float64            `json:"association,omitempty,omitzero"`
+	FairShare   float64            `json:"fair_share,omitempty,omitzero"`
+	JobSize     float64            `json:"job_size,omitempty,omitzero"`
+	Partition   float64            `json:"partition,omitempty,omitzero"`
+	QOS         float64            `json:"qos,omitempty,omitzero"`
+	TRES        map[string]float64 `json:"tres,omitempty,omitzero"`
+}
+
+// PriorityList defines model for PriorityList.
+type PriorityList struct {
+	Priorities []JobPriority   `json:"priorities"`
+	Weights    PriorityFactors `json:"weights"`
+}
+
 // Problem An error, as in RFC 9457.
 type Problem struct {
 	// Code A stable name for the kind of error, such as unknown-job.
@@ -1104,6 +1345,62 @@ type Problem struct {
 
 	// Title Slurm's phrase for this kind of error, such as "Invalid job id specified".
 	Title string `json:"title"`
+}
+
+// QOS defines model for QOS.
+type QOS struct {
+	Description string `json:"description,omitempty,omitzero"`
+
+	// Flags Such as DenyOnLimit.
+	Flags        []string `json:"flags,omitempty,omitzero"`
+	GraceSeconds int64    `json:"grace_seconds,omitempty,omitzero"`
+	ID           int64    `json:"id"`
+	LimitFactor  *float64 `json:"limit_factor,omitempty"`
+
+	// Limits Limits by their names in sacctmgr, such as MaxJobs, GrpSubmitJobs or MaxWallDurationPerJob. A limit on a resource has a dot and the resource after its name, as in GrpTRES.cpu or MaxTRESPerUser.gres/gpu. In a change, those left out stay and "unlimited" removes one.
+	Limits  Limits   `json:"limits,omitempty,omitzero"`
+	Name    string   `json:"name"`
+	Preempt []string `json:"preempt,omitempty,omitzero"`
+
+	// PreemptExemptSeconds A number for which zero and absent differ.
+	PreemptExemptSeconds Optional `json:"preempt_exempt_seconds,omitempty,omitzero"`
+
+	// PreemptMode CANCEL, REQUEUE or SUSPEND. Absent is the cluster's.
+	PreemptMode    string   `json:"preempt_mode,omitempty,omitzero"`
+	Priority       int64    `json:"priority,omitempty,omitzero"`
+	UsageFactor    float64  `json:"usage_factor,omitempty,omitzero"`
+	UsageThreshold *float64 `json:"usage_threshold,omitempty"`
+}
+
+// QOSChange A negative factor or threshold, like "unlimited" for a number, brings back the default.
+type QOSChange struct {
+	Description *string `json:"description,omitempty"`
+
+	// Flags Names that replace a list, or +name and -name to amend it. Empty clears it, and absent leaves it.
+	Flags ListChange `json:"flags,omitzero"`
+
+	// GraceSeconds A number, or "unlimited". Absent where it is not set.
+	GraceSeconds Limit    `json:"grace_seconds,omitempty,omitzero"`
+	LimitFactor  *float64 `json:"limit_factor,omitempty"`
+
+	// Limits Limits by their names in sacctmgr, such as MaxJobs, GrpSubmitJobs or MaxWallDurationPerJob. A limit on a resource has a dot and the resource after its name, as in GrpTRES.cpu or MaxTRESPerUser.gres/gpu. In a change, those left out stay and "unlimited" removes one.
+	Limits Limits `json:"limits,omitempty,omitzero"`
+	Name   string `json:"name"`
+
+	// Preempt Names that replace a list, or +name and -name to amend it. Empty clears it, and absent leaves it.
+	Preempt ListChange `json:"preempt,omitzero"`
+
+	// PreemptExemptSeconds A number, or "unlimited". Absent where it is not set.
+	PreemptExemptSeconds Limit `json:"preempt_exempt_seconds,omitempty,omitzero"`
+
+	// PreemptMode CLUSTER, CANCEL, REQUEUE or SUSPEND.
+	PreemptMode string `json:"preempt_mode,omitempty,omitzero"`
+
+	// Priority A number, or "unlimited". Absent where it is not set.
+	Priority       Limit    `json:"priority,omitempty,omitzero"`
+	ResetUsage     bool     `json:"reset_usage,omitempty,omitzero"`
+	UsageFactor    *float64 `json:"usage_factor,omitempty"`
+	UsageThreshold *float64 `json:"usage_threshold,omitempty"`
 }
 
 // RequeueRequest defines model for RequeueRequest.
@@ -1123,6 +1420,13 @@ type Setting struct {
 // Settings Keys and values as in slurm.conf.
 type Settings struct {
 	Settings []Setting `json:"settings"`
+}
+
+// ShareList defines model for ShareList.
+type ShareList struct {
+	Cluster  string             `json:"cluster"`
+	FairTree bool               `json:"fair_tree,omitempty,omitzero"`
+	Shares   []AssociationShare `json:"shares"`
 }
 
 // SignalRequest defines model for SignalRequest.
@@ -1245,6 +1549,40 @@ type TokenRequest struct {
 	User string `json:"user,omitempty,omitzero"`
 }
 
+// TrackedResource defines model for TrackedResource.
+type TrackedResource struct {
+	ID   int32  `json:"id"`
+	Name string `json:"name"`
+}
+
+// Transaction defines model for Transaction.
+type Transaction struct {
+	Account string `json:"account,omitempty,omitzero"`
+
+	// Action add leaves alone what exists, modify refuses what does not, and put does either.
+	Action  DirectoryAction `json:"action"`
+	Actor   string          `json:"actor"`
+	Cluster string          `json:"cluster,omitempty,omitzero"`
+
+	// Entity cluster, account, user, association or qos.
+	Entity string `json:"entity"`
+
+	// Info The fields that changed.
+	Info string `json:"info,omitempty,omitzero"`
+
+	// Name Absent for an association.
+	Name      string `json:"name,omitempty,omitzero"`
+	Partition string `json:"partition,omitempty,omitzero"`
+	Time      int64  `json:"time"`
+	User      string `json:"user,omitempty,omitzero"`
+}
+
+// TransactionList defines model for TransactionList.
+type TransactionList struct {
+	Transactions []Transaction `json:"transactions"`
+	Warnings     []string      `json:"warnings,omitempty,omitzero"`
+}
+
 // UpdateRequest defines model for UpdateRequest.
 type UpdateRequest struct {
 	// Jobs Jobs that match every field given, of which there must be at least one. Without ids, jobs that have ended and jobs that the caller may not change are passed over.
@@ -1268,6 +1606,41 @@ type Usage struct {
 	WriteBytes int64 `json:"write_bytes,omitempty,omitzero"`
 }
 
+// UsageReport defines model for UsageReport.
+type UsageReport struct {
+	// Capacity Trackable resources, in the order cpu, mem, node, billing, then the others.
+	Capacity Amounts    `json:"capacity,omitempty,omitzero"`
+	Cluster  string     `json:"cluster"`
+	Usage    []UsageSum `json:"usage"`
+}
+
+// UsageSum defines model for UsageSum.
+type UsageSum struct {
+	Account string `json:"account"`
+
+	// CPUs Of each job, with by_size.
+	CPUs int64 `json:"cpus,omitempty,omitzero"`
+	Jobs int64 `json:"jobs,omitempty,omitzero"`
+
+	// Seconds Trackable resources, in the order cpu, mem, node, billing, then the others.
+	Seconds Amounts `json:"seconds,omitempty,omitzero"`
+	User    string  `json:"user"`
+	WCKey   string  `json:"wckey,omitempty,omitzero"`
+}
+
+// UserChange defines model for UserChange.
+type UserChange struct {
+	// AdminLevel None, Operator or Administrator.
+	AdminLevel     string `json:"admin_level,omitempty,omitzero"`
+	DefaultAccount string `json:"default_account,omitempty,omitzero"`
+	DefaultWCKey   string `json:"default_wckey,omitempty,omitzero"`
+	Name           string `json:"name"`
+	NewName        string `json:"new_name,omitempty,omitzero"`
+
+	// WCKeys Names that replace a list, or +name and -name to amend it. Empty clears it, and absent leaves it.
+	WCKeys ListChange `json:"wckeys,omitzero"`
+}
+
 // WaitResult defines model for WaitResult.
 type WaitResult struct {
 	// Done False where the time ran out.
@@ -1285,6 +1658,21 @@ type JobID = string
 
 // Name defines model for Name.
 type Name = string
+
+// GetDirectoryParams defines parameters for GetDirectory.
+type GetDirectoryParams struct {
+	// Parts Any of clusters, accounts, users, associations, qos and tres. Absent is all.
+	Parts []string `form:"parts,omitempty" json:"parts,omitempty,omitzero"`
+
+	// Users Only these users, and only their associations.
+	Users []string `form:"users,omitempty" json:"users,omitempty,omitzero"`
+
+	// Accounts Only these accounts, and only the associations in them.
+	Accounts []string `form:"accounts,omitempty" json:"accounts,omitempty,omitzero"`
+
+	// QOS Only these QOS.
+	QOS []string `form:"qos,omitempty" json:"qos,omitempty,omitzero"`
+}
 
 // ListHistoryParams defines parameters for ListHistory.
 type ListHistoryParams struct {
@@ -1481,8 +1869,53 @@ type ListNodesParams struct {
 	Partitions []string `form:"partitions,omitempty" json:"partitions,omitempty,omitzero"`
 }
 
+// ListPrioritiesParams defines parameters for ListPriorities.
+type ListPrioritiesParams struct {
+	IDs []string `form:"ids,omitempty" json:"ids,omitempty,omitzero"`
+
+	// Users Names or numbers.
+	Users       []string `form:"users,omitempty" json:"users,omitempty,omitzero"`
+	Partitions  []string `form:"partitions,omitempty" json:"partitions,omitempty,omitzero"`
+	WeightsOnly bool     `form:"weights_only,omitempty" json:"weights_only,omitempty,omitzero"`
+}
+
+// ListSharesParams defines parameters for ListShares.
+type ListSharesParams struct {
+	// Accounts Only these accounts and their users.
+	Accounts []string `form:"accounts,omitempty" json:"accounts,omitempty,omitzero"`
+
+	// Users Of users, only these.
+	Users []string `form:"users,omitempty" json:"users,omitempty,omitzero"`
+}
+
+// ListTransactionsParams defines parameters for ListTransactions.
+type ListTransactionsParams struct {
+	Since int64 `form:"since,omitempty" json:"since,omitempty,omitzero"`
+	Until int64 `form:"until,omitempty" json:"until,omitempty,omitzero"`
+}
+
+// GetUsageParams defines parameters for GetUsage.
+type GetUsageParams struct {
+	Since      int64    `form:"since" json:"since"`
+	Until      int64    `form:"until" json:"until"`
+	Users      []string `form:"users,omitempty" json:"users,omitempty,omitzero"`
+	Partitions []string `form:"partitions,omitempty" json:"partitions,omitempty,omitzero"`
+
+	// BySize Keep jobs with different numbers of CPUs apart.
+	BySize bool `form:"by_size,omitempty" json:"by_size,omitempty,omitzero"`
+}
+
+// RebuildUsageParams defines parameters for RebuildUsage.
+type RebuildUsageParams struct {
+	// Since Count from then. Absent is the start of the reset period, or of history.
+	Since int64 `form:"since,omitempty" json:"since,omitempty,omitzero"`
+}
+
 // IssueCertificateJSONRequestBody defines body for IssueCertificate for application/json ContentType.
 type IssueCertificateJSONRequestBody = CertificateRequest
+
+// ChangeDirectoryJSONRequestBody defines body for ChangeDirectory for application/json ContentType.
+type ChangeDirectoryJSONRequestBody = DirectoryChanges
 
 // SubmitJobJSONRequestBody defines body for SubmitJob for application/json ContentType.
 type SubmitJobJSONRequestBody = JobRequest

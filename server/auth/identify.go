@@ -243,7 +243,7 @@ func (c check) caller(ctx context.Context, name string) (*Caller, error) {
 	}
 	caller := &Caller{Superuser: user.UID == 0 || user.UID == owner || user.Name == c.conf.SlurmUser}
 	caller.User = model.User{Name: user.Name, UID: user.UID, Group: user.Group, GID: user.GID}
-	caller.Groups = user.Groups
+	caller.Groups, caller.Role = user.Groups, c.snapshot.Directory.Role(user.Name)
 	if caller.Superuser {
 		caller.Role = model.RoleAdministrator
 	}

@@ -39,6 +39,8 @@ type Service struct {
 	baseline atomic.Pointer[sluicev1.Diagnostics]
 	// tokenChanges is held from reading the stored tokens until a change to them is committed.
 	tokenChanges sync.Mutex
+	// recounting is held while usage is rebuilt from history.
+	recounting sync.Mutex
 }
 
 // New starts a service. Calls that wait end with the context.

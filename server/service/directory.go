@@ -1,0 +1,138 @@
+package service
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"sluice/openapi/sluicev1"
+	"sluice/scheduler"
+	"sluice/scheduler/accounts"
+	"sluice/scheduler/model"
+	"sluice/server/auth"
+	"sluice/server/view"
+)
+
+// A viewer is what PrivateData lets one caller see of the directory.
+type viewer struct {
+	*scheduler.Snapshot
+	caller *auth.Caller
+}
+
+func (s *Service) viewer(ctx context.Context) (viewer, error) {
+	caller, err := s.authorize(ctx, auth.Read)
+	return viewer{s.control.Snapshot(), caller}, err
+}
+
+// seesMember reports that what one user has in an account may be shown, where it is private or not.
+func (v viewer) seesMember(private bool, user, account string) bool {
+	return !private || v.caller.Role >= model.RoleOperator || user == v.caller.Name || v.Directory.Coordinates(v.caller.Name, account)
+}
+
+func (v viewer) seesAccount(account string) bool {
+	return v.seesMember(v.Config.Private.Accounts, "", account) ||
+		slices.ContainsFunc(slices.Collect(v.Directory.OfUser(v.caller.Name)), func(a *accounts.Association) bool { return a.Account == account })
+}
+
+func (v viewer) seesAssociation(a *accounts.Association) bool {
+	return v.seesAccount(a.Account) && (a.User == "" || v.seesMember(v.Config.Private.Users, a.User, a.Account))
+}
+
+func (v viewer) seesUser(name string) bool {
+	return v.seesMember(v.Config.Private.Users, name, "") || slices.ContainsFunc(slices.Collect(v.Directory.OfUser(name)), v.seesAssociation)
+}
+
+// among reports that a filter is absent or has a name.
+func among(filter []string, name string) bool {
+	return len(filter) == 0 || slices.Contains(filter, name)
+}
+
+// GetDirectory lists parts of the directory.
+func (s *Service) GetDirectory(ctx context.Context, params sluicev1.GetDirectoryParams) (*sluicev1.Directory, error) {
+	v, err := s.viewer(ctx)
+	if err != nil {
+		return nil, err
+	}
+	params.Accounts, params.QOS = lowered(params.Accounts), lowered(params.QOS)
+	shown := &sluicev1.Directory{Cluster: v.Directory.Cluster}
+	if len(params.Parts) == 0 {
+		params.Parts = []string{"clusters", "accounts", "users", "associations", "qos", "tres"}
+	}
+	for _, part := range slices.Compact(slices.Sorted(slices.Values(params.Parts))) {
+		switch part {
+		case "clusters":
+			shown.Clusters = v.Directory.Clusters()
+		case "accounts":
+			for a := range v.Directory.Accounts() {
+				if among(params.Accounts, a.Name) && v.seesAccount(a.Name) {
+					shown.Accounts = append(shown.Accounts, view.Account(v.Directory, a))
+				}
+			}
+		case "users":
+			shown.Users = v.users(params.Users)
+		case "associations":
+			shown.Associations = v.associations(&params)
+		case "qos":
+			for _, q := range v.Directory.AllQOS() {
+				if among(params.QOS, q.Name) {
+					shown.QOS = append(shown.QOS, view.QOS(q))
+				}
+			}
+		case "tres":
+			shown.TRES = view.TrackedResources(v.Config)
+		default:
+			return nil, model.Refuse(model.InvalidRequest, "%.60q is not clusters, accounts, users, associations, qos or tres", part)
+		}
+	}
+	return shown, nil
+}
+
+func (v viewer) users(filter []string) (shown []sluicev1.AccountingUser) {
+	coordinated := map[string][]string{}
+	for a := range v.Directory.Accounts() {
+		for _, user := range v.Directory.Coordinators(a.Name) {
+			coordinated[user] = append(coordinated[user], a.Name)
+		}
+	}
+	for u := range v.Directory.Users() {
+		if among(filter, u.Name) && v.seesUser(u.Name) {
+			shown = append(shown, view.AccountingUser(u, coordinated[u.Name]))
+		}
+	}
+	return shown
+}
+
+func (v viewer) associations(params *sluicev1.GetDirectoryParams) (shown []sluicev1.Association) {
+	for _, cluster := range v.Directory.Clusters() {
+		tree := v.Directory.Tree(cluster)
+		for a := range tree.Walk(tree.Root) {
+			if among(params.Users, a.User) && among(params.Accounts, a.Account) && v.seesAssociation(a) {
+				shown = append(shown, view.Association(v.Directory, a))
+			}
+		}
+	}
+	return shown
+}
+
+// ListTransactions lists the audit of the directory.
+func (s *Service) ListTransactions(ctx context.Context, params sluicev1.ListTransactionsParams) (*sluicev1.TransactionList, error) {
+	v, err := s.viewer(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if v.caller.Role < model.RoleOperator {
+		return nil, model.Refuse(model.AccessDenied, "user %s may not read the audit: it takes an operator", v.caller.Name)
+	}
+	list := &sluicev1.TransactionList{Transactions: []sluicev1.Transaction{}}
+	for name, body := range v.Records(accounts.TransactionKind) {
+		var t accounts.Transaction
+		if err := json.Unmarshal(body, &t); err != nil {
+			return nil, fmt.Errorf("the stored transaction %s: %w", name, err)
+		}
+		if int64(t.Time) >= params.Since && (params.Until == 0 || int64(t.Time) <= params.Until) {
+			list.Transactions = append(list.Transactions, view.Transaction(t))
+		}
+	}
+	return list, nil
+}
