@@ -41,6 +41,12 @@ type ServerInterface interface {
 	// GetDiagnostics Get the controller's counters
 	// (GET /sluice/v1/diagnostics)
 	GetDiagnostics(w http.ResponseWriter, r *http.Request)
+	// GetDirectory List clusters, accounts, users, associations, QOS and tracked resources
+	// (GET /sluice/v1/directory)
+	GetDirectory(w http.ResponseWriter, r *http.Request, params GetDirectoryParams)
+	// ChangeDirectory Add, change and remove accounts, users, associations, QOS and clusters
+	// (PATCH /sluice/v1/directory)
+	ChangeDirectory(w http.ResponseWriter, r *http.Request)
 	// GetHealth Learn whether the daemon is alive
 	// (GET /sluice/v1/health)
 	GetHealth(w http.ResponseWriter, r *http.Request)
@@ -131,12 +137,18 @@ type ServerInterface interface {
 	// CreatePartition Add a partition
 	// (POST /sluice/v1/partitions/{name})
 	CreatePartition(w http.ResponseWriter, r *http.Request, name Name)
+	// ListPriorities List what the priorities of waiting jobs are made of
+	// (GET /sluice/v1/priorities)
+	ListPriorities(w http.ResponseWriter, r *http.Request, params ListPrioritiesParams)
 	// GetReadiness Learn whether the daemon leads the cluster and can store changes
 	// (GET /sluice/v1/ready)
 	GetReadiness(w http.ResponseWriter, r *http.Request)
 	// Reconfigure Read the configuration again; nothing changes unless it is valid
 	// (POST /sluice/v1/reconfigure)
 	Reconfigure(w http.ResponseWriter, r *http.Request)
+	// ListShares List each association's share and usage
+	// (GET /sluice/v1/shares)
+	ListShares(w http.ResponseWriter, r *http.Request, params ListSharesParams)
 	// ListTokens List your tokens that are in force; an administrator sees everyone's
 	// (GET /sluice/v1/tokens)
 	ListTokens(w http.ResponseWriter, r *http.Request)
@@ -146,6 +158,15 @@ type ServerInterface interface {
 	// RevokeToken Revoke a token, and all that were made with it
 	// (DELETE /sluice/v1/tokens/{id})
 	RevokeToken(w http.ResponseWriter, r *http.Request, id string)
+	// ListTransactions List the audit of the directory
+	// (GET /sluice/v1/transactions)
+	ListTransactions(w http.ResponseWriter, r *http.Request, params ListTransactionsParams)
+	// GetUsage Sum what jobs used in a period
+	// (GET /sluice/v1/usage)
+	GetUsage(w http.ResponseWriter, r *http.Request, params GetUsageParams)
+	// RebuildUsage Work out the usage behind fair share and limits again from history
+	// (POST /sluice/v1/usage/rebuild)
+	RebuildUsage(w http.ResponseWriter, r *http.Request, params RebuildUsageParams)
 }
 
 // Unimplemented server implementation that returns http.StatusNotImplemented for each endpoint.
@@ -202,6 +223,18 @@ func (_ Unimplemented) ResetDiagnostics(w http.ResponseWriter, r *http.Request) 
 // GetDiagnostics Get the controller's counters
 // (GET /sluice/v1/diagnostics)
 func (_ Unimplemented) GetDiagnostics(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// GetDirectory List clusters, accounts, users, associations, QOS and tracked resources
+// (GET /sluice/v1/directory)
+func (_ Unimplemented) GetDirectory(w http.ResponseWriter, r *http.Request, params GetDirectoryParams) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// ChangeDirectory Add, change and remove accounts, users, associations, QOS and clusters
+// (PATCH /sluice/v1/directory)
+func (_ Unimplemented) ChangeDirectory(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -385,6 +418,12 @@ func (_ Unimplemented) CreatePartition(w http.ResponseWriter, r *http.Request, n
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
+// ListPriorities List what the priorities of waiting jobs are made of
+// (GET /sluice/v1/priorities)
+func (_ Unimplemented) ListPriorities(w http.ResponseWriter, r *http.Request, params ListPrioritiesParams) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
 // GetReadiness Learn whether the daemon leads the cluster and can store changes
 // (GET /sluice/v1/ready)
 func (_ Unimplemented) GetReadiness(w http.ResponseWriter, r *http.Request) {
@@ -394,6 +433,12 @@ func (_ Unimplemented) GetReadiness(w http.ResponseWriter, r *http.Request) {
 // Reconfigure Read the configuration again; nothing changes unless it is valid
 // (POST /sluice/v1/reconfigure)
 func (_ Unimplemented) Reconfigure(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// ListShares List each association's share and usage
+// (GET /sluice/v1/shares)
+func (_ Unimplemented) ListShares(w http.ResponseWriter, r *http.Request, params ListSharesParams) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -412,6 +457,24 @@ func (_ Unimplemented) CreateToken(w http.ResponseWriter, r *http.Request) {
 // RevokeToken Revoke a token, and all that were made with it
 // (DELETE /sluice/v1/tokens/{id})
 func (_ Unimplemented) RevokeToken(w http.ResponseWriter, r *http.Request, id string) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// ListTransactions List the audit of the directory
+// (GET /sluice/v1/transactions)
+func (_ Unimplemented) ListTransactions(w http.ResponseWriter, r *http.Request, params ListTransactionsParams) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// GetUsage Sum what jobs used in a period
+// (GET /sluice/v1/usage)
+func (_ Unimplemented) GetUsage(w http.ResponseWriter, r *http.Request, params GetUsageParams) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// RebuildUsage Work out the usage behind fair share and limits again from history
+// (POST /sluice/v1/usage/rebuild)
+func (_ Unimplemented) RebuildUsage(w http.ResponseWriter, r *http.Request, params RebuildUsageParams) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -565,6 +628,92 @@ func (siw *ServerInterfaceWrapper) GetDiagnostics(w http.ResponseWriter, r *http
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.GetDiagnostics(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// GetDirectory operation middleware
+func (siw *ServerInterfaceWrapper) GetDirectory(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params GetDirectoryParams
+
+	// ------------- Optional query parameter "parts" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", false, false, "parts", r.URL.Query(), &params.Parts, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "parts"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "parts", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "users" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", false, false, "users", r.URL.Query(), &params.Users, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "users"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "users", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "accounts" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", false, false, "accounts", r.URL.Query(), &params.Accounts, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "accounts"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "accounts", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "qos" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", false, false, "qos", r.URL.Query(), &params.QOS, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "qos"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "qos", Err: err})
+		}
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.GetDirectory(w, r, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// ChangeDirectory operation middleware
+func (siw *ServerInterfaceWrapper) ChangeDirectory(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ChangeDirectory(w, r)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -2085,6 +2234,78 @@ func (siw *ServerInterfaceWrapper) CreatePartition(w http.ResponseWriter, r *htt
 	handler.ServeHTTP(w, r)
 }
 
+// ListPriorities operation middleware
+func (siw *ServerInterfaceWrapper) ListPriorities(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListPrioritiesParams
+
+	// ------------- Optional query parameter "ids" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", false, false, "ids", r.URL.Query(), &params.IDs, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "ids"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "ids", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "users" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", false, false, "users", r.URL.Query(), &params.Users, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "users"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "users", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "partitions" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", false, false, "partitions", r.URL.Query(), &params.Partitions, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "partitions"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "partitions", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "weights_only" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "weights_only", r.URL.Query(), &params.WeightsOnly, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "weights_only"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "weights_only", Err: err})
+		}
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ListPriorities(w, r, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
 // GetReadiness operation middleware
 func (siw *ServerInterfaceWrapper) GetReadiness(w http.ResponseWriter, r *http.Request) {
 
@@ -2104,6 +2325,52 @@ func (siw *ServerInterfaceWrapper) Reconfigure(w http.ResponseWriter, r *http.Re
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.Reconfigure(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// ListShares operation middleware
+func (siw *ServerInterfaceWrapper) ListShares(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListSharesParams
+
+	// ------------- Optional query parameter "accounts" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", false, false, "accounts", r.URL.Query(), &params.Accounts, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "accounts"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "accounts", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "users" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", false, false, "users", r.URL.Query(), &params.Users, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "users"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "users", Err: err})
+		}
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ListShares(w, r, params)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -2158,6 +2425,170 @@ func (siw *ServerInterfaceWrapper) RevokeToken(w http.ResponseWriter, r *http.Re
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.RevokeToken(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// ListTransactions operation middleware
+func (siw *ServerInterfaceWrapper) ListTransactions(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListTransactionsParams
+
+	// ------------- Optional query parameter "since" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "since", r.URL.Query(), &params.Since, runtime.BindQueryParameterOptions{Type: "integer", Format: "int64"})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "since"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "since", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "until" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "until", r.URL.Query(), &params.Until, runtime.BindQueryParameterOptions{Type: "integer", Format: "int64"})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "until"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "until", Err: err})
+		}
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ListTransactions(w, r, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// GetUsage operation middleware
+func (siw *ServerInterfaceWrapper) GetUsage(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params GetUsageParams
+
+	// ------------- Required query parameter "since" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, true, "since", r.URL.Query(), &params.Since, runtime.BindQueryParameterOptions{Type: "integer", Format: "int64"})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "since"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "since", Err: err})
+		}
+		return
+	}
+
+	// ------------- Required query parameter "until" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, true, "until", r.URL.Query(), &params.Until, runtime.BindQueryParameterOptions{Type: "integer", Format: "int64"})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "until"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "until", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "users" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", false, false, "users", r.URL.Query(), &params.Users, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "users"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "users", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "partitions" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", false, false, "partitions", r.URL.Query(), &params.Partitions, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "partitions"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "partitions", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "by_size" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "by_size", r.URL.Query(), &params.BySize, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "by_size"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "by_size", Err: err})
+		}
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.GetUsage(w, r, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// RebuildUsage operation middleware
+func (siw *ServerInterfaceWrapper) RebuildUsage(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params RebuildUsageParams
+
+	// ------------- Optional query parameter "since" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "since", r.URL.Query(), &params.Since, runtime.BindQueryParameterOptions{Type: "integer", Format: "int64"})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "since"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "since", Err: err})
+		}
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.RebuildUsage(w, r, params)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -2309,6 +2740,12 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 		r.Get(options.BaseURL+"/sluice/v1/diagnostics", wrapper.GetDiagnostics)
 	})
 	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/sluice/v1/directory", wrapper.GetDirectory)
+	})
+	r.Group(func(r chi.Router) {
+		r.Patch(options.BaseURL+"/sluice/v1/directory", wrapper.ChangeDirectory)
+	})
+	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/sluice/v1/health", wrapper.GetHealth)
 	})
 	r.Group(func(r chi.Router) {
@@ -2399,10 +2836,16 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 		r.Post(options.BaseURL+"/sluice/v1/partitions/{name}", wrapper.CreatePartition)
 	})
 	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/sluice/v1/priorities", wrapper.ListPriorities)
+	})
+	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/sluice/v1/ready", wrapper.GetReadiness)
 	})
 	r.Group(func(r chi.Router) {
 		r.Post(options.BaseURL+"/sluice/v1/reconfigure", wrapper.Reconfigure)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/sluice/v1/shares", wrapper.ListShares)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/sluice/v1/tokens", wrapper.ListTokens)
@@ -2412,6 +2855,15 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 	})
 	r.Group(func(r chi.Router) {
 		r.Delete(options.BaseURL+"/sluice/v1/tokens/{id}", wrapper.RevokeToken)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/sluice/v1/transactions", wrapper.ListTransactions)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/sluice/v1/usage", wrapper.GetUsage)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/sluice/v1/usage/rebuild", wrapper.RebuildUsage)
 	})
 
 	return r
