@@ -77,9 +77,9 @@ func plainQuery(params *sluicev1.ListJobsParams) model.HistoryQuery {
 }
 
 func lowered(names []string) []string {
-	var lower []string
-	for _, name := range names {
-		lower = append(lower, strings.ToLower(name))
+	lower := slices.Clone(names) // an empty list stays distinct from none
+	for i, name := range names {
+		lower[i] = strings.ToLower(name)
 	}
 	return lower
 }
