@@ -2,6 +2,7 @@ package main
 
 import (
 	"sluice/internal/cli"
+	"sluice/internal/cli/agent"
 	"sluice/internal/cli/sacct"
 	"sluice/internal/cli/sacctmgr"
 	"sluice/internal/cli/sbatch"
@@ -30,6 +31,7 @@ var commands = []cli.Command{
 	{Name: "scontrol", About: "Show or change jobs, nodes, partitions and the controller.", Main: scontrol.Main},
 	{Name: "sdiag", About: "Show the controller's counters.", Main: sdiag.Main},
 	{Name: "token", About: "Make, list or revoke tokens for the API.", Main: token.Main},
+	{Name: "agent", About: "Let hosts join the cluster, list them, or shut one out.", Main: agent.Main},
 
 	// Accounting.
 	{Name: "sacct", About: "Show jobs and steps, past and present.", Main: sacct.Main},

@@ -41,9 +41,10 @@ func decode(w http.ResponseWriter, r *http.Request, into any) bool {
 		problem.Write(w, problem.Unreadable(err))
 		return false
 	}
-	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(body, []byte("\ufeff"))))
+	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff")))
+	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.DisallowUnknownFields()
-	if err = decoder.Decode(into); err == nil && decoder.More() {
+	if err = decoder.Decode(into); err == nil && decoder.InputOffset() < int64(len(body)) {
 		err = errors.New("it goes on after its first value")
 	}
 	if err != nil {
