@@ -23,7 +23,7 @@ func TestListsFilterAndSelect(t *testing.T) {
 	for query, want := range map[string]string{
 		"":                               "1 2_[1-5%2] 3",
 		"users=" + alice + "," + bob:     "2_[1-5%2] 3",
-		"states=pd":                      "1 2_[1-5%2]",
+		"states=ca":                      "3",
 		"states=STAGE_OUT":               "",
 		"names=one,three&states=all":     "1 3",
 		"ids=3,1,1":                      "1 3",
