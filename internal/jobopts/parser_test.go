@@ -42,6 +42,7 @@ func TestCommandLine(t *testing.T) {
 		"--mail-type=begin --mail-type=end":          "{mail_type:begin,end}",
 		"-w ./hosts --exclusive=user":                "{required_nodes:n[1-2],g1,sharing:user}",
 		"-n1 : -n2 job.sh -n3":                       "{components:[{tasks:2}],tasks:1}",
+		"--nodes=-4":                                 "{max_nodes:4,min_nodes:1}",
 		"--mem=4":                                    "{memory_per_node:4} 0: --mem=4 is megabytes; for gigabytes, write 4G",
 		"--profile=task":                             "{} 0: --profile has no effect: no profiles are recorded",
 		"--export=A=1 --export=B=2":                  "{} 0: only the last --export counts, so --export=A=1 is dropped; join the two with a comma",

@@ -45,12 +45,15 @@ func parseCount(text string) (int32, error) {
 	return int32(n * factor), nil
 }
 
-// ParseNodeRange reads MIN or MIN-MAX. One number is both.
+// ParseNodeRange reads MIN, MIN-MAX or -MAX. One number is both.
 func ParseNodeRange(text string) (least, most int32, err error) {
 	if strings.ContainsAny(text, ",:") {
 		return 0, 0, fmt.Errorf("%.40q: lists and steps of node counts are not supported; give N or MIN-MAX", text)
 	}
 	low, high, isRange := strings.Cut(text, "-")
+	if isRange && (low == "" || low == "0") {
+		low = "1"
+	}
 	if least, err = parseCount(low); err != nil || !isRange {
 		return least, least, err
 	}
