@@ -1,6 +1,7 @@
 package db
 
 import (
+	"flag"
 	"fmt"
 	"testing"
 
@@ -58,6 +59,44 @@ func BenchmarkLoadMillion(b *testing.B) {
 					if _, jobs := l.load(0); len(jobs) != 1_000_000 {
 						b.Fatalf("loaded %d jobs", len(jobs))
 					}
+				}
+			})
+		}
+	})
+}
+
+var historyRows = flag.Int("history", 1_000_000, "how many attempts BenchmarkHistory stores")
+
+// BenchmarkHistory searches a year of jobs by 1,000 users.
+func BenchmarkHistory(b *testing.B) {
+	const day, year = 86400, 365 * 86400
+	onBoth(b, func(b *testing.B, fresh func(testing.TB) *leader) {
+		l := fresh(b)
+		specs, selectors := make([]model.Spec, 1000), make([]model.JobSelector, 1000)
+		for i := range specs {
+			specs[i] = *sharedSpec
+			specs[i].User.Name, selectors[i].ID = fmt.Sprint("user", i), model.JobID(1+i*(*historyRows/1000))
+		}
+		var changes model.Changes
+		for i := range *historyRows {
+			job := finished(model.JobKey(i+1), 0, model.Time(day + i*year / *historyRows))
+			job.Spec, job.Submit, job.Eligible = &specs[i%len(specs)], job.Outcome.End-3600, job.Outcome.End-3600
+			if changes.History = append(changes.History, job); len(changes.History) == 10_000 {
+				l.commit(changes)
+				changes.History = nil
+			}
+		}
+		for _, c := range []struct {
+			name  string
+			query model.HistoryQuery
+		}{
+			{"ids", model.HistoryQuery{Jobs: selectors, WithSteps: true}},
+			{"week", model.HistoryQuery{Users: []string{"user7"}, From: 30 * day, To: 37 * day, WithSteps: true}},
+			{"today", model.HistoryQuery{From: year, WithSteps: true}},
+		} {
+			b.Run(c.name, func(b *testing.B) {
+				for b.Loop() {
+					b.ReportMetric(float64(len(l.history(c.query))), "attempts")
 				}
 			})
 		}

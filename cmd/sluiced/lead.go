@@ -12,6 +12,8 @@ import (
 	"sluice/scheduler/model"
 	"sluice/server"
 	"sluice/server/control"
+	"sluice/server/mail"
+	"sluice/server/outbox"
 )
 
 // claimEvery is how often a standby looks at the lease.
@@ -133,6 +135,9 @@ func (s *site) lead(ctx context.Context, stamp model.Stamp, began func(term)) er
 		_ = controller.Wait() // it says only that it was told to stop
 		return err
 	}
+	box := outbox.New()
+	mail.Watch(ctx, controller, box)
+	workers.Go(func() { box.Run(ctx) })
 	workers.Go(func() { s.retention.enforce(ctx, s.store, controller) })
 	s.front.route(handler)
 	slog.Info("leading", "cluster", stamp.Cluster, "epoch", stamp.Epoch, "loaded_in", time.Since(start).Round(time.Millisecond))

@@ -32,6 +32,7 @@ type Options struct {
 	Files  map[string]string // written beside it, executable
 	DB     string            // a DSN; SQLite if empty
 	Args   []string          // more for sluiced up
+	State  string            // a state folder that is already there; a new one if empty
 }
 
 // Cluster is a running `sluiced up`. Its Client acts as the user who runs the test.
@@ -55,7 +56,7 @@ func Up(t testing.TB, options Options) *Cluster {
 	top := TempDir(t)
 	c := &Cluster{
 		Client: Client{t: t, Work: filepath.Join(top, "work")},
-		Etc:    filepath.Join(top, "etc"), State: filepath.Join(top, "state"), logPath: filepath.Join(top, "log"), options: options,
+		Etc:    filepath.Join(top, "etc"), State: cmp.Or(options.State, filepath.Join(top, "state")), logPath: filepath.Join(top, "log"), options: options,
 	}
 	c.must(os.Mkdir(c.Etc, 0o755))
 	c.must(os.Mkdir(c.Work, 0o777))

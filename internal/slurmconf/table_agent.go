@@ -71,8 +71,8 @@ func scriptRows(c *Config) []setting {
 		planned("HealthCheckInterval", seconds(&s.HealthCheckInterval)),
 		planned("HealthCheckNodeState", list(&s.HealthCheckNodeStates, strings.ToUpper)),
 		planned("UnkillableStepProgram", path(&s.UnkillableStep)),
-		planned("MailProg", path(&s.Mail)),
-		planned("MailDomain", plain(&s.MailDomain)),
+		honoured("MailProg", path(&s.Mail)),
+		honoured("MailDomain", plain(&s.MailDomain)),
 	}
 }
 
