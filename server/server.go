@@ -19,6 +19,9 @@ import (
 	"sluice/server/problem"
 	"sluice/server/service"
 	"sluice/server/traffic"
+	"sluice/server/wire39"
+	"sluice/server/wire4x"
+	"sluice/server/wireas"
 )
 
 // The limits on slow and oversized clients.
@@ -69,6 +72,9 @@ func New(ctx context.Context, options Options) (*Server, error) {
 	s.router.MethodNotAllowed(s.wrongMethod)
 	document.Mount(s.router)
 	api.Mount(s.router, s.service)
+	wire39.Mount(s.router, s.service)
+	wire4x.Mount(s.router, s.service)
+	wireas.Mount(s.router, s.service)
 	if options.Mount != nil {
 		options.Mount(s.router)
 	}

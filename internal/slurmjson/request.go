@@ -5,17 +5,20 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/goccy/go-json"
 	"go.yaml.in/yaml/v3"
 )
 
-// Request is a parsed body. Reading a field of one of its objects takes the field away, so that what is left
+// Request is a parsed body or query. Reading a field of one of its objects takes the field away, so that what is left
 // in the end is what nobody acted on.
 type Request struct {
 	root map[string]any
+	mark string // how its paths begin
 	err  *FieldError
 }
 
@@ -31,7 +34,7 @@ func (e *FieldError) Error() string { return e.Path + ": " + e.Message }
 func Parse(text []byte, isYAML bool) (*Request, error) {
 	text = bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\ufeff")))
 	if len(text) == 0 {
-		return &Request{}, nil
+		return &Request{mark: "#"}, nil
 	}
 	unmarshal := json.Unmarshal
 	if isYAML {
@@ -45,11 +48,27 @@ func Parse(text []byte, isYAML bool) (*Request, error) {
 	if !isObject {
 		return nil, errors.New("the body is not an object")
 	}
-	return &Request{root: root}, nil
+	return &Request{root: root, mark: "#"}, nil
+}
+
+// ParseQuery reads a URL's query as an object. The values of a repeated parameter are joined by commas.
+func ParseQuery(text string) (*Request, error) {
+	request := &Request{mark: "query"}
+	if text == "" {
+		return request, nil
+	}
+	values, err := url.ParseQuery(text)
+	request.root = make(map[string]any, len(values))
+	for name, list := range values {
+		if request.root[name] = strings.Join(list, ","); request.root[name] == "false" {
+			request.root[name] = false // so that it counts as asking for nothing
+		}
+	}
+	return request, err
 }
 
 // Root returns the outermost object.
-func (r *Request) Root() Object { return Object{r, "#", r.root} }
+func (r *Request) Root() Object { return Object{r, r.mark, r.root} }
 
 // Err returns the first bad value that was read.
 func (r *Request) Err() error {
@@ -91,7 +110,7 @@ func (r *Request) Unread(most int) []string {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.root)) {
-		visit("#/"+name, r.root[name])
+		visit(r.mark+"/"+name, r.root[name])
 	}
 	return paths
 }

@@ -31,6 +31,8 @@ func restaterOf(to, from reflect.Type) restateFunc {
 		return unwrap
 	case to == limitType && from.Kind() == reflect.Int64:
 		return func(to, from reflect.Value) { *limitAt(to) = limit.Of(from.Int()) }
+	case to.Kind() == reflect.Float64 && from.Kind() == reflect.Struct:
+		return unwrapFraction
 	case to == limitType || from == limitType:
 		return nil
 	case to.Kind() == reflect.String && from == reflect.TypeFor[[]string]():
@@ -52,6 +54,14 @@ func unwrap(to, from reflect.Value) {
 		to.SetInt(NoLimit)
 	} else {
 		to.SetInt(l.NumberOr(0))
+	}
+}
+
+func unwrapFraction(to, from reflect.Value) {
+	if from.FieldByName("Infinite").Bool() {
+		to.SetFloat(NoLimit)
+	} else {
+		to.Set(from.FieldByName("Number"))
 	}
 }
 

@@ -12,6 +12,7 @@ const sinfoSchema = "sinfo_resp"
 var slurmShapes = [...]struct{ path, filtersOf, replyOf string }{
 	{"cluster", "cluster", "/slurm/*/ping"},
 	{"diagnostics", "diagnostics", "/slurm/*/diag"},
+	{"directory", "directory", "/slurmdb/*/config"}, // each of whose lists is optional
 	{"history", "history", "/slurmdb/*/jobs"},
 	{"jobs", "jobs", "/slurm/*/jobs"},
 	{"licenses", "licenses", "/slurm/*/licenses"},
@@ -19,6 +20,7 @@ var slurmShapes = [...]struct{ path, filtersOf, replyOf string }{
 	{"nodes/{name}", "nodes/{name}", "/slurm/*/nodes"},
 	{"partitions", "partitions", "/slurm/*/partitions"},
 	{"partitions/{name}", "partitions/{name}", "/slurm/*/partitions"},
+	{"shares", "shares", "/slurm/*/shares"},
 	{"sinfo", "nodes", ""},
 }
 
@@ -26,7 +28,7 @@ var slurmShapes = [...]struct{ path, filtersOf, replyOf string }{
 func addSlurmShapes(whole object) {
 	paths := at(whole, "paths")
 	for _, shape := range slurmShapes {
-		var names, replies, failures []any
+		var names, replies []any
 		for v := slurmVersion(oldest); v <= newest; v++ {
 			name := v.String()
 			names = append(names, name)
@@ -36,7 +38,6 @@ func addSlurmShapes(whole object) {
 			} else if responses != nil {
 				replies = append(replies, at(responses, "200", "content", "application/json", "schema"))
 			}
-			failures = append(failures, at(paths, "/slurm/"+name+"/ping", "get", "responses", "default", "content", "application/json", "schema"))
 		}
 		native := at(paths, "/sluice/v1/"+shape.filtersOf)
 		shared, _ := native["parameters"].([]any)
@@ -50,14 +51,12 @@ func addSlurmShapes(whole object) {
 				object{"name": "command", "in": "query", "schema": object{"type": "array", "items": object{"type": "string"}},
 					"description": "A command line, for the reply's meta.command."},
 			}),
-			"responses": object{"200": anyOf("Done.", replies), "default": anyOf("The request was refused or failed.", failures)},
+			"responses": object{"200": anyOf(replies), "default": at(native, "get", "responses", "default")},
 		}}
 	}
 }
 
-func anyOf(description string, schemas []any) object {
+func anyOf(schemas []any) object {
 	body := object{"schema": object{"anyOf": schemas}}
-	return object{"description": description, "content": object{
-		"application/json": body, "application/yaml": body, "text/plain": object{"schema": object{"type": "string"}},
-	}}
+	return object{"description": "The reply of that version.", "content": object{"application/json": body, "application/yaml": body}}
 }

@@ -29,12 +29,18 @@ paths:
       operationId: slurm_get_jobs
       summary: List the queue
       parameters:
-        - {name: update_time, in: query, schema: {type: integer, format: int64}, description: 'Accepted. The whole list is sent, whenever it last changed.'}
+        - {name: update_time, in: query, schema: {type: integer, format: int64}, description: 'Not acted on. The whole list is sent, whenever it last changed.'}
       responses:
         '200': {description: Done., content: {application/json: {schema: {$ref: '#/components/schemas/jobs_response'}}}}
         default: {$ref: '#/components/responses/failure'}
 components:
   schemas:
+    exit_signal:
+      description: The signal that killed a process.
+      type: object
+      properties:
+        signal_id: {type: integer, format: int32}
+        name: {type: string}
     job_array_response_msg: {type: array, items: {$ref: '#/components/schemas/job_array_response_msg_entry'}}
     job_array_response_msg_entry:
       description: How one job fared.
@@ -52,12 +58,7 @@ components:
       properties:
         status: {type: string}
         return_code: {type: integer, format: int32, description: 'The exit code, or -127 where there is none.'}
-        signal:
-          type: object
-          x-go-type-skip-optional-pointer: false
-          properties:
-            signal_id: {type: integer, format: int32}
-            name: {type: string}
+        signal: {allOf: [$ref: '#/components/schemas/exit_signal'], x-go-type-skip-optional-pointer: false}
     job_info:
       description: 'A job in the queue, or the pending tasks of an array.'
       type: object

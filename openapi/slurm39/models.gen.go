@@ -8,6 +8,35 @@ import (
 	"sluice/internal/slurmjson"
 )
 
+// Account An account, to which jobs are charged.
+type Account struct {
+	Associations AssocShortList `json:"associations,omitempty,omitzero"`
+
+	// Coordinators Who may manage the account and its jobs.
+	Coordinators CoordList `json:"coordinators,omitempty,omitzero"`
+	Description  string    `json:"description"`
+	Flags        []string  `json:"flags,omitempty,omitzero"`
+	Name         string    `json:"name"`
+	Organization string    `json:"organization"`
+}
+
+// AccountList defines model for account_list.
+type AccountList = []Account
+
+// Accounting The use of one resource in one period.
+type Accounting struct {
+	// TRES An amount of one trackable resource.
+	TRES      TRES `json:"TRES,omitempty,omitzero"`
+	Allocated struct {
+		Seconds int64 `json:"seconds,omitempty,omitzero"`
+	} `json:"allocated,omitempty,omitzero"`
+	ID    int64 `bits:"32" json:"id,omitempty,omitzero"`
+	Start int64 `json:"start,omitempty,omitzero"`
+}
+
+// AccountingList defines model for accounting_list.
+type AccountingList = []Accounting
+
 // AcctGatherEnergy A node's use of energy, in watts and joules.
 type AcctGatherEnergy struct {
 	AverageWatts       int64 `bits:"32" json:"average_watts,omitempty,omitzero"`
@@ -23,8 +52,106 @@ type AcctGatherEnergy struct {
 // AcctGatherEnergyPtr A node's use of energy, in watts and joules.
 type AcctGatherEnergyPtr = AcctGatherEnergy
 
+// Assoc An account's place in the tree, or a user's place in an account, with its limits.
+type Assoc struct {
+	Account string `json:"account,omitempty,omitzero"`
+	Cluster string `json:"cluster,omitempty,omitzero"`
+	Default struct {
+		QOS string `json:"qos,omitempty,omitzero"`
+	} `json:"default,omitempty,omitzero"`
+	Flags []string `json:"flags,omitempty,omitzero"`
+
+	// IsDefault The user's jobs are charged here unless they say otherwise.
+	IsDefault bool `json:"is_default,omitempty,omitzero"`
+	Max       struct {
+		Jobs struct {
+			// Accruing MaxJobsAccrue
+			Accruing int64 `json:"accruing,omitempty,omitzero"`
+
+			// Active MaxJobs
+			Active int64 `json:"active,omitempty,omitzero"`
+			Per    struct {
+				// Accruing GrpJobsAccrue
+				Accruing int64 `json:"accruing,omitempty,omitzero"`
+
+				// Count GrpJobs
+				Count int64 `json:"count,omitempty,omitzero"`
+
+				// Submitted GrpSubmitJobs
+				Submitted int64 `json:"submitted,omitempty,omitzero"`
+
+				// WallClock MaxWall, in minutes
+				WallClock Uint32NoVal `json:"wall_clock,omitempty,omitzero"`
+			} `json:"per,omitempty,omitzero"`
+
+			// Total MaxSubmitJobs
+			Total int64 `json:"total,omitempty,omitzero"`
+		} `json:"jobs,omitempty,omitzero"`
+		Per struct {
+			Account struct {
+				// WallClock GrpWall, in minutes
+				WallClock Uint32NoVal `json:"wall_clock,omitempty,omitzero"`
+			} `json:"account,omitempty,omitzero"`
+		} `json:"per,omitempty,omitzero"`
+		TRES struct {
+			Group struct {
+				// Active GrpTRESRunMins
+				Active TRESStr `json:"active,omitempty,omitzero"`
+
+				// Minutes GrpTRESMins
+				Minutes TRESStr `json:"minutes,omitempty,omitzero"`
+			} `json:"group,omitempty,omitzero"`
+			Minutes struct {
+				Per struct {
+					// Job MaxTRESMinsPerJob
+					Job TRESStr `json:"job,omitempty,omitzero"`
+				} `json:"per,omitempty,omitzero"`
+
+				// Total MaxTRESRunMins
+				Total TRESStr `json:"total,omitempty,omitzero"`
+			} `json:"minutes,omitempty,omitzero"`
+			Per struct {
+				// Job MaxTRESPerJob
+				Job TRESStr `json:"job,omitempty,omitzero"`
+
+				// Node MaxTRESPerNode
+				Node TRESStr `json:"node,omitempty,omitzero"`
+			} `json:"per,omitempty,omitzero"`
+
+			// Total GrpTRES
+			Total TRESStr `json:"total,omitempty,omitzero"`
+		} `json:"tres,omitempty,omitzero"`
+	} `json:"max,omitempty,omitzero"`
+	Min struct {
+		// PriorityThreshold MinPrioThreshold
+		PriorityThreshold Uint32NoVal `json:"priority_threshold,omitempty,omitzero"`
+	} `json:"min,omitempty,omitzero"`
+
+	// ParentAccount Of an account's own association.
+	ParentAccount string `json:"parent_account,omitempty,omitzero"`
+	Partition     string `json:"partition,omitempty,omitzero"`
+
+	// Priority A whole number that may be unset or unlimited. A request may give a plain number in its place.
+	Priority Uint32NoVal `json:"priority,omitempty,omitzero"`
+
+	// QOS The QOS that its jobs may use.
+	QOS QOSStringIDList `json:"qos,omitempty,omitzero"`
+
+	// SharesRaw The share among its siblings.
+	SharesRaw int64 `bits:"32" json:"shares_raw,omitempty,omitzero"`
+
+	// Usage What an association has used.
+	Usage AssocUsagePtr `json:"usage,omitempty,omitzero"`
+
+	// User Empty in an account's own association.
+	User string `json:"user"`
+}
+
 // AssocID What names an association.
 type AssocID = AssocShortPtr
+
+// AssocList defines model for assoc_list.
+type AssocList = []Assoc
 
 // AssocShort What names an association.
 type AssocShort struct {
@@ -36,8 +163,51 @@ type AssocShort struct {
 	User string `json:"user"`
 }
 
+// AssocShortList defines model for assoc_short_list.
+type AssocShortList = []AssocShort
+
 // AssocShortPtr What names an association.
 type AssocShortPtr = AssocShort
+
+// AssocUsage What an association has used.
+type AssocUsage struct {
+	AccrueJobCount           int64   `bits:"32" json:"accrue_job_count,omitempty,omitzero"`
+	ActiveJobs               int64   `bits:"32" json:"active_jobs,omitempty,omitzero"`
+	EffectiveNormalizedUsage float32 `json:"effective_normalized_usage,omitempty,omitzero"`
+	FairshareFactor          float64 `json:"fairshare_factor,omitempty,omitzero"`
+	FairshareLevel           float32 `json:"fairshare_level,omitempty,omitzero"`
+	FairshareShares          int64   `bits:"32" json:"fairshare_shares,omitempty,omitzero"`
+	GroupUsedWallclock       float64 `json:"group_used_wallclock,omitempty,omitzero"`
+	JobCount                 int64   `bits:"32" json:"job_count,omitempty,omitzero"`
+	NormalizedPriority       float64 `json:"normalized_priority,omitempty,omitzero"`
+	NormalizedShares         float64 `json:"normalized_shares,omitempty,omitzero"`
+	NormalizedUsage          float32 `json:"normalized_usage,omitempty,omitzero"`
+	RawUsage                 float32 `json:"raw_usage,omitempty,omitzero"`
+}
+
+// AssocUsagePtr What an association has used.
+type AssocUsagePtr = AssocUsage
+
+// ClusterRec A cluster.
+type ClusterRec struct {
+	Associations struct {
+		// Root What names an association.
+		Root AssocShortPtr `json:"root,omitempty,omitzero"`
+	} `json:"associations,omitempty,omitzero"`
+	Controller struct {
+		Host string `json:"host,omitempty,omitzero"`
+		Port int64  `bits:"32" json:"port,omitempty,omitzero"`
+	} `json:"controller,omitempty,omitzero"`
+	Flags        []string `json:"flags,omitempty,omitzero"`
+	Name         string   `json:"name,omitempty,omitzero"`
+	Nodes        string   `json:"nodes,omitempty,omitzero"`
+	RPCVersion   int64    `bits:"32" json:"rpc_version,omitempty,omitzero"`
+	SelectPlugin string   `json:"select_plugin,omitempty,omitzero"`
+	TRES         TRESStr  `json:"tres,omitempty,omitzero"`
+}
+
+// ClusterRecList defines model for cluster_rec_list.
+type ClusterRecList = []ClusterRec
 
 // ControllerPing One controller, and whether it answers.
 type ControllerPing struct {
@@ -55,6 +225,16 @@ type ControllerPing struct {
 
 // ControllerPingArray defines model for controller_ping_array.
 type ControllerPingArray = []ControllerPing
+
+// Coord A coordinator, or an account that one manages.
+type Coord struct {
+	// Direct Given for this account, and not inherited from one above.
+	Direct bool   `json:"direct,omitempty,omitzero"`
+	Name   string `json:"name"`
+}
+
+// CoordList defines model for coord_list.
+type CoordList = []Coord
 
 // CronEntry When a recurring job runs.
 type CronEntry struct {
@@ -78,6 +258,32 @@ type CronEntryPtr = CronEntry
 // CsvList defines model for csv_list.
 type CsvList = []string
 
+// DBAccountInfo defines model for db_account_info.
+type DBAccountInfo struct {
+	Accounts AccountList `json:"accounts,omitempty,omitzero"`
+}
+
+// DBAssociationsInfo defines model for db_associations_info.
+type DBAssociationsInfo struct {
+	Associations AssocList `json:"associations,omitempty,omitzero"`
+}
+
+// DBClustersInfo defines model for db_clusters_info.
+type DBClustersInfo struct {
+	Clusters ClusterRecList `json:"clusters,omitempty,omitzero"`
+}
+
+// DBConfigInfo defines model for db_config_info.
+type DBConfigInfo struct {
+	Accounts     AccountList    `json:"accounts,omitempty,omitzero"`
+	Associations AssocList      `json:"associations,omitempty,omitzero"`
+	Clusters     ClusterRecList `json:"clusters,omitempty,omitzero"`
+	QOS          QOSList        `json:"qos,omitempty,omitzero"`
+	TRES         TRESList       `json:"tres,omitempty,omitzero"`
+	Users        UserList       `json:"users,omitempty,omitzero"`
+	WCKeys       WCKeyList      `json:"wckeys,omitempty,omitzero"`
+}
+
 // DBDiag defines model for db_diag.
 type DBDiag struct {
 	// Statistics The counters of accounting.
@@ -89,10 +295,81 @@ type DBJobInfo struct {
 	Jobs JobList `json:"jobs,omitempty,omitzero"`
 }
 
+// DBQOSInfo defines model for db_qos_info.
+type DBQOSInfo struct {
+	QOS QOSList `json:"qos,omitempty,omitzero"`
+}
+
+// DBResponseAccountDelete defines model for db_response_account_delete.
+type DBResponseAccountDelete struct {
+	RemovedAccounts []string `json:"removed_accounts,omitempty,omitzero"`
+}
+
+// DBResponseAssociationsDelete defines model for db_response_associations_delete.
+type DBResponseAssociationsDelete struct {
+	RemovedAssociations []string `json:"removed_associations,omitempty,omitzero"`
+}
+
+// DBResponseClusterDelete defines model for db_response_cluster_delete.
+type DBResponseClusterDelete struct {
+	DeletedClusters []string `json:"deleted_clusters,omitempty,omitzero"`
+}
+
+// DBResponseQOSDelete defines model for db_response_qos_delete.
+type DBResponseQOSDelete struct {
+	RemovedQOS []string `json:"removed_qos,omitempty,omitzero"`
+}
+
+// DBResponseUserDelete defines model for db_response_user_delete.
+type DBResponseUserDelete struct {
+	RemovedUsers []string `json:"removed_users,omitempty,omitzero"`
+}
+
+// DBResponseWCKeyDelete defines model for db_response_wckey_delete.
+type DBResponseWCKeyDelete struct {
+	DeletedWCKeys []string `json:"deleted_wckeys,omitempty,omitzero"`
+}
+
+// DBSetConfig All that accounting is to hold.
+type DBSetConfig struct {
+	TRES         TRESList       `json:"TRES,omitempty,omitzero"`
+	Accounts     AccountList    `json:"accounts,omitempty,omitzero"`
+	Associations AssocList      `json:"associations,omitempty,omitzero"`
+	Clusters     ClusterRecList `json:"clusters,omitempty,omitzero"`
+	QOS          QOSList        `json:"qos,omitempty,omitzero"`
+	Users        UserList       `json:"users,omitempty,omitzero"`
+	WCKeys       WCKeyList      `json:"wckeys,omitempty,omitzero"`
+}
+
 // DBTRESInfo defines model for db_tres_info.
 type DBTRESInfo struct {
 	TRESUpper TRESList `json:"TRES,omitempty,omitzero"`
 	TRES      TRESList `json:"tres,omitempty,omitzero"`
+}
+
+// DBTRESUpdate The resources to track.
+type DBTRESUpdate struct {
+	TRES TRESList `json:"tres,omitempty,omitzero"`
+}
+
+// DBUpdateQOS The QOS to add or change.
+type DBUpdateQOS struct {
+	QOS QOSList `json:"qos,omitempty,omitzero"`
+}
+
+// DBUpdateUsers The users to add or change.
+type DBUpdateUsers struct {
+	Users UserList `json:"users,omitempty,omitzero"`
+}
+
+// DBUserInfo defines model for db_user_info.
+type DBUserInfo struct {
+	Users UserList `json:"users,omitempty,omitzero"`
+}
+
+// DBWCKeyInfo defines model for db_wckey_info.
+type DBWCKeyInfo struct {
+	WCKeys WCKeyList `json:"wckeys,omitempty,omitzero"`
 }
 
 // Diag defines model for diag.
@@ -118,6 +395,12 @@ type Error struct {
 
 // Errors defines model for errors.
 type Errors = []Error
+
+// ExitSignal The signal that killed a process.
+type ExitSignal struct {
+	Name     string `json:"name,omitempty,omitzero"`
+	SignalID int64  `bits:"32" json:"signal_id,omitempty,omitzero"`
+}
 
 // ExtSensorsData Readings of outside sensors. Sluice has none.
 type ExtSensorsData struct {
@@ -601,12 +884,9 @@ type JobExclusive = []string
 // JobExitCode How a process ended.
 type JobExitCode struct {
 	// ReturnCode The exit code, or -127 where there is none.
-	ReturnCode int64 `bits:"32" json:"return_code,omitempty,omitzero"`
-	Signal     *struct {
-		Name     string `json:"name,omitempty,omitzero"`
-		SignalID int64  `bits:"32" json:"signal_id,omitempty,omitzero"`
-	} `json:"signal,omitempty"`
-	Status string `json:"status,omitempty,omitzero"`
+	ReturnCode int64       `bits:"32" json:"return_code,omitempty,omitzero"`
+	Signal     *ExitSignal `json:"signal,omitempty"`
+	Status     string      `json:"status,omitempty,omitzero"`
 }
 
 // JobInfo A job in the queue, or the pending tasks of an array.
@@ -1329,6 +1609,135 @@ type PowerMgmtData struct {
 // PowerMgmtDataPtr A node's power caps. Sluice sets none.
 type PowerMgmtDataPtr = PowerMgmtData
 
+// QOS A quality of service, with its priority and its limits. Each limit is described by sacctmgr's name for it.
+type QOS struct {
+	Description string   `json:"description,omitempty,omitzero"`
+	Flags       []string `json:"flags,omitempty,omitzero"`
+	ID          int64    `bits:"32" json:"id,omitempty,omitzero"`
+	Limits      struct {
+		// Factor What the association's limits on resources are multiplied by.
+		Factor float64 `json:"factor,omitempty,omitzero"`
+
+		// GraceTime Seconds that a preempted job has left.
+		GraceTime int64 `bits:"32" json:"grace_time,omitempty,omitzero"`
+		Max       struct {
+			Accruing struct {
+				Per struct {
+					// Account MaxJobsAccruePerAccount
+					Account int64 `json:"account,omitempty,omitzero"`
+
+					// User MaxJobsAccruePerUser
+					User int64 `json:"user,omitempty,omitzero"`
+				} `json:"per,omitempty,omitzero"`
+			} `json:"accruing,omitempty,omitzero"`
+			ActiveJobs struct {
+				// Accruing GrpJobsAccrue
+				Accruing int64 `json:"accruing,omitempty,omitzero"`
+
+				// Count GrpJobs
+				Count int64 `json:"count,omitempty,omitzero"`
+			} `json:"active_jobs,omitempty,omitzero"`
+			Jobs struct {
+				ActiveJobs struct {
+					Per struct {
+						// Account MaxJobsPerAccount
+						Account int64 `json:"account,omitempty,omitzero"`
+
+						// User MaxJobsPerUser
+						User int64 `json:"user,omitempty,omitzero"`
+					} `json:"per,omitempty,omitzero"`
+				} `json:"active_jobs,omitempty,omitzero"`
+				Per struct {
+					// Account MaxSubmitJobsPerAccount
+					Account int64 `json:"account,omitempty,omitzero"`
+
+					// User MaxSubmitJobsPerUser
+					User int64 `json:"user,omitempty,omitzero"`
+				} `json:"per,omitempty,omitzero"`
+			} `json:"jobs,omitempty,omitzero"`
+			TRES struct {
+				Minutes struct {
+					Per struct {
+						// Account MaxTRESRunMinsPerAccount
+						Account TRESStr `json:"account,omitempty,omitzero"`
+
+						// Job MaxTRESMinsPerJob
+						Job TRESStr `json:"job,omitempty,omitzero"`
+
+						// QOS GrpTRESRunMins
+						QOS TRESStr `json:"qos,omitempty,omitzero"`
+
+						// User MaxTRESRunMinsPerUser
+						User TRESStr `json:"user,omitempty,omitzero"`
+					} `json:"per,omitempty,omitzero"`
+				} `json:"minutes,omitempty,omitzero"`
+				Per struct {
+					// Account MaxTRESPerAccount
+					Account TRESStr `json:"account,omitempty,omitzero"`
+
+					// Job MaxTRESPerJob
+					Job TRESStr `json:"job,omitempty,omitzero"`
+
+					// Node MaxTRESPerNode
+					Node TRESStr `json:"node,omitempty,omitzero"`
+
+					// User MaxTRESPerUser
+					User TRESStr `json:"user,omitempty,omitzero"`
+				} `json:"per,omitempty,omitzero"`
+
+				// Total GrpTRES
+				Total TRESStr `json:"total,omitempty,omitzero"`
+			} `json:"tres,omitempty,omitzero"`
+			WallClock struct {
+				Per struct {
+					// Job MaxWall, in minutes
+					Job int64 `json:"job,omitempty,omitzero"`
+
+					// QOS GrpWall, in minutes
+					QOS int64 `json:"qos,omitempty,omitzero"`
+				} `json:"per,omitempty,omitzero"`
+			} `json:"wall_clock,omitempty,omitzero"`
+		} `json:"max,omitempty,omitzero"`
+		Min struct {
+			// PriorityThreshold MinPrioThreshold
+			PriorityThreshold int64 `json:"priority_threshold,omitempty,omitzero"`
+			TRES              struct {
+				Per struct {
+					// Job MinTRESPerJob
+					Job TRESStr `json:"job,omitempty,omitzero"`
+				} `json:"per,omitempty,omitzero"`
+			} `json:"tres,omitempty,omitzero"`
+		} `json:"min,omitempty,omitzero"`
+	} `json:"limits,omitempty,omitzero"`
+	Name    string `json:"name,omitempty,omitzero"`
+	Preempt struct {
+		// ExemptTime Seconds that a job runs before it may be preempted.
+		ExemptTime Uint32NoVal `json:"exempt_time,omitempty,omitzero"`
+
+		// List The QOS whose jobs this one may preempt.
+		List QOSPreemptList `json:"list,omitempty,omitzero"`
+		Mode []string       `json:"mode,omitempty,omitzero"`
+	} `json:"preempt,omitempty,omitzero"`
+
+	// Priority A whole number that may be unset or unlimited. A request may give a plain number in its place.
+	Priority Uint32NoVal `json:"priority,omitempty,omitzero"`
+
+	// UsageFactor What usage is multiplied by when it is charged.
+	UsageFactor Float64NoVal `json:"usage_factor,omitempty,omitzero"`
+
+	// UsageThreshold A fraction that may be unset or unlimited. A request may give a plain number in its place.
+	UsageThreshold Float64NoVal `json:"usage_threshold,omitempty,omitzero"`
+}
+
+// QOSList defines model for qos_list.
+type QOSList = []QOS
+
+// QOSPreemptList defines model for qos_preempt_list.
+type QOSPreemptList = []string
+
+// QOSStringIDList defines model for qos_string_id_list.
+type QOSStringIDList = []string
+
 // RollupStats The passes that sum up usage.
 type RollupStats = []RollupStatsEntry
 
@@ -1783,6 +2192,28 @@ type UpdateNodeMsg struct {
 	Weight Uint32NoVal `json:"weight,omitempty,omitzero"`
 }
 
+// User A user, as accounting knows them.
+type User struct {
+	AdministratorLevel []string       `json:"administrator_level,omitempty,omitzero"`
+	Associations       AssocShortList `json:"associations,omitempty,omitzero"`
+
+	// Coordinators The accounts that the user manages.
+	Coordinators CoordList `json:"coordinators,omitempty,omitzero"`
+	Default      struct {
+		Account string `json:"account,omitempty,omitzero"`
+		WCKey   string `json:"wckey,omitempty,omitzero"`
+	} `json:"default,omitempty,omitzero"`
+	Flags []string `json:"flags,omitempty,omitzero"`
+	Name  string   `json:"name"`
+
+	// OldName In a request, the user to rename.
+	OldName string    `json:"old_name,omitempty,omitzero"`
+	WCKeys  WCKeyList `json:"wckeys,omitempty,omitzero"`
+}
+
+// UserList defines model for user_list.
+type UserList = []User
+
 // Warning Something to know about a request that did not fail for it.
 type Warning struct {
 	Description string `json:"description,omitempty,omitzero"`
@@ -1794,6 +2225,19 @@ type Warning struct {
 
 // Warnings defines model for warnings.
 type Warnings = []Warning
+
+// WCKey A workload key of one user.
+type WCKey struct {
+	Accounting AccountingList `json:"accounting,omitempty,omitzero"`
+	Cluster    string         `json:"cluster"`
+	Flags      []string       `json:"flags,omitempty,omitzero"`
+	ID         int64          `bits:"32" json:"id,omitempty,omitzero"`
+	Name       string         `json:"name"`
+	User       string         `json:"user"`
+}
+
+// WCKeyList defines model for wckey_list.
+type WCKeyList = []WCKey
 
 // WCKeyTag A job's workload key.
 type WCKeyTag struct {

@@ -20,7 +20,7 @@ paths:
       operationId: slurm_get_nodes
       summary: List nodes
       parameters:
-        - {name: update_time, in: query, schema: {type: integer, format: int64}, description: 'Accepted. The whole list is sent, whenever it last changed.'}
+        - {name: update_time, in: query, schema: {type: integer, format: int64}, description: 'Not acted on. The whole list is sent, whenever it last changed.'}
       responses:
         '200': {description: Done., content: {application/json: {schema: {$ref: '#/components/schemas/nodes_response'}}}}
         default: {$ref: '#/components/responses/failure'}

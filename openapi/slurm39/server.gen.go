@@ -52,6 +52,51 @@ type ServerInterface interface {
 	// SlurmPing Learn which controllers answer
 	// (GET /slurm/v0.0.39/ping)
 	SlurmPing(w http.ResponseWriter, r *http.Request)
+	// SlurmdbDeleteAccount Remove an account
+	// (DELETE /slurmdb/v0.0.39/account/{account_name})
+	SlurmdbDeleteAccount(w http.ResponseWriter, r *http.Request, accountName string)
+	// SlurmdbGetAccount Get an account
+	// (GET /slurmdb/v0.0.39/account/{account_name})
+	SlurmdbGetAccount(w http.ResponseWriter, r *http.Request, accountName string)
+	// SlurmdbGetAccounts List accounts
+	// (GET /slurmdb/v0.0.39/accounts)
+	SlurmdbGetAccounts(w http.ResponseWriter, r *http.Request)
+	// SlurmdbUpdateAccounts Add or change accounts
+	// (POST /slurmdb/v0.0.39/accounts)
+	SlurmdbUpdateAccounts(w http.ResponseWriter, r *http.Request)
+	// SlurmdbDeleteAssociation Remove one association
+	// (DELETE /slurmdb/v0.0.39/association)
+	SlurmdbDeleteAssociation(w http.ResponseWriter, r *http.Request)
+	// SlurmdbGetAssociation Get one association
+	// (GET /slurmdb/v0.0.39/association)
+	SlurmdbGetAssociation(w http.ResponseWriter, r *http.Request)
+	// SlurmdbDeleteAssociations Remove associations
+	// (DELETE /slurmdb/v0.0.39/associations)
+	SlurmdbDeleteAssociations(w http.ResponseWriter, r *http.Request)
+	// SlurmdbGetAssociations List associations
+	// (GET /slurmdb/v0.0.39/associations)
+	SlurmdbGetAssociations(w http.ResponseWriter, r *http.Request)
+	// SlurmdbUpdateAssociations Add or change associations
+	// (POST /slurmdb/v0.0.39/associations)
+	SlurmdbUpdateAssociations(w http.ResponseWriter, r *http.Request)
+	// SlurmdbDeleteCluster Remove a cluster
+	// (DELETE /slurmdb/v0.0.39/cluster/{cluster_name})
+	SlurmdbDeleteCluster(w http.ResponseWriter, r *http.Request, clusterName string)
+	// SlurmdbGetCluster Get a cluster
+	// (GET /slurmdb/v0.0.39/cluster/{cluster_name})
+	SlurmdbGetCluster(w http.ResponseWriter, r *http.Request, clusterName string)
+	// SlurmdbGetClusters List clusters
+	// (GET /slurmdb/v0.0.39/clusters)
+	SlurmdbGetClusters(w http.ResponseWriter, r *http.Request)
+	// SlurmdbAddClusters Add clusters
+	// (POST /slurmdb/v0.0.39/clusters)
+	SlurmdbAddClusters(w http.ResponseWriter, r *http.Request)
+	// SlurmdbGetConfig Get all that accounting holds, but for jobs
+	// (GET /slurmdb/v0.0.39/config)
+	SlurmdbGetConfig(w http.ResponseWriter, r *http.Request)
+	// SlurmdbSetConfig Add or change accounts, users, QOS and associations together
+	// (POST /slurmdb/v0.0.39/config)
+	SlurmdbSetConfig(w http.ResponseWriter, r *http.Request)
 	// SlurmdbDiag Get the counters of accounting
 	// (GET /slurmdb/v0.0.39/diag)
 	SlurmdbDiag(w http.ResponseWriter, r *http.Request)
@@ -61,9 +106,48 @@ type ServerInterface interface {
 	// SlurmdbGetJobs List the records of jobs past and present
 	// (GET /slurmdb/v0.0.39/jobs)
 	SlurmdbGetJobs(w http.ResponseWriter, r *http.Request)
+	// SlurmdbGetQOS List QOS
+	// (GET /slurmdb/v0.0.39/qos)
+	SlurmdbGetQOS(w http.ResponseWriter, r *http.Request)
+	// SlurmdbUpdateQOS Add or change QOS
+	// (POST /slurmdb/v0.0.39/qos)
+	SlurmdbUpdateQOS(w http.ResponseWriter, r *http.Request)
+	// SlurmdbDeleteQOS Remove a QOS
+	// (DELETE /slurmdb/v0.0.39/qos/{qos_name})
+	SlurmdbDeleteQOS(w http.ResponseWriter, r *http.Request, qosName string)
+	// SlurmdbGetSingleQOS Get a QOS
+	// (GET /slurmdb/v0.0.39/qos/{qos_name})
+	SlurmdbGetSingleQOS(w http.ResponseWriter, r *http.Request, qosName string)
 	// SlurmdbGetTRES List the resources that are tracked
 	// (GET /slurmdb/v0.0.39/tres)
 	SlurmdbGetTRES(w http.ResponseWriter, r *http.Request)
+	// SlurmdbUpdateTRES Track more resources
+	// (POST /slurmdb/v0.0.39/tres)
+	SlurmdbUpdateTRES(w http.ResponseWriter, r *http.Request)
+	// SlurmdbDeleteUser Remove a user
+	// (DELETE /slurmdb/v0.0.39/user/{user_name})
+	SlurmdbDeleteUser(w http.ResponseWriter, r *http.Request, userName string)
+	// SlurmdbGetUser Get a user
+	// (GET /slurmdb/v0.0.39/user/{user_name})
+	SlurmdbGetUser(w http.ResponseWriter, r *http.Request, userName string)
+	// SlurmdbGetUsers List users
+	// (GET /slurmdb/v0.0.39/users)
+	SlurmdbGetUsers(w http.ResponseWriter, r *http.Request)
+	// SlurmdbUpdateUsers Add or change users
+	// (POST /slurmdb/v0.0.39/users)
+	SlurmdbUpdateUsers(w http.ResponseWriter, r *http.Request)
+	// SlurmdbDeleteWCKey Remove a workload key
+	// (DELETE /slurmdb/v0.0.39/wckey/{wckey})
+	SlurmdbDeleteWCKey(w http.ResponseWriter, r *http.Request, wcKey string)
+	// SlurmdbGetWCKey Get a workload key
+	// (GET /slurmdb/v0.0.39/wckey/{wckey})
+	SlurmdbGetWCKey(w http.ResponseWriter, r *http.Request, wcKey string)
+	// SlurmdbGetWCKeys List workload keys
+	// (GET /slurmdb/v0.0.39/wckeys)
+	SlurmdbGetWCKeys(w http.ResponseWriter, r *http.Request)
+	// SlurmdbAddWCKeys Add workload keys
+	// (POST /slurmdb/v0.0.39/wckeys)
+	SlurmdbAddWCKeys(w http.ResponseWriter, r *http.Request)
 }
 
 // Unimplemented server implementation that returns http.StatusNotImplemented for each endpoint.
@@ -147,6 +231,96 @@ func (_ Unimplemented) SlurmPing(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
+// SlurmdbDeleteAccount Remove an account
+// (DELETE /slurmdb/v0.0.39/account/{account_name})
+func (_ Unimplemented) SlurmdbDeleteAccount(w http.ResponseWriter, r *http.Request, accountName string) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbGetAccount Get an account
+// (GET /slurmdb/v0.0.39/account/{account_name})
+func (_ Unimplemented) SlurmdbGetAccount(w http.ResponseWriter, r *http.Request, accountName string) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbGetAccounts List accounts
+// (GET /slurmdb/v0.0.39/accounts)
+func (_ Unimplemented) SlurmdbGetAccounts(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbUpdateAccounts Add or change accounts
+// (POST /slurmdb/v0.0.39/accounts)
+func (_ Unimplemented) SlurmdbUpdateAccounts(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbDeleteAssociation Remove one association
+// (DELETE /slurmdb/v0.0.39/association)
+func (_ Unimplemented) SlurmdbDeleteAssociation(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbGetAssociation Get one association
+// (GET /slurmdb/v0.0.39/association)
+func (_ Unimplemented) SlurmdbGetAssociation(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbDeleteAssociations Remove associations
+// (DELETE /slurmdb/v0.0.39/associations)
+func (_ Unimplemented) SlurmdbDeleteAssociations(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbGetAssociations List associations
+// (GET /slurmdb/v0.0.39/associations)
+func (_ Unimplemented) SlurmdbGetAssociations(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbUpdateAssociations Add or change associations
+// (POST /slurmdb/v0.0.39/associations)
+func (_ Unimplemented) SlurmdbUpdateAssociations(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbDeleteCluster Remove a cluster
+// (DELETE /slurmdb/v0.0.39/cluster/{cluster_name})
+func (_ Unimplemented) SlurmdbDeleteCluster(w http.ResponseWriter, r *http.Request, clusterName string) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbGetCluster Get a cluster
+// (GET /slurmdb/v0.0.39/cluster/{cluster_name})
+func (_ Unimplemented) SlurmdbGetCluster(w http.ResponseWriter, r *http.Request, clusterName string) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbGetClusters List clusters
+// (GET /slurmdb/v0.0.39/clusters)
+func (_ Unimplemented) SlurmdbGetClusters(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbAddClusters Add clusters
+// (POST /slurmdb/v0.0.39/clusters)
+func (_ Unimplemented) SlurmdbAddClusters(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbGetConfig Get all that accounting holds, but for jobs
+// (GET /slurmdb/v0.0.39/config)
+func (_ Unimplemented) SlurmdbGetConfig(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbSetConfig Add or change accounts, users, QOS and associations together
+// (POST /slurmdb/v0.0.39/config)
+func (_ Unimplemented) SlurmdbSetConfig(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
 // SlurmdbDiag Get the counters of accounting
 // (GET /slurmdb/v0.0.39/diag)
 func (_ Unimplemented) SlurmdbDiag(w http.ResponseWriter, r *http.Request) {
@@ -165,9 +339,87 @@ func (_ Unimplemented) SlurmdbGetJobs(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
+// SlurmdbGetQOS List QOS
+// (GET /slurmdb/v0.0.39/qos)
+func (_ Unimplemented) SlurmdbGetQOS(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbUpdateQOS Add or change QOS
+// (POST /slurmdb/v0.0.39/qos)
+func (_ Unimplemented) SlurmdbUpdateQOS(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbDeleteQOS Remove a QOS
+// (DELETE /slurmdb/v0.0.39/qos/{qos_name})
+func (_ Unimplemented) SlurmdbDeleteQOS(w http.ResponseWriter, r *http.Request, qosName string) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbGetSingleQOS Get a QOS
+// (GET /slurmdb/v0.0.39/qos/{qos_name})
+func (_ Unimplemented) SlurmdbGetSingleQOS(w http.ResponseWriter, r *http.Request, qosName string) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
 // SlurmdbGetTRES List the resources that are tracked
 // (GET /slurmdb/v0.0.39/tres)
 func (_ Unimplemented) SlurmdbGetTRES(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbUpdateTRES Track more resources
+// (POST /slurmdb/v0.0.39/tres)
+func (_ Unimplemented) SlurmdbUpdateTRES(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbDeleteUser Remove a user
+// (DELETE /slurmdb/v0.0.39/user/{user_name})
+func (_ Unimplemented) SlurmdbDeleteUser(w http.ResponseWriter, r *http.Request, userName string) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbGetUser Get a user
+// (GET /slurmdb/v0.0.39/user/{user_name})
+func (_ Unimplemented) SlurmdbGetUser(w http.ResponseWriter, r *http.Request, userName string) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbGetUsers List users
+// (GET /slurmdb/v0.0.39/users)
+func (_ Unimplemented) SlurmdbGetUsers(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbUpdateUsers Add or change users
+// (POST /slurmdb/v0.0.39/users)
+func (_ Unimplemented) SlurmdbUpdateUsers(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbDeleteWCKey Remove a workload key
+// (DELETE /slurmdb/v0.0.39/wckey/{wckey})
+func (_ Unimplemented) SlurmdbDeleteWCKey(w http.ResponseWriter, r *http.Request, wcKey string) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbGetWCKey Get a workload key
+// (GET /slurmdb/v0.0.39/wckey/{wckey})
+func (_ Unimplemented) SlurmdbGetWCKey(w http.ResponseWriter, r *http.Request, wcKey string) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbGetWCKeys List workload keys
+// (GET /slurmdb/v0.0.39/wckeys)
+func (_ Unimplemented) SlurmdbGetWCKeys(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbAddWCKeys Add workload keys
+// (POST /slurmdb/v0.0.39/wckeys)
+func (_ Unimplemented) SlurmdbAddWCKeys(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -434,6 +686,264 @@ func (siw *ServerInterfaceWrapper) SlurmPing(w http.ResponseWriter, r *http.Requ
 	handler.ServeHTTP(w, r)
 }
 
+// SlurmdbDeleteAccount operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbDeleteAccount(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "account_name" -------------
+	var accountName string
+
+	err = runtime.BindStyledParameterWithOptions("simple", "account_name", chi.URLParam(r, "account_name"), &accountName, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "account_name", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbDeleteAccount(w, r, accountName)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbGetAccount operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbGetAccount(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "account_name" -------------
+	var accountName string
+
+	err = runtime.BindStyledParameterWithOptions("simple", "account_name", chi.URLParam(r, "account_name"), &accountName, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "account_name", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbGetAccount(w, r, accountName)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbGetAccounts operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbGetAccounts(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbGetAccounts(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbUpdateAccounts operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbUpdateAccounts(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbUpdateAccounts(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbDeleteAssociation operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbDeleteAssociation(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbDeleteAssociation(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbGetAssociation operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbGetAssociation(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbGetAssociation(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbDeleteAssociations operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbDeleteAssociations(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbDeleteAssociations(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbGetAssociations operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbGetAssociations(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbGetAssociations(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbUpdateAssociations operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbUpdateAssociations(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbUpdateAssociations(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbDeleteCluster operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbDeleteCluster(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "cluster_name" -------------
+	var clusterName string
+
+	err = runtime.BindStyledParameterWithOptions("simple", "cluster_name", chi.URLParam(r, "cluster_name"), &clusterName, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "cluster_name", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbDeleteCluster(w, r, clusterName)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbGetCluster operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbGetCluster(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "cluster_name" -------------
+	var clusterName string
+
+	err = runtime.BindStyledParameterWithOptions("simple", "cluster_name", chi.URLParam(r, "cluster_name"), &clusterName, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "cluster_name", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbGetCluster(w, r, clusterName)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbGetClusters operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbGetClusters(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbGetClusters(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbAddClusters operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbAddClusters(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbAddClusters(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbGetConfig operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbGetConfig(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbGetConfig(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbSetConfig operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbSetConfig(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbSetConfig(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
 // SlurmdbDiag operation middleware
 func (siw *ServerInterfaceWrapper) SlurmdbDiag(w http.ResponseWriter, r *http.Request) {
 
@@ -488,11 +998,265 @@ func (siw *ServerInterfaceWrapper) SlurmdbGetJobs(w http.ResponseWriter, r *http
 	handler.ServeHTTP(w, r)
 }
 
+// SlurmdbGetQOS operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbGetQOS(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbGetQOS(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbUpdateQOS operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbUpdateQOS(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbUpdateQOS(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbDeleteQOS operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbDeleteQOS(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "qos_name" -------------
+	var qosName string
+
+	err = runtime.BindStyledParameterWithOptions("simple", "qos_name", chi.URLParam(r, "qos_name"), &qosName, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "qos_name", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbDeleteQOS(w, r, qosName)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbGetSingleQOS operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbGetSingleQOS(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "qos_name" -------------
+	var qosName string
+
+	err = runtime.BindStyledParameterWithOptions("simple", "qos_name", chi.URLParam(r, "qos_name"), &qosName, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "qos_name", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbGetSingleQOS(w, r, qosName)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
 // SlurmdbGetTRES operation middleware
 func (siw *ServerInterfaceWrapper) SlurmdbGetTRES(w http.ResponseWriter, r *http.Request) {
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.SlurmdbGetTRES(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbUpdateTRES operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbUpdateTRES(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbUpdateTRES(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbDeleteUser operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbDeleteUser(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "user_name" -------------
+	var userName string
+
+	err = runtime.BindStyledParameterWithOptions("simple", "user_name", chi.URLParam(r, "user_name"), &userName, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "user_name", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbDeleteUser(w, r, userName)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbGetUser operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbGetUser(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "user_name" -------------
+	var userName string
+
+	err = runtime.BindStyledParameterWithOptions("simple", "user_name", chi.URLParam(r, "user_name"), &userName, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "user_name", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbGetUser(w, r, userName)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbGetUsers operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbGetUsers(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbGetUsers(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbUpdateUsers operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbUpdateUsers(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbUpdateUsers(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbDeleteWCKey operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbDeleteWCKey(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "wckey" -------------
+	var wcKey string
+
+	err = runtime.BindStyledParameterWithOptions("simple", "wckey", chi.URLParam(r, "wckey"), &wcKey, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "wckey", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbDeleteWCKey(w, r, wcKey)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbGetWCKey operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbGetWCKey(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "wckey" -------------
+	var wcKey string
+
+	err = runtime.BindStyledParameterWithOptions("simple", "wckey", chi.URLParam(r, "wckey"), &wcKey, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "wckey", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbGetWCKey(w, r, wcKey)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbGetWCKeys operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbGetWCKeys(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbGetWCKeys(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbAddWCKeys operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbAddWCKeys(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbAddWCKeys(w, r)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -656,6 +1420,51 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 		r.Get(options.BaseURL+"/slurm/v0.0.39/ping", wrapper.SlurmPing)
 	})
 	r.Group(func(r chi.Router) {
+		r.Delete(options.BaseURL+"/slurmdb/v0.0.39/account/{account_name}", wrapper.SlurmdbDeleteAccount)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/slurmdb/v0.0.39/account/{account_name}", wrapper.SlurmdbGetAccount)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/slurmdb/v0.0.39/accounts", wrapper.SlurmdbGetAccounts)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/slurmdb/v0.0.39/accounts", wrapper.SlurmdbUpdateAccounts)
+	})
+	r.Group(func(r chi.Router) {
+		r.Delete(options.BaseURL+"/slurmdb/v0.0.39/association", wrapper.SlurmdbDeleteAssociation)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/slurmdb/v0.0.39/association", wrapper.SlurmdbGetAssociation)
+	})
+	r.Group(func(r chi.Router) {
+		r.Delete(options.BaseURL+"/slurmdb/v0.0.39/associations", wrapper.SlurmdbDeleteAssociations)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/slurmdb/v0.0.39/associations", wrapper.SlurmdbGetAssociations)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/slurmdb/v0.0.39/associations", wrapper.SlurmdbUpdateAssociations)
+	})
+	r.Group(func(r chi.Router) {
+		r.Delete(options.BaseURL+"/slurmdb/v0.0.39/cluster/{cluster_name}", wrapper.SlurmdbDeleteCluster)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/slurmdb/v0.0.39/cluster/{cluster_name}", wrapper.SlurmdbGetCluster)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/slurmdb/v0.0.39/clusters", wrapper.SlurmdbGetClusters)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/slurmdb/v0.0.39/clusters", wrapper.SlurmdbAddClusters)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/slurmdb/v0.0.39/config", wrapper.SlurmdbGetConfig)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/slurmdb/v0.0.39/config", wrapper.SlurmdbSetConfig)
+	})
+	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/slurmdb/v0.0.39/diag", wrapper.SlurmdbDiag)
 	})
 	r.Group(func(r chi.Router) {
@@ -665,7 +1474,46 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 		r.Get(options.BaseURL+"/slurmdb/v0.0.39/jobs", wrapper.SlurmdbGetJobs)
 	})
 	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/slurmdb/v0.0.39/qos", wrapper.SlurmdbGetQOS)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/slurmdb/v0.0.39/qos", wrapper.SlurmdbUpdateQOS)
+	})
+	r.Group(func(r chi.Router) {
+		r.Delete(options.BaseURL+"/slurmdb/v0.0.39/qos/{qos_name}", wrapper.SlurmdbDeleteQOS)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/slurmdb/v0.0.39/qos/{qos_name}", wrapper.SlurmdbGetSingleQOS)
+	})
+	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/slurmdb/v0.0.39/tres", wrapper.SlurmdbGetTRES)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/slurmdb/v0.0.39/tres", wrapper.SlurmdbUpdateTRES)
+	})
+	r.Group(func(r chi.Router) {
+		r.Delete(options.BaseURL+"/slurmdb/v0.0.39/user/{user_name}", wrapper.SlurmdbDeleteUser)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/slurmdb/v0.0.39/user/{user_name}", wrapper.SlurmdbGetUser)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/slurmdb/v0.0.39/users", wrapper.SlurmdbGetUsers)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/slurmdb/v0.0.39/users", wrapper.SlurmdbUpdateUsers)
+	})
+	r.Group(func(r chi.Router) {
+		r.Delete(options.BaseURL+"/slurmdb/v0.0.39/wckey/{wckey}", wrapper.SlurmdbDeleteWCKey)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/slurmdb/v0.0.39/wckey/{wckey}", wrapper.SlurmdbGetWCKey)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/slurmdb/v0.0.39/wckeys", wrapper.SlurmdbGetWCKeys)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/slurmdb/v0.0.39/wckeys", wrapper.SlurmdbAddWCKeys)
 	})
 
 	return r

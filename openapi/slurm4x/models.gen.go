@@ -8,6 +8,54 @@ import (
 	"sluice/internal/slurmjson"
 )
 
+// Account An account, to which jobs are charged.
+type Account struct {
+	Associations AssocShortList `json:"associations,omitempty,omitzero"`
+
+	// Coordinators Who may manage the account and its jobs.
+	Coordinators CoordList    `json:"coordinators,omitempty,omitzero"`
+	Description  string       `json:"description"`
+	Flags        AccountFlags `json:"flags,omitempty,omitzero"`
+	Name         string       `json:"name"`
+	Organization string       `json:"organization"`
+}
+
+// AccountFlags defines model for account_flags.
+type AccountFlags = []string
+
+// AccountList defines model for account_list.
+type AccountList = []Account
+
+// AccountShort What new accounts are to have.
+type AccountShort struct {
+	Description  string `json:"description,omitempty,omitzero"`
+	Organization string `json:"organization,omitempty,omitzero"`
+}
+
+// Accounting The use of one resource in one period.
+type Accounting struct {
+	// TRES An amount of one trackable resource.
+	TRES      TRES `json:"TRES,omitempty,omitzero"`
+	Allocated struct {
+		Seconds int64 `json:"seconds,omitempty,omitzero"`
+	} `json:"allocated,omitempty,omitzero"`
+	ID    int64 `bits:"32" json:"id,omitempty,omitzero"`
+	IDAlt int64 `bits:"32" json:"id_alt,omitempty,omitzero"`
+	Start int64 `json:"start,omitempty,omitzero"`
+}
+
+// AccountingList defines model for accounting_list.
+type AccountingList = []Accounting
+
+// AccountsAddCond The accounts to add, and their association.
+type AccountsAddCond struct {
+	Accounts StringList `json:"accounts"`
+
+	// Association The settings of new associations, named as sacctmgr names them.
+	Association AssocRecSet `json:"association,omitempty,omitzero"`
+	Clusters    StringList  `json:"clusters,omitempty,omitzero"`
+}
+
 // AcctGatherEnergy A node's use of energy, in watts and joules.
 type AcctGatherEnergy struct {
 	AverageWatts       int64 `bits:"32" json:"average_watts,omitempty,omitzero"`
@@ -23,6 +71,191 @@ type AcctGatherEnergy struct {
 // AcctGatherProfile defines model for acct_gather_profile.
 type AcctGatherProfile = []string
 
+// AdminLvl defines model for admin_lvl.
+type AdminLvl = []string
+
+// Assoc An account's place in the tree, or a user's place in an account, with its limits.
+type Assoc struct {
+	Account    string         `json:"account,omitempty,omitzero"`
+	Accounting AccountingList `json:"accounting,omitempty,omitzero"`
+	Cluster    string         `json:"cluster,omitempty,omitzero"`
+
+	// Comment A free note.
+	Comment string `json:"comment,omitempty,omitzero"`
+	Default struct {
+		QOS string `json:"qos,omitempty,omitzero"`
+	} `json:"default,omitempty,omitzero"`
+	Flags    AssocFlags `json:"flags,omitempty,omitzero"`
+	ID       int64      `bits:"32" json:"id,omitempty,omitzero" since:"41"`
+	IDObject AssocShort `json:"id_object,omitempty,omitzero" name:"id" until:"40"`
+
+	// IsDefault The user's jobs are charged here unless they say otherwise.
+	IsDefault bool `json:"is_default,omitempty,omitzero"`
+
+	// Lineage The path from the root.
+	Lineage string `json:"lineage,omitempty,omitzero"`
+	Max     struct {
+		Jobs struct {
+			// Accruing MaxJobsAccrue
+			Accruing Uint32NoValStruct `bits:"32" json:"accruing,omitempty,omitzero"`
+
+			// Active MaxJobs
+			Active Uint32NoValStruct `bits:"32" json:"active,omitempty,omitzero"`
+			Per    struct {
+				// Accruing GrpJobsAccrue
+				Accruing Uint32NoValStruct `bits:"32" json:"accruing,omitempty,omitzero"`
+
+				// Count GrpJobs
+				Count Uint32NoValStruct `bits:"32" json:"count,omitempty,omitzero"`
+
+				// Submitted GrpSubmitJobs
+				Submitted Uint32NoValStruct `bits:"32" json:"submitted,omitempty,omitzero"`
+
+				// WallClock MaxWall, in minutes
+				WallClock Uint32NoValStruct `bits:"32" json:"wall_clock,omitempty,omitzero"`
+			} `json:"per,omitempty,omitzero"`
+
+			// Total MaxSubmitJobs
+			Total Uint32NoValStruct `bits:"32" json:"total,omitempty,omitzero"`
+		} `json:"jobs,omitempty,omitzero"`
+		Per struct {
+			Account struct {
+				// WallClock GrpWall, in minutes
+				WallClock Uint32NoValStruct `bits:"32" json:"wall_clock,omitempty,omitzero"`
+			} `json:"account,omitempty,omitzero"`
+		} `json:"per,omitempty,omitzero"`
+		TRES struct {
+			Group struct {
+				// Active GrpTRESRunMins
+				Active TRESList `json:"active,omitempty,omitzero"`
+
+				// Minutes GrpTRESMins
+				Minutes TRESList `json:"minutes,omitempty,omitzero"`
+			} `json:"group,omitempty,omitzero"`
+			Minutes struct {
+				Per struct {
+					// Job MaxTRESMinsPerJob
+					Job TRESList `json:"job,omitempty,omitzero"`
+				} `json:"per,omitempty,omitzero"`
+
+				// Total MaxTRESRunMins
+				Total TRESList `json:"total,omitempty,omitzero"`
+			} `json:"minutes,omitempty,omitzero"`
+			Per struct {
+				// Job MaxTRESPerJob
+				Job TRESList `json:"job,omitempty,omitzero"`
+
+				// Node MaxTRESPerNode
+				Node TRESList `json:"node,omitempty,omitzero"`
+			} `json:"per,omitempty,omitzero"`
+
+			// Total GrpTRES
+			Total TRESList `json:"total,omitempty,omitzero"`
+		} `json:"tres,omitempty,omitzero"`
+	} `json:"max,omitempty,omitzero"`
+	Min struct {
+		// PriorityThreshold MinPrioThreshold
+		PriorityThreshold Uint32NoValStruct `bits:"32" json:"priority_threshold,omitempty,omitzero"`
+	} `json:"min,omitempty,omitzero"`
+
+	// ParentAccount Of an account's own association.
+	ParentAccount string            `json:"parent_account,omitempty,omitzero"`
+	Partition     string            `json:"partition,omitempty,omitzero"`
+	Priority      Uint32NoValStruct `bits:"32" json:"priority,omitempty,omitzero"`
+
+	// QOS The QOS that its jobs may use.
+	QOS QOSStringIDList `json:"qos,omitempty,omitzero"`
+
+	// SharesRaw The share among its siblings.
+	SharesRaw int64 `bits:"32" json:"shares_raw,omitempty,omitzero"`
+
+	// User Empty in an account's own association.
+	User string `json:"user"`
+}
+
+// AssocFlags defines model for assoc_flags.
+type AssocFlags = []string
+
+// AssocList defines model for assoc_list.
+type AssocList = []Assoc
+
+// AssocRecSet The settings of new associations, named as sacctmgr names them.
+type AssocRecSet struct {
+	// Comment A free note.
+	Comment    string `json:"comment,omitempty,omitzero"`
+	Defaultqos string `json:"defaultqos,omitempty,omitzero"`
+
+	// Fairshare The share among its siblings.
+	Fairshare             int64             `bits:"32" json:"fairshare,omitempty,omitzero"`
+	Grpjobs               Uint32NoValStruct `bits:"32" json:"grpjobs,omitempty,omitzero"`
+	Grpjobsaccrue         Uint32NoValStruct `bits:"32" json:"grpjobsaccrue,omitempty,omitzero"`
+	Grpsubmitjobs         Uint32NoValStruct `bits:"32" json:"grpsubmitjobs,omitempty,omitzero"`
+	Grptres               TRESList          `json:"grptres,omitempty,omitzero"`
+	Grptresmins           TRESList          `json:"grptresmins,omitempty,omitzero"`
+	Grptresrunmins        TRESList          `json:"grptresrunmins,omitempty,omitzero"`
+	Grpwall               Uint32NoValStruct `bits:"32" json:"grpwall,omitempty,omitzero"`
+	Maxjobs               Uint32NoValStruct `bits:"32" json:"maxjobs,omitempty,omitzero"`
+	Maxjobsaccrue         Uint32NoValStruct `bits:"32" json:"maxjobsaccrue,omitempty,omitzero"`
+	Maxsubmitjobs         Uint32NoValStruct `bits:"32" json:"maxsubmitjobs,omitempty,omitzero"`
+	Maxtresminsperjob     TRESList          `json:"maxtresminsperjob,omitempty,omitzero"`
+	Maxtresperjob         TRESList          `json:"maxtresperjob,omitempty,omitzero"`
+	Maxtrespernode        TRESList          `json:"maxtrespernode,omitempty,omitzero"`
+	Maxtresrunmins        TRESList          `json:"maxtresrunmins,omitempty,omitzero"`
+	Maxwalldurationperjob Uint32NoValStruct `bits:"32" json:"maxwalldurationperjob,omitempty,omitzero"`
+	Minpriothresh         Uint32NoValStruct `bits:"32" json:"minpriothresh,omitempty,omitzero"`
+	Parent                string            `json:"parent,omitempty,omitzero"`
+	Priority              Uint32NoValStruct `bits:"32" json:"priority,omitempty,omitzero"`
+
+	// Qoslevel The QOS that its jobs may use.
+	Qoslevel QOSStringIDList `json:"qoslevel,omitempty,omitzero"`
+}
+
+// AssocSharesObjList defines model for assoc_shares_obj_list.
+type AssocSharesObjList = []AssocSharesObjWrap
+
+// AssocSharesObjWrap One association's share and usage.
+type AssocSharesObjWrap struct {
+	Cluster string `json:"cluster,omitempty,omitzero"`
+
+	// EffectiveUsage Its part of the usage at its level.
+	EffectiveUsage Float64NoValStruct `json:"effective_usage,omitempty,omitzero" since:"42"`
+
+	// EffectiveUsagePlain Its part of the usage at its level.
+	EffectiveUsagePlain float64 `json:"effective_usage_plain,omitempty,omitzero" name:"effective_usage" until:"41"`
+	Fairshare           struct {
+		// Factor From 0 to 1; higher goes first.
+		Factor Float64NoValStruct `json:"factor,omitempty,omitzero" since:"42"`
+
+		// FactorPlain From 0 to 1; higher goes first.
+		FactorPlain float64            `json:"factor_plain,omitempty,omitzero" name:"factor" until:"41"`
+		Level       Float64NoValStruct `json:"level,omitempty,omitzero" since:"42"`
+		LevelPlain  float64            `json:"level_plain,omitempty,omitzero" name:"level" until:"41"`
+	} `json:"fairshare,omitempty,omitzero"`
+	ID        int64             `bits:"32" json:"id,omitempty,omitzero"`
+	Name      string            `json:"name,omitempty,omitzero"`
+	Parent    string            `json:"parent,omitempty,omitzero"`
+	Partition string            `json:"partition,omitempty,omitzero"`
+	Shares    Uint32NoValStruct `bits:"32" json:"shares,omitempty,omitzero"`
+
+	// SharesNormalized Its part of all the shares at its level.
+	SharesNormalized Float64NoValStruct `json:"shares_normalized,omitempty,omitzero"`
+	TRES             struct {
+		GroupMinutes SharesUint64TRESList   `json:"group_minutes,omitempty,omitzero"`
+		RunSeconds   SharesUint64TRESList   `json:"run_seconds,omitempty,omitzero"`
+		Usage        SharesFloat128TRESList `json:"usage,omitempty,omitzero"`
+	} `json:"tres,omitempty,omitzero"`
+	Type AssocSharesObjWrapType `json:"type,omitempty,omitzero"`
+
+	// Usage Billing units times seconds, after decay.
+	Usage int64 `json:"usage,omitempty,omitzero"`
+
+	// UsageNormalized A fraction that may be unset or unlimited. A request may give a plain number in its place.
+	UsageNormalized Float64NoValStruct `json:"usage_normalized,omitempty,omitzero"`
+}
+
+// AssocSharesObjWrapType defines model for assoc_shares_obj_wrap_type.
+type AssocSharesObjWrapType = []string
+
 // AssocShort What names an association.
 type AssocShort struct {
 	Account   string `json:"account,omitempty,omitzero"`
@@ -34,6 +267,9 @@ type AssocShort struct {
 	User string `json:"user"`
 }
 
+// AssocShortList defines model for assoc_short_list.
+type AssocShortList = []AssocShort
+
 // BfExitFields How many passes ended for each cause.
 type BfExitFields struct {
 	BfMaxJobStart   int64 `bits:"32" json:"bf_max_job_start,omitempty,omitzero"`
@@ -43,6 +279,31 @@ type BfExitFields struct {
 	EndJobQueue     int64 `bits:"32" json:"end_job_queue,omitempty,omitzero"`
 	StateChanged    int64 `bits:"32" json:"state_changed,omitempty,omitzero"`
 }
+
+// ClusterRec A cluster.
+type ClusterRec struct {
+	Associations struct {
+		// Root What names an association.
+		Root AssocShort `json:"root,omitempty,omitzero"`
+	} `json:"associations,omitempty,omitzero"`
+	Controller struct {
+		Host string `json:"host,omitempty,omitzero"`
+		Port int64  `bits:"32" json:"port,omitempty,omitzero"`
+	} `json:"controller,omitempty,omitzero"`
+	Flags      ClusterRecFlags `json:"flags,omitempty,omitzero"`
+	Name       string          `json:"name,omitempty,omitzero"`
+	Nodes      string          `json:"nodes,omitempty,omitzero"`
+	RPCVersion int64           `bits:"32" json:"rpc_version,omitempty,omitzero"`
+	// Deprecated: this property has been marked as deprecated upstream, but no `x-deprecated-reason` was set
+	SelectPlugin string   `json:"select_plugin,omitempty,omitzero" until:"44"`
+	TRES         TRESList `json:"tres,omitempty,omitzero"`
+}
+
+// ClusterRecFlags defines model for cluster_rec_flags.
+type ClusterRecFlags = []string
+
+// ClusterRecList defines model for cluster_rec_list.
+type ClusterRecList = []ClusterRec
 
 // ControllerPing One controller, and whether it answers.
 type ControllerPing struct {
@@ -65,6 +326,16 @@ type ControllerPing struct {
 
 // ControllerPingArray defines model for controller_ping_array.
 type ControllerPingArray = []ControllerPing
+
+// Coord A coordinator, or an account that one manages.
+type Coord struct {
+	// Direct Given for this account, and not inherited from one above.
+	Direct bool   `json:"direct,omitempty,omitzero"`
+	Name   string `json:"name"`
+}
+
+// CoordList defines model for coord_list.
+type CoordList = []Coord
 
 // CPUBindingFlags defines model for cpu_binding_flags.
 type CPUBindingFlags = []string
@@ -109,6 +380,24 @@ type Hostlist = []string
 
 // HostlistString defines model for hostlist_string.
 type HostlistString = []string
+
+// Instance A node that ran in a cloud.
+type Instance struct {
+	Cluster string `json:"cluster,omitempty,omitzero"`
+
+	// Extra Free text for other programs.
+	Extra        string `json:"extra,omitempty,omitzero"`
+	InstanceID   string `json:"instance_id,omitempty,omitzero"`
+	InstanceType string `json:"instance_type,omitempty,omitzero"`
+	NodeName     string `json:"node_name,omitempty,omitzero"`
+	Time         struct {
+		TimeEnd   int64 `json:"time_end,omitempty,omitzero"`
+		TimeStart int64 `json:"time_start,omitempty,omitzero"`
+	} `json:"time,omitempty,omitzero"`
+}
+
+// InstanceList defines model for instance_list.
+type InstanceList = []Instance
 
 // Job One attempt of a job, as accounting keeps it.
 type Job struct {
@@ -311,6 +600,14 @@ type Job struct {
 
 	// WorkingDirectory Where the script runs.
 	WorkingDirectory string `json:"working_directory,omitempty,omitzero"`
+}
+
+// JobAllocReq defines model for job_alloc_req.
+type JobAllocReq struct {
+	Hetjob JobDescMsgList `json:"hetjob,omitempty,omitzero"`
+
+	// Job A job to submit, or what to change in one. A field that is not acted on is named in a warning.
+	Job JobDescMsg `json:"job,omitempty,omitzero"`
 }
 
 // JobArrayResponseArray defines model for job_array_response_array.
@@ -1347,6 +1644,50 @@ type Nodes = slurmjson.Stream[Node]
 // OpenMode defines model for open_mode.
 type OpenMode = []string
 
+// OpenapiAccountsAddCondResp defines model for openapi_accounts_add_cond_resp.
+type OpenapiAccountsAddCondResp struct {
+	// Account What new accounts are to have.
+	Account AccountShort `json:"account,omitempty,omitzero"`
+
+	// AssociationCondition The accounts to add, and their association.
+	AssociationCondition AccountsAddCond `json:"association_condition,omitempty,omitzero"`
+}
+
+// OpenapiAccountsAddCondRespStr defines model for openapi_accounts_add_cond_resp_str.
+type OpenapiAccountsAddCondRespStr struct {
+	AddedAccounts string `json:"added_accounts"`
+}
+
+// OpenapiAccountsRemovedResp defines model for openapi_accounts_removed_resp.
+type OpenapiAccountsRemovedResp struct {
+	RemovedAccounts StringList `json:"removed_accounts"`
+}
+
+// OpenapiAccountsResp defines model for openapi_accounts_resp.
+type OpenapiAccountsResp struct {
+	Accounts AccountList `json:"accounts"`
+}
+
+// OpenapiAssocsRemovedResp defines model for openapi_assocs_removed_resp.
+type OpenapiAssocsRemovedResp struct {
+	RemovedAssociations StringList `json:"removed_associations"`
+}
+
+// OpenapiAssocsResp defines model for openapi_assocs_resp.
+type OpenapiAssocsResp struct {
+	Associations AssocList `json:"associations"`
+}
+
+// OpenapiClustersRemovedResp defines model for openapi_clusters_removed_resp.
+type OpenapiClustersRemovedResp struct {
+	DeletedClusters StringList `json:"deleted_clusters"`
+}
+
+// OpenapiClustersResp defines model for openapi_clusters_resp.
+type OpenapiClustersResp struct {
+	Clusters ClusterRecList `json:"clusters"`
+}
+
 // OpenapiDiagResp defines model for openapi_diag_resp.
 type OpenapiDiagResp struct {
 	// Statistics The controller's counters. Durations are in microseconds.
@@ -1379,6 +1720,12 @@ type OpenapiHostlistReqResp struct {
 // OpenapiHostnamesReqResp defines model for openapi_hostnames_req_resp.
 type OpenapiHostnamesReqResp struct {
 	Hostnames HostlistString `json:"hostnames"`
+}
+
+// OpenapiJobAllocResp defines model for openapi_job_alloc_resp.
+type OpenapiJobAllocResp struct {
+	JobID            int64  `bits:"32" json:"job_id,omitempty,omitzero"`
+	JobSubmitUserMsg string `json:"job_submit_user_msg,omitempty,omitzero"`
 }
 
 // OpenapiJobInfoResp defines model for openapi_job_info_resp.
@@ -1490,6 +1837,11 @@ type OpenapiPartitionResp struct {
 	Partitions PartitionInfoMsg  `json:"partitions"`
 }
 
+// OpenapiPartitionsModReq defines model for openapi_partitions_mod_req.
+type OpenapiPartitionsModReq struct {
+	Partitions UpdatePartitionMsgList `json:"partitions"`
+}
+
 // OpenapiPingArrayResp defines model for openapi_ping_array_resp.
 type OpenapiPingArrayResp struct {
 	Pings ControllerPingArray `json:"pings"`
@@ -1509,6 +1861,25 @@ type OpenapiResp struct {
 	Warnings OpenapiWarnings `json:"warnings,omitempty,omitzero"`
 }
 
+// OpenapiSharesResp defines model for openapi_shares_resp.
+type OpenapiSharesResp struct {
+	// Shares The fair-share tree.
+	Shares SharesRespMsg `json:"shares"`
+}
+
+// OpenapiSlurmdbdConfigResp defines model for openapi_slurmdbd_config_resp.
+type OpenapiSlurmdbdConfigResp struct {
+	Accounts     AccountList    `json:"accounts,omitempty,omitzero"`
+	Associations AssocList      `json:"associations,omitempty,omitzero"`
+	Clusters     ClusterRecList `json:"clusters,omitempty,omitzero"`
+	// Deprecated: this property has been marked as deprecated upstream, but no `x-deprecated-reason` was set
+	Instances InstanceList `json:"instances,omitempty,omitzero" until:"44"`
+	QOS       QOSList      `json:"qos,omitempty,omitzero"`
+	TRES      TRESList     `json:"tres,omitempty,omitzero"`
+	Users     UserList     `json:"users,omitempty,omitzero"`
+	WCKeys    WCKeyList    `json:"wckeys,omitempty,omitzero"`
+}
+
 // OpenapiSlurmdbdJobsResp defines model for openapi_slurmdbd_jobs_resp.
 type OpenapiSlurmdbdJobsResp struct {
 	Jobs JobList `json:"jobs"`
@@ -1517,6 +1888,16 @@ type OpenapiSlurmdbdJobsResp struct {
 // OpenapiSlurmdbdPingResp defines model for openapi_slurmdbd_ping_resp.
 type OpenapiSlurmdbdPingResp struct {
 	Pings SlurmdbdPingArray `json:"pings"`
+}
+
+// OpenapiSlurmdbdQOSRemovedResp defines model for openapi_slurmdbd_qos_removed_resp.
+type OpenapiSlurmdbdQOSRemovedResp struct {
+	RemovedQOS StringList `json:"removed_qos"`
+}
+
+// OpenapiSlurmdbdQOSResp defines model for openapi_slurmdbd_qos_resp.
+type OpenapiSlurmdbdQOSResp struct {
+	QOS QOSList `json:"qos"`
 }
 
 // OpenapiSlurmdbdStatsResp defines model for openapi_slurmdbd_stats_resp.
@@ -1530,6 +1911,30 @@ type OpenapiTRESResp struct {
 	TRES TRESList `json:"TRES"`
 }
 
+// OpenapiUsersAddCondResp defines model for openapi_users_add_cond_resp.
+type OpenapiUsersAddCondResp struct {
+	// AssociationCondition The users to add, their accounts and their association.
+	AssociationCondition UsersAddCond `json:"association_condition"`
+
+	// User What new users are to have.
+	User UserShort `json:"user"`
+}
+
+// OpenapiUsersAddCondRespStr defines model for openapi_users_add_cond_resp_str.
+type OpenapiUsersAddCondRespStr struct {
+	AddedUsers string `json:"added_users"`
+}
+
+// OpenapiUsersRemovedResp defines model for openapi_users_removed_resp.
+type OpenapiUsersRemovedResp struct {
+	RemovedUsers StringList `json:"removed_users,omitempty,omitzero"`
+}
+
+// OpenapiUsersResp defines model for openapi_users_resp.
+type OpenapiUsersResp struct {
+	Users UserList `json:"users"`
+}
+
 // OpenapiWarning Something to know about a request that did not fail for it.
 type OpenapiWarning struct {
 	Description string `json:"description,omitempty,omitzero"`
@@ -1540,6 +1945,16 @@ type OpenapiWarning struct {
 
 // OpenapiWarnings defines model for openapi_warnings.
 type OpenapiWarnings = []OpenapiWarning
+
+// OpenapiWCKeyRemovedResp defines model for openapi_wckey_removed_resp.
+type OpenapiWCKeyRemovedResp struct {
+	DeletedWCKeys StringList `json:"deleted_wckeys"`
+}
+
+// OpenapiWCKeyResp defines model for openapi_wckey_resp.
+type OpenapiWCKeyResp struct {
+	WCKeys WCKeyList `json:"wckeys"`
+}
 
 // OversubscribeFlags defines model for oversubscribe_flags.
 type OversubscribeFlags = []string
@@ -1698,6 +2113,145 @@ type ProcessExitCodeVerbose struct {
 	Status ProcessExitCodeStatus `json:"status,omitempty,omitzero"`
 }
 
+// QOS A quality of service, with its priority and its limits. Each limit is described by sacctmgr's name for it.
+type QOS struct {
+	Description string   `json:"description,omitempty,omitzero"`
+	Flags       QOSFlags `json:"flags,omitempty,omitzero"`
+	ID          int64    `bits:"32" json:"id,omitempty,omitzero"`
+	Limits      struct {
+		// Factor What the association's limits on resources are multiplied by.
+		Factor Float64NoValStruct `json:"factor,omitempty,omitzero"`
+
+		// GraceTime Seconds that a preempted job has left.
+		GraceTime int64 `bits:"32" json:"grace_time,omitempty,omitzero"`
+		Max       struct {
+			Accruing struct {
+				Per struct {
+					// Account MaxJobsAccruePerAccount
+					Account Uint32NoValStruct `bits:"32" json:"account,omitempty,omitzero"`
+
+					// User MaxJobsAccruePerUser
+					User Uint32NoValStruct `bits:"32" json:"user,omitempty,omitzero"`
+				} `json:"per,omitempty,omitzero"`
+			} `json:"accruing,omitempty,omitzero"`
+			ActiveJobs struct {
+				// Accruing GrpJobsAccrue
+				Accruing Uint32NoValStruct `bits:"32" json:"accruing,omitempty,omitzero"`
+
+				// Count GrpJobs
+				Count Uint32NoValStruct `bits:"32" json:"count,omitempty,omitzero"`
+			} `json:"active_jobs,omitempty,omitzero"`
+			Jobs struct {
+				ActiveJobs struct {
+					Per struct {
+						// Account MaxJobsPerAccount
+						Account Uint32NoValStruct `bits:"32" json:"account,omitempty,omitzero"`
+
+						// User MaxJobsPerUser
+						User Uint32NoValStruct `bits:"32" json:"user,omitempty,omitzero"`
+					} `json:"per,omitempty,omitzero"`
+				} `json:"active_jobs,omitempty,omitzero"`
+
+				// Count GrpSubmitJobs
+				Count Uint32NoValStruct `bits:"32" json:"count,omitempty,omitzero" since:"42"`
+				Per   struct {
+					// Account MaxSubmitJobsPerAccount
+					Account Uint32NoValStruct `bits:"32" json:"account,omitempty,omitzero"`
+
+					// User MaxSubmitJobsPerUser
+					User Uint32NoValStruct `bits:"32" json:"user,omitempty,omitzero"`
+				} `json:"per,omitempty,omitzero"`
+			} `json:"jobs,omitempty,omitzero"`
+			TRES struct {
+				Minutes struct {
+					Per struct {
+						// Account MaxTRESRunMinsPerAccount
+						Account TRESList `json:"account,omitempty,omitzero"`
+
+						// Job MaxTRESMinsPerJob
+						Job TRESList `json:"job,omitempty,omitzero"`
+
+						// QOS GrpTRESRunMins
+						QOS TRESList `json:"qos,omitempty,omitzero"`
+
+						// User MaxTRESRunMinsPerUser
+						User TRESList `json:"user,omitempty,omitzero"`
+					} `json:"per,omitempty,omitzero"`
+
+					// Total GrpTRESMins
+					Total TRESList `json:"total,omitempty,omitzero" since:"42"`
+				} `json:"minutes,omitempty,omitzero"`
+				Per struct {
+					// Account MaxTRESPerAccount
+					Account TRESList `json:"account,omitempty,omitzero"`
+
+					// Job MaxTRESPerJob
+					Job TRESList `json:"job,omitempty,omitzero"`
+
+					// Node MaxTRESPerNode
+					Node TRESList `json:"node,omitempty,omitzero"`
+
+					// User MaxTRESPerUser
+					User TRESList `json:"user,omitempty,omitzero"`
+				} `json:"per,omitempty,omitzero"`
+
+				// Total GrpTRES
+				Total TRESList `json:"total,omitempty,omitzero"`
+			} `json:"tres,omitempty,omitzero"`
+			WallClock struct {
+				Per struct {
+					// Job MaxWall, in minutes
+					Job Uint32NoValStruct `bits:"32" json:"job,omitempty,omitzero"`
+
+					// QOS GrpWall, in minutes
+					QOS Uint32NoValStruct `bits:"32" json:"qos,omitempty,omitzero"`
+				} `json:"per,omitempty,omitzero"`
+			} `json:"wall_clock,omitempty,omitzero"`
+		} `json:"max,omitempty,omitzero"`
+		Min struct {
+			// PriorityThreshold MinPrioThreshold
+			PriorityThreshold Uint32NoValStruct `bits:"32" json:"priority_threshold,omitempty,omitzero"`
+			TRES              struct {
+				Per struct {
+					// Job MinTRESPerJob
+					Job TRESList `json:"job,omitempty,omitzero"`
+				} `json:"per,omitempty,omitzero"`
+			} `json:"tres,omitempty,omitzero"`
+		} `json:"min,omitempty,omitzero"`
+	} `json:"limits,omitempty,omitzero"`
+	Name    string `json:"name,omitempty,omitzero"`
+	Preempt struct {
+		// ExemptTime Seconds that a job runs before it may be preempted.
+		ExemptTime Uint32NoValStruct `bits:"32" json:"exempt_time,omitempty,omitzero"`
+
+		// List The QOS whose jobs this one may preempt.
+		List QOSPreemptList  `json:"list,omitempty,omitzero"`
+		Mode QOSPreemptModes `json:"mode,omitempty,omitzero"`
+	} `json:"preempt,omitempty,omitzero"`
+	Priority Uint32NoValStruct `bits:"32" json:"priority,omitempty,omitzero"`
+
+	// UsageFactor What usage is multiplied by when it is charged.
+	UsageFactor Float64NoValStruct `json:"usage_factor,omitempty,omitzero"`
+
+	// UsageThreshold A fraction that may be unset or unlimited. A request may give a plain number in its place.
+	UsageThreshold Float64NoValStruct `json:"usage_threshold,omitempty,omitzero"`
+}
+
+// QOSFlags defines model for qos_flags.
+type QOSFlags = []string
+
+// QOSList defines model for qos_list.
+type QOSList = []QOS
+
+// QOSPreemptList defines model for qos_preempt_list.
+type QOSPreemptList = []string
+
+// QOSPreemptModes defines model for qos_preempt_modes.
+type QOSPreemptModes = []string
+
+// QOSStringIDList defines model for qos_string_id_list.
+type QOSStringIDList = []string
+
 // RollupStats The passes that sum up usage.
 type RollupStats struct {
 	Daily struct {
@@ -1741,6 +2295,32 @@ type ScheduleExitFields struct {
 
 // SelectedStepList defines model for selected_step_list.
 type SelectedStepList = []string
+
+// SharesFloat128TRES A figure for one resource.
+type SharesFloat128TRES struct {
+	Name  string  `json:"name,omitempty,omitzero"`
+	Value float64 `json:"value,omitempty,omitzero"`
+}
+
+// SharesFloat128TRESList defines model for shares_float128_tres_list.
+type SharesFloat128TRESList = []SharesFloat128TRES
+
+// SharesRespMsg The fair-share tree.
+type SharesRespMsg struct {
+	Shares      AssocSharesObjList `json:"shares,omitempty,omitzero"`
+	TotalShares int64              `json:"total_shares,omitempty,omitzero"`
+}
+
+// SharesUint64TRES A figure for one resource.
+type SharesUint64TRES struct {
+	Name string `json:"name,omitempty,omitzero"`
+
+	// Value A whole number that may be unset or unlimited. A request may give a plain number in its place.
+	Value Uint64NoValStruct `json:"value,omitempty,omitzero"`
+}
+
+// SharesUint64TRESList defines model for shares_uint64_tres_list.
+type SharesUint64TRESList = []SharesUint64TRES
 
 // SinfoData Nodes of one partition that are alike.
 type SinfoData struct {
@@ -2176,6 +2756,9 @@ type StepTRESUsageMin = []TRES
 // StringArray defines model for string_array.
 type StringArray = []string
 
+// StringList defines model for string_list.
+type StringList = []string
+
 // TRES An amount of one trackable resource.
 type TRES struct {
 	// Count The amount; of mem, in megabytes.
@@ -2239,8 +2822,73 @@ type UpdateNodeMsg struct {
 	Weight Uint32NoValStruct `bits:"32" json:"weight,omitempty,omitzero"`
 }
 
+// UpdatePartitionMsgList defines model for update_partition_msg_list.
+type UpdatePartitionMsgList = []PartitionInfo
+
+// User A user, as accounting knows them.
+type User struct {
+	AdministratorLevel AdminLvl       `json:"administrator_level,omitempty,omitzero"`
+	Associations       AssocShortList `json:"associations,omitempty,omitzero"`
+
+	// Coordinators The accounts that the user manages.
+	Coordinators CoordList `json:"coordinators,omitempty,omitzero"`
+	Default      struct {
+		Account string `json:"account,omitempty,omitzero"`
+		QOS     int64  `bits:"32" json:"qos,omitempty,omitzero" since:"44"`
+		WCKey   string `json:"wckey,omitempty,omitzero"`
+	} `json:"default,omitempty,omitzero"`
+	Flags UserFlags `json:"flags,omitempty,omitzero"`
+	Name  string    `json:"name"`
+
+	// OldName In a request, the user to rename.
+	OldName string    `json:"old_name,omitempty,omitzero"`
+	WCKeys  WCKeyList `json:"wckeys,omitempty,omitzero"`
+}
+
+// UserFlags defines model for user_flags.
+type UserFlags = []string
+
+// UserList defines model for user_list.
+type UserList = []User
+
+// UserShort What new users are to have.
+type UserShort struct {
+	Adminlevel     AdminLvl `json:"adminlevel,omitempty,omitzero"`
+	Defaultaccount string   `json:"defaultaccount,omitempty,omitzero"`
+	Defaultqos     int64    `bits:"32" json:"defaultqos,omitempty,omitzero" since:"44"`
+	Defaultwckey   string   `json:"defaultwckey,omitempty,omitzero"`
+}
+
+// UsersAddCond The users to add, their accounts and their association.
+type UsersAddCond struct {
+	Accounts StringList `json:"accounts,omitempty,omitzero"`
+
+	// Association The settings of new associations, named as sacctmgr names them.
+	Association AssocRecSet `json:"association,omitempty,omitzero"`
+	Clusters    StringList  `json:"clusters,omitempty,omitzero"`
+	Partitions  StringList  `json:"partitions,omitempty,omitzero"`
+	Users       StringList  `json:"users"`
+	WCKeys      StringList  `json:"wckeys,omitempty,omitzero"`
+}
+
 // WarnFlags defines model for warn_flags.
 type WarnFlags = []string
+
+// WCKey A workload key of one user.
+type WCKey struct {
+	Accounting AccountingList `json:"accounting,omitempty,omitzero"`
+	Cluster    string         `json:"cluster"`
+	Flags      WCKeyFlags     `json:"flags,omitempty,omitzero"`
+	ID         int64          `bits:"32" json:"id,omitempty,omitzero"`
+	Name       string         `json:"name"`
+	User       string         `json:"user"`
+}
+
+// WCKeyFlags defines model for wckey_flags.
+type WCKeyFlags = []string
+
+// WCKeyList defines model for wckey_list.
+type WCKeyList = []WCKey
 
 // WCKeyTagFlags defines model for wckey_tag_flags.
 type WCKeyTagFlags = []string

@@ -7,7 +7,7 @@ paths:
       operationId: slurm_get_node
       summary: Get a node
       parameters: &query
-        - {name: update_time, in: query, schema: {type: string}, description: 'Accepted. The whole list is sent, whenever it last changed.'}
+        - {name: update_time, in: query, schema: {type: string}, description: 'Not acted on. The whole list is sent, whenever it last changed.'}
         - {name: flags, in: query, schema: {type: string, enum: [ALL, DETAIL, MIXED, LOCAL, SIBLING, FEDERATION, FUTURE]}}
       responses:
         '200': {description: Done., content: {application/json: {schema: {$ref: '#/components/schemas/openapi_nodes_resp'}}}}

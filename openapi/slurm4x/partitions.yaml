@@ -7,10 +7,17 @@ paths:
       operationId: slurm_get_partition
       summary: Get a partition
       parameters: &query
-        - {name: update_time, in: query, schema: {type: string}, description: 'Accepted. The whole list is sent, whenever it last changed.'}
+        - {name: update_time, in: query, schema: {type: string}, description: 'Not acted on. The whole list is sent, whenever it last changed.'}
         - {name: flags, in: query, schema: {type: string, enum: [ALL, DETAIL, MIXED, LOCAL, SIBLING, FEDERATION, FUTURE]}}
       responses:
         '200': {description: Done., content: {application/json: {schema: {$ref: '#/components/schemas/openapi_partition_resp'}}}}
+        default: {$ref: '#/components/responses/failure'}
+    delete:
+      operationId: slurm_delete_partition
+      summary: Remove a partition
+      x-since: 45
+      responses:
+        '200': {description: Done., content: {application/json: {schema: {$ref: '#/components/schemas/openapi_resp'}}}}
         default: {$ref: '#/components/responses/failure'}
   /slurm/v0.0.{version}/partitions:
     parameters: [$ref: '#/components/parameters/version']
@@ -20,6 +27,14 @@ paths:
       parameters: *query
       responses:
         '200': {description: Done., content: {application/json: {schema: {$ref: '#/components/schemas/openapi_partition_resp'}}}}
+        default: {$ref: '#/components/responses/failure'}
+    post:
+      operationId: slurm_post_partitions
+      summary: Add or change partitions
+      x-since: 45
+      requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/openapi_partitions_mod_req'}}}}
+      responses:
+        '200': {description: Done., content: {application/json: {schema: {$ref: '#/components/schemas/openapi_resp'}}}}
         default: {$ref: '#/components/responses/failure'}
 components:
   schemas:
@@ -38,6 +53,12 @@ components:
       properties:
         partitions: {$ref: '#/components/schemas/partition_info_msg'}
         last_update: {$ref: '#/components/schemas/uint64_no_val_struct'}
+    openapi_partitions_mod_req:
+      allOf: [$ref: '#/components/schemas/openapi_resp']
+      type: object
+      required: [partitions]
+      properties:
+        partitions: {$ref: '#/components/schemas/update_partition_msg_list'}
     oversubscribe_flags: {type: array, items: {type: string, enum: [force]}}
     partition_info:
       description: 'A set of nodes, with rules for the jobs that run there.'
@@ -135,3 +156,4 @@ components:
         select_type_plain: {allOf: [$ref: '#/components/schemas/cr_type_plain'], x-name: select_type, x-since: 41, x-until: 44}
     partition_info_msg: {type: array, items: {$ref: '#/components/schemas/partition_info'}}
     partition_states: {type: array, items: {type: string, enum: [INACTIVE, UNKNOWN, UP, DOWN, DRAIN]}}
+    update_partition_msg_list: {type: array, items: {$ref: '#/components/schemas/partition_info'}}

@@ -16,6 +16,9 @@ type ServerInterface interface {
 	// SlurmGetDiag Get the controller's counters
 	// (GET /slurm/v0.0.{version}/diag)
 	SlurmGetDiag(w http.ResponseWriter, r *http.Request, version Version)
+	// SlurmPostJobAllocate Ask for an allocation
+	// (POST /slurm/v0.0.{version}/job/allocate)
+	SlurmPostJobAllocate(w http.ResponseWriter, r *http.Request, version Version)
 	// SlurmPostJobSubmit Submit a batch job
 	// (POST /slurm/v0.0.{version}/job/submit)
 	SlurmPostJobSubmit(w http.ResponseWriter, r *http.Request, version Version)
@@ -58,12 +61,18 @@ type ServerInterface interface {
 	// SlurmPostNodes Change nodes
 	// (POST /slurm/v0.0.{version}/nodes)
 	SlurmPostNodes(w http.ResponseWriter, r *http.Request, version Version)
+	// SlurmDeletePartition Remove a partition
+	// (DELETE /slurm/v0.0.{version}/partition/{partition_name})
+	SlurmDeletePartition(w http.ResponseWriter, r *http.Request, version Version, partitionName string)
 	// SlurmGetPartition Get a partition
 	// (GET /slurm/v0.0.{version}/partition/{partition_name})
 	SlurmGetPartition(w http.ResponseWriter, r *http.Request, version Version, partitionName string)
 	// SlurmGetPartitions List partitions
 	// (GET /slurm/v0.0.{version}/partitions)
 	SlurmGetPartitions(w http.ResponseWriter, r *http.Request, version Version)
+	// SlurmPostPartitions Add or change partitions
+	// (POST /slurm/v0.0.{version}/partitions)
+	SlurmPostPartitions(w http.ResponseWriter, r *http.Request, version Version)
 	// SlurmGetPing Learn which controllers answer
 	// (GET /slurm/v0.0.{version}/ping)
 	SlurmGetPing(w http.ResponseWriter, r *http.Request, version Version)
@@ -73,6 +82,57 @@ type ServerInterface interface {
 	// SlurmGetResources Get where a job sits on its nodes
 	// (GET /slurm/v0.0.{version}/resources/{job_id})
 	SlurmGetResources(w http.ResponseWriter, r *http.Request, version Version, jobID string)
+	// SlurmGetShares Get the fair-share tree
+	// (GET /slurm/v0.0.{version}/shares)
+	SlurmGetShares(w http.ResponseWriter, r *http.Request, version Version)
+	// SlurmdbDeleteAccount Remove an account
+	// (DELETE /slurmdb/v0.0.{version}/account/{account_name})
+	SlurmdbDeleteAccount(w http.ResponseWriter, r *http.Request, version Version, accountName string)
+	// SlurmdbGetAccount Get an account
+	// (GET /slurmdb/v0.0.{version}/account/{account_name})
+	SlurmdbGetAccount(w http.ResponseWriter, r *http.Request, version Version, accountName string)
+	// SlurmdbGetAccounts List accounts
+	// (GET /slurmdb/v0.0.{version}/accounts)
+	SlurmdbGetAccounts(w http.ResponseWriter, r *http.Request, version Version)
+	// SlurmdbPostAccounts Add or change accounts
+	// (POST /slurmdb/v0.0.{version}/accounts)
+	SlurmdbPostAccounts(w http.ResponseWriter, r *http.Request, version Version)
+	// SlurmdbPostAccountsAssociation Add accounts with their associations
+	// (POST /slurmdb/v0.0.{version}/accounts_association)
+	SlurmdbPostAccountsAssociation(w http.ResponseWriter, r *http.Request, version Version)
+	// SlurmdbDeleteAssociation Remove one association
+	// (DELETE /slurmdb/v0.0.{version}/association)
+	SlurmdbDeleteAssociation(w http.ResponseWriter, r *http.Request, version Version)
+	// SlurmdbGetAssociation Get one association
+	// (GET /slurmdb/v0.0.{version}/association)
+	SlurmdbGetAssociation(w http.ResponseWriter, r *http.Request, version Version)
+	// SlurmdbDeleteAssociations Remove associations
+	// (DELETE /slurmdb/v0.0.{version}/associations)
+	SlurmdbDeleteAssociations(w http.ResponseWriter, r *http.Request, version Version)
+	// SlurmdbGetAssociations List associations
+	// (GET /slurmdb/v0.0.{version}/associations)
+	SlurmdbGetAssociations(w http.ResponseWriter, r *http.Request, version Version)
+	// SlurmdbPostAssociations Add or change associations
+	// (POST /slurmdb/v0.0.{version}/associations)
+	SlurmdbPostAssociations(w http.ResponseWriter, r *http.Request, version Version)
+	// SlurmdbDeleteCluster Remove a cluster
+	// (DELETE /slurmdb/v0.0.{version}/cluster/{cluster_name})
+	SlurmdbDeleteCluster(w http.ResponseWriter, r *http.Request, version Version, clusterName string)
+	// SlurmdbGetCluster Get a cluster
+	// (GET /slurmdb/v0.0.{version}/cluster/{cluster_name})
+	SlurmdbGetCluster(w http.ResponseWriter, r *http.Request, version Version, clusterName string)
+	// SlurmdbGetClusters List clusters
+	// (GET /slurmdb/v0.0.{version}/clusters)
+	SlurmdbGetClusters(w http.ResponseWriter, r *http.Request, version Version)
+	// SlurmdbPostClusters Add clusters
+	// (POST /slurmdb/v0.0.{version}/clusters)
+	SlurmdbPostClusters(w http.ResponseWriter, r *http.Request, version Version)
+	// SlurmdbGetConfig Get all that accounting holds, but for jobs
+	// (GET /slurmdb/v0.0.{version}/config)
+	SlurmdbGetConfig(w http.ResponseWriter, r *http.Request, version Version)
+	// SlurmdbPostConfig Add or change accounts, users, QOS and associations together
+	// (POST /slurmdb/v0.0.{version}/config)
+	SlurmdbPostConfig(w http.ResponseWriter, r *http.Request, version Version)
 	// SlurmdbGetDiag Get the counters of accounting
 	// (GET /slurmdb/v0.0.{version}/diag)
 	SlurmdbGetDiag(w http.ResponseWriter, r *http.Request, version Version)
@@ -85,9 +145,51 @@ type ServerInterface interface {
 	// SlurmdbGetPing Learn whether accounting answers
 	// (GET /slurmdb/v0.0.{version}/ping)
 	SlurmdbGetPing(w http.ResponseWriter, r *http.Request, version Version)
+	// SlurmdbGetQOS List QOS
+	// (GET /slurmdb/v0.0.{version}/qos)
+	SlurmdbGetQOS(w http.ResponseWriter, r *http.Request, version Version)
+	// SlurmdbPostQOS Add or change QOS
+	// (POST /slurmdb/v0.0.{version}/qos)
+	SlurmdbPostQOS(w http.ResponseWriter, r *http.Request, version Version)
+	// SlurmdbDeleteSingleQOS Remove a QOS
+	// (DELETE /slurmdb/v0.0.{version}/qos/{qos})
+	SlurmdbDeleteSingleQOS(w http.ResponseWriter, r *http.Request, version Version, qos string)
+	// SlurmdbGetSingleQOS Get a QOS
+	// (GET /slurmdb/v0.0.{version}/qos/{qos})
+	SlurmdbGetSingleQOS(w http.ResponseWriter, r *http.Request, version Version, qos string)
 	// SlurmdbGetTRES List the resources that are tracked
 	// (GET /slurmdb/v0.0.{version}/tres)
 	SlurmdbGetTRES(w http.ResponseWriter, r *http.Request, version Version)
+	// SlurmdbPostTRES Track more resources
+	// (POST /slurmdb/v0.0.{version}/tres)
+	SlurmdbPostTRES(w http.ResponseWriter, r *http.Request, version Version)
+	// SlurmdbDeleteUser Remove a user
+	// (DELETE /slurmdb/v0.0.{version}/user/{name})
+	SlurmdbDeleteUser(w http.ResponseWriter, r *http.Request, version Version, name string)
+	// SlurmdbGetUser Get a user
+	// (GET /slurmdb/v0.0.{version}/user/{name})
+	SlurmdbGetUser(w http.ResponseWriter, r *http.Request, version Version, name string)
+	// SlurmdbGetUsers List users
+	// (GET /slurmdb/v0.0.{version}/users)
+	SlurmdbGetUsers(w http.ResponseWriter, r *http.Request, version Version)
+	// SlurmdbPostUsers Add or change users
+	// (POST /slurmdb/v0.0.{version}/users)
+	SlurmdbPostUsers(w http.ResponseWriter, r *http.Request, version Version)
+	// SlurmdbPostUsersAssociation Add users with their associations
+	// (POST /slurmdb/v0.0.{version}/users_association)
+	SlurmdbPostUsersAssociation(w http.ResponseWriter, r *http.Request, version Version)
+	// SlurmdbDeleteWCKey Remove a workload key
+	// (DELETE /slurmdb/v0.0.{version}/wckey/{id})
+	SlurmdbDeleteWCKey(w http.ResponseWriter, r *http.Request, version Version, id string)
+	// SlurmdbGetWCKey Get a workload key
+	// (GET /slurmdb/v0.0.{version}/wckey/{id})
+	SlurmdbGetWCKey(w http.ResponseWriter, r *http.Request, version Version, id string)
+	// SlurmdbGetWCKeys List workload keys
+	// (GET /slurmdb/v0.0.{version}/wckeys)
+	SlurmdbGetWCKeys(w http.ResponseWriter, r *http.Request, version Version)
+	// SlurmdbPostWCKeys Add workload keys
+	// (POST /slurmdb/v0.0.{version}/wckeys)
+	SlurmdbPostWCKeys(w http.ResponseWriter, r *http.Request, version Version)
 	// UtilPostHostlist Fold host names into a host list
 	// (POST /util/v0.0.{version}/hostlist)
 	UtilPostHostlist(w http.ResponseWriter, r *http.Request, version Version)
@@ -102,6 +204,12 @@ type Unimplemented struct{}
 // SlurmGetDiag Get the controller's counters
 // (GET /slurm/v0.0.{version}/diag)
 func (_ Unimplemented) SlurmGetDiag(w http.ResponseWriter, r *http.Request, version Version) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmPostJobAllocate Ask for an allocation
+// (POST /slurm/v0.0.{version}/job/allocate)
+func (_ Unimplemented) SlurmPostJobAllocate(w http.ResponseWriter, r *http.Request, version Version) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -189,6 +297,12 @@ func (_ Unimplemented) SlurmPostNodes(w http.ResponseWriter, r *http.Request, ve
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
+// SlurmDeletePartition Remove a partition
+// (DELETE /slurm/v0.0.{version}/partition/{partition_name})
+func (_ Unimplemented) SlurmDeletePartition(w http.ResponseWriter, r *http.Request, version Version, partitionName string) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
 // SlurmGetPartition Get a partition
 // (GET /slurm/v0.0.{version}/partition/{partition_name})
 func (_ Unimplemented) SlurmGetPartition(w http.ResponseWriter, r *http.Request, version Version, partitionName string) {
@@ -198,6 +312,12 @@ func (_ Unimplemented) SlurmGetPartition(w http.ResponseWriter, r *http.Request,
 // SlurmGetPartitions List partitions
 // (GET /slurm/v0.0.{version}/partitions)
 func (_ Unimplemented) SlurmGetPartitions(w http.ResponseWriter, r *http.Request, version Version) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmPostPartitions Add or change partitions
+// (POST /slurm/v0.0.{version}/partitions)
+func (_ Unimplemented) SlurmPostPartitions(w http.ResponseWriter, r *http.Request, version Version) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -216,6 +336,108 @@ func (_ Unimplemented) SlurmGetReconfigure(w http.ResponseWriter, r *http.Reques
 // SlurmGetResources Get where a job sits on its nodes
 // (GET /slurm/v0.0.{version}/resources/{job_id})
 func (_ Unimplemented) SlurmGetResources(w http.ResponseWriter, r *http.Request, version Version, jobID string) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmGetShares Get the fair-share tree
+// (GET /slurm/v0.0.{version}/shares)
+func (_ Unimplemented) SlurmGetShares(w http.ResponseWriter, r *http.Request, version Version) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbDeleteAccount Remove an account
+// (DELETE /slurmdb/v0.0.{version}/account/{account_name})
+func (_ Unimplemented) SlurmdbDeleteAccount(w http.ResponseWriter, r *http.Request, version Version, accountName string) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbGetAccount Get an account
+// (GET /slurmdb/v0.0.{version}/account/{account_name})
+func (_ Unimplemented) SlurmdbGetAccount(w http.ResponseWriter, r *http.Request, version Version, accountName string) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbGetAccounts List accounts
+// (GET /slurmdb/v0.0.{version}/accounts)
+func (_ Unimplemented) SlurmdbGetAccounts(w http.ResponseWriter, r *http.Request, version Version) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbPostAccounts Add or change accounts
+// (POST /slurmdb/v0.0.{version}/accounts)
+func (_ Unimplemented) SlurmdbPostAccounts(w http.ResponseWriter, r *http.Request, version Version) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbPostAccountsAssociation Add accounts with their associations
+// (POST /slurmdb/v0.0.{version}/accounts_association)
+func (_ Unimplemented) SlurmdbPostAccountsAssociation(w http.ResponseWriter, r *http.Request, version Version) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbDeleteAssociation Remove one association
+// (DELETE /slurmdb/v0.0.{version}/association)
+func (_ Unimplemented) SlurmdbDeleteAssociation(w http.ResponseWriter, r *http.Request, version Version) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbGetAssociation Get one association
+// (GET /slurmdb/v0.0.{version}/association)
+func (_ Unimplemented) SlurmdbGetAssociation(w http.ResponseWriter, r *http.Request, version Version) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbDeleteAssociations Remove associations
+// (DELETE /slurmdb/v0.0.{version}/associations)
+func (_ Unimplemented) SlurmdbDeleteAssociations(w http.ResponseWriter, r *http.Request, version Version) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbGetAssociations List associations
+// (GET /slurmdb/v0.0.{version}/associations)
+func (_ Unimplemented) SlurmdbGetAssociations(w http.ResponseWriter, r *http.Request, version Version) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbPostAssociations Add or change associations
+// (POST /slurmdb/v0.0.{version}/associations)
+func (_ Unimplemented) SlurmdbPostAssociations(w http.ResponseWriter, r *http.Request, version Version) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbDeleteCluster Remove a cluster
+// (DELETE /slurmdb/v0.0.{version}/cluster/{cluster_name})
+func (_ Unimplemented) SlurmdbDeleteCluster(w http.ResponseWriter, r *http.Request, version Version, clusterName string) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbGetCluster Get a cluster
+// (GET /slurmdb/v0.0.{version}/cluster/{cluster_name})
+func (_ Unimplemented) SlurmdbGetCluster(w http.ResponseWriter, r *http.Request, version Version, clusterName string) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbGetClusters List clusters
+// (GET /slurmdb/v0.0.{version}/clusters)
+func (_ Unimplemented) SlurmdbGetClusters(w http.ResponseWriter, r *http.Request, version Version) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbPostClusters Add clusters
+// (POST /slurmdb/v0.0.{version}/clusters)
+func (_ Unimplemented) SlurmdbPostClusters(w http.ResponseWriter, r *http.Request, version Version) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbGetConfig Get all that accounting holds, but for jobs
+// (GET /slurmdb/v0.0.{version}/config)
+func (_ Unimplemented) SlurmdbGetConfig(w http.ResponseWriter, r *http.Request, version Version) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbPostConfig Add or change accounts, users, QOS and associations together
+// (POST /slurmdb/v0.0.{version}/config)
+func (_ Unimplemented) SlurmdbPostConfig(w http.ResponseWriter, r *http.Request, version Version) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -243,9 +465,93 @@ func (_ Unimplemented) SlurmdbGetPing(w http.ResponseWriter, r *http.Request, ve
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
+// SlurmdbGetQOS List QOS
+// (GET /slurmdb/v0.0.{version}/qos)
+func (_ Unimplemented) SlurmdbGetQOS(w http.ResponseWriter, r *http.Request, version Version) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbPostQOS Add or change QOS
+// (POST /slurmdb/v0.0.{version}/qos)
+func (_ Unimplemented) SlurmdbPostQOS(w http.ResponseWriter, r *http.Request, version Version) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbDeleteSingleQOS Remove a QOS
+// (DELETE /slurmdb/v0.0.{version}/qos/{qos})
+func (_ Unimplemented) SlurmdbDeleteSingleQOS(w http.ResponseWriter, r *http.Request, version Version, qos string) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbGetSingleQOS Get a QOS
+// (GET /slurmdb/v0.0.{version}/qos/{qos})
+func (_ Unimplemented) SlurmdbGetSingleQOS(w http.ResponseWriter, r *http.Request, version Version, qos string) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
 // SlurmdbGetTRES List the resources that are tracked
 // (GET /slurmdb/v0.0.{version}/tres)
 func (_ Unimplemented) SlurmdbGetTRES(w http.ResponseWriter, r *http.Request, version Version) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbPostTRES Track more resources
+// (POST /slurmdb/v0.0.{version}/tres)
+func (_ Unimplemented) SlurmdbPostTRES(w http.ResponseWriter, r *http.Request, version Version) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbDeleteUser Remove a user
+// (DELETE /slurmdb/v0.0.{version}/user/{name})
+func (_ Unimplemented) SlurmdbDeleteUser(w http.ResponseWriter, r *http.Request, version Version, name string) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbGetUser Get a user
+// (GET /slurmdb/v0.0.{version}/user/{name})
+func (_ Unimplemented) SlurmdbGetUser(w http.ResponseWriter, r *http.Request, version Version, name string) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbGetUsers List users
+// (GET /slurmdb/v0.0.{version}/users)
+func (_ Unimplemented) SlurmdbGetUsers(w http.ResponseWriter, r *http.Request, version Version) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbPostUsers Add or change users
+// (POST /slurmdb/v0.0.{version}/users)
+func (_ Unimplemented) SlurmdbPostUsers(w http.ResponseWriter, r *http.Request, version Version) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbPostUsersAssociation Add users with their associations
+// (POST /slurmdb/v0.0.{version}/users_association)
+func (_ Unimplemented) SlurmdbPostUsersAssociation(w http.ResponseWriter, r *http.Request, version Version) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbDeleteWCKey Remove a workload key
+// (DELETE /slurmdb/v0.0.{version}/wckey/{id})
+func (_ Unimplemented) SlurmdbDeleteWCKey(w http.ResponseWriter, r *http.Request, version Version, id string) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbGetWCKey Get a workload key
+// (GET /slurmdb/v0.0.{version}/wckey/{id})
+func (_ Unimplemented) SlurmdbGetWCKey(w http.ResponseWriter, r *http.Request, version Version, id string) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbGetWCKeys List workload keys
+// (GET /slurmdb/v0.0.{version}/wckeys)
+func (_ Unimplemented) SlurmdbGetWCKeys(w http.ResponseWriter, r *http.Request, version Version) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbPostWCKeys Add workload keys
+// (POST /slurmdb/v0.0.{version}/wckeys)
+func (_ Unimplemented) SlurmdbPostWCKeys(w http.ResponseWriter, r *http.Request, version Version) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -287,6 +593,32 @@ func (siw *ServerInterfaceWrapper) SlurmGetDiag(w http.ResponseWriter, r *http.R
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.SlurmGetDiag(w, r, version)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmPostJobAllocate operation middleware
+func (siw *ServerInterfaceWrapper) SlurmPostJobAllocate(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmPostJobAllocate(w, r, version)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -714,6 +1046,41 @@ func (siw *ServerInterfaceWrapper) SlurmPostNodes(w http.ResponseWriter, r *http
 	handler.ServeHTTP(w, r)
 }
 
+// SlurmDeletePartition operation middleware
+func (siw *ServerInterfaceWrapper) SlurmDeletePartition(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	// ------------- Path parameter "partition_name" -------------
+	var partitionName string
+
+	err = runtime.BindStyledParameterWithOptions("simple", "partition_name", chi.URLParam(r, "partition_name"), &partitionName, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "partition_name", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmDeletePartition(w, r, version, partitionName)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
 // SlurmGetPartition operation middleware
 func (siw *ServerInterfaceWrapper) SlurmGetPartition(w http.ResponseWriter, r *http.Request) {
 
@@ -766,6 +1133,32 @@ func (siw *ServerInterfaceWrapper) SlurmGetPartitions(w http.ResponseWriter, r *
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.SlurmGetPartitions(w, r, version)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmPostPartitions operation middleware
+func (siw *ServerInterfaceWrapper) SlurmPostPartitions(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmPostPartitions(w, r, version)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -853,6 +1246,484 @@ func (siw *ServerInterfaceWrapper) SlurmGetResources(w http.ResponseWriter, r *h
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.SlurmGetResources(w, r, version, jobID)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmGetShares operation middleware
+func (siw *ServerInterfaceWrapper) SlurmGetShares(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmGetShares(w, r, version)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbDeleteAccount operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbDeleteAccount(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	// ------------- Path parameter "account_name" -------------
+	var accountName string
+
+	err = runtime.BindStyledParameterWithOptions("simple", "account_name", chi.URLParam(r, "account_name"), &accountName, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "account_name", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbDeleteAccount(w, r, version, accountName)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbGetAccount operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbGetAccount(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	// ------------- Path parameter "account_name" -------------
+	var accountName string
+
+	err = runtime.BindStyledParameterWithOptions("simple", "account_name", chi.URLParam(r, "account_name"), &accountName, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "account_name", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbGetAccount(w, r, version, accountName)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbGetAccounts operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbGetAccounts(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbGetAccounts(w, r, version)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbPostAccounts operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbPostAccounts(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbPostAccounts(w, r, version)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbPostAccountsAssociation operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbPostAccountsAssociation(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbPostAccountsAssociation(w, r, version)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbDeleteAssociation operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbDeleteAssociation(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbDeleteAssociation(w, r, version)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbGetAssociation operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbGetAssociation(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbGetAssociation(w, r, version)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbDeleteAssociations operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbDeleteAssociations(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbDeleteAssociations(w, r, version)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbGetAssociations operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbGetAssociations(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbGetAssociations(w, r, version)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbPostAssociations operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbPostAssociations(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbPostAssociations(w, r, version)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbDeleteCluster operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbDeleteCluster(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	// ------------- Path parameter "cluster_name" -------------
+	var clusterName string
+
+	err = runtime.BindStyledParameterWithOptions("simple", "cluster_name", chi.URLParam(r, "cluster_name"), &clusterName, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "cluster_name", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbDeleteCluster(w, r, version, clusterName)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbGetCluster operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbGetCluster(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	// ------------- Path parameter "cluster_name" -------------
+	var clusterName string
+
+	err = runtime.BindStyledParameterWithOptions("simple", "cluster_name", chi.URLParam(r, "cluster_name"), &clusterName, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "cluster_name", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbGetCluster(w, r, version, clusterName)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbGetClusters operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbGetClusters(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbGetClusters(w, r, version)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbPostClusters operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbPostClusters(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbPostClusters(w, r, version)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbGetConfig operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbGetConfig(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbGetConfig(w, r, version)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbPostConfig operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbPostConfig(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbPostConfig(w, r, version)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -975,6 +1846,128 @@ func (siw *ServerInterfaceWrapper) SlurmdbGetPing(w http.ResponseWriter, r *http
 	handler.ServeHTTP(w, r)
 }
 
+// SlurmdbGetQOS operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbGetQOS(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbGetQOS(w, r, version)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbPostQOS operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbPostQOS(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbPostQOS(w, r, version)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbDeleteSingleQOS operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbDeleteSingleQOS(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	// ------------- Path parameter "qos" -------------
+	var qos string
+
+	err = runtime.BindStyledParameterWithOptions("simple", "qos", chi.URLParam(r, "qos"), &qos, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "qos", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbDeleteSingleQOS(w, r, version, qos)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbGetSingleQOS operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbGetSingleQOS(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	// ------------- Path parameter "qos" -------------
+	var qos string
+
+	err = runtime.BindStyledParameterWithOptions("simple", "qos", chi.URLParam(r, "qos"), &qos, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "qos", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbGetSingleQOS(w, r, version, qos)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
 // SlurmdbGetTRES operation middleware
 func (siw *ServerInterfaceWrapper) SlurmdbGetTRES(w http.ResponseWriter, r *http.Request) {
 
@@ -992,6 +1985,302 @@ func (siw *ServerInterfaceWrapper) SlurmdbGetTRES(w http.ResponseWriter, r *http
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.SlurmdbGetTRES(w, r, version)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbPostTRES operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbPostTRES(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbPostTRES(w, r, version)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbDeleteUser operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbDeleteUser(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	// ------------- Path parameter "name" -------------
+	var name string
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", chi.URLParam(r, "name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "name", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbDeleteUser(w, r, version, name)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbGetUser operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbGetUser(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	// ------------- Path parameter "name" -------------
+	var name string
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", chi.URLParam(r, "name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "name", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbGetUser(w, r, version, name)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbGetUsers operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbGetUsers(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbGetUsers(w, r, version)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbPostUsers operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbPostUsers(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbPostUsers(w, r, version)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbPostUsersAssociation operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbPostUsersAssociation(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbPostUsersAssociation(w, r, version)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbDeleteWCKey operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbDeleteWCKey(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	// ------------- Path parameter "id" -------------
+	var id string
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbDeleteWCKey(w, r, version, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbGetWCKey operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbGetWCKey(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	// ------------- Path parameter "id" -------------
+	var id string
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbGetWCKey(w, r, version, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbGetWCKeys operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbGetWCKeys(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbGetWCKeys(w, r, version)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbPostWCKeys operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbPostWCKeys(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbPostWCKeys(w, r, version)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -1171,6 +2460,9 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 		r.Get(options.BaseURL+"/slurm/v0.0.{version}/diag", wrapper.SlurmGetDiag)
 	})
 	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/slurm/v0.0.{version}/job/allocate", wrapper.SlurmPostJobAllocate)
+	})
+	r.Group(func(r chi.Router) {
 		r.Post(options.BaseURL+"/slurm/v0.0.{version}/job/submit", wrapper.SlurmPostJobSubmit)
 	})
 	r.Group(func(r chi.Router) {
@@ -1213,10 +2505,16 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 		r.Post(options.BaseURL+"/slurm/v0.0.{version}/nodes", wrapper.SlurmPostNodes)
 	})
 	r.Group(func(r chi.Router) {
+		r.Delete(options.BaseURL+"/slurm/v0.0.{version}/partition/{partition_name}", wrapper.SlurmDeletePartition)
+	})
+	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/slurm/v0.0.{version}/partition/{partition_name}", wrapper.SlurmGetPartition)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/slurm/v0.0.{version}/partitions", wrapper.SlurmGetPartitions)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/slurm/v0.0.{version}/partitions", wrapper.SlurmPostPartitions)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/slurm/v0.0.{version}/ping", wrapper.SlurmGetPing)
@@ -1226,6 +2524,57 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/slurm/v0.0.{version}/resources/{job_id}", wrapper.SlurmGetResources)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/slurm/v0.0.{version}/shares", wrapper.SlurmGetShares)
+	})
+	r.Group(func(r chi.Router) {
+		r.Delete(options.BaseURL+"/slurmdb/v0.0.{version}/account/{account_name}", wrapper.SlurmdbDeleteAccount)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/slurmdb/v0.0.{version}/account/{account_name}", wrapper.SlurmdbGetAccount)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/slurmdb/v0.0.{version}/accounts", wrapper.SlurmdbGetAccounts)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/slurmdb/v0.0.{version}/accounts", wrapper.SlurmdbPostAccounts)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/slurmdb/v0.0.{version}/accounts_association", wrapper.SlurmdbPostAccountsAssociation)
+	})
+	r.Group(func(r chi.Router) {
+		r.Delete(options.BaseURL+"/slurmdb/v0.0.{version}/association", wrapper.SlurmdbDeleteAssociation)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/slurmdb/v0.0.{version}/association", wrapper.SlurmdbGetAssociation)
+	})
+	r.Group(func(r chi.Router) {
+		r.Delete(options.BaseURL+"/slurmdb/v0.0.{version}/associations", wrapper.SlurmdbDeleteAssociations)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/slurmdb/v0.0.{version}/associations", wrapper.SlurmdbGetAssociations)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/slurmdb/v0.0.{version}/associations", wrapper.SlurmdbPostAssociations)
+	})
+	r.Group(func(r chi.Router) {
+		r.Delete(options.BaseURL+"/slurmdb/v0.0.{version}/cluster/{cluster_name}", wrapper.SlurmdbDeleteCluster)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/slurmdb/v0.0.{version}/cluster/{cluster_name}", wrapper.SlurmdbGetCluster)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/slurmdb/v0.0.{version}/clusters", wrapper.SlurmdbGetClusters)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/slurmdb/v0.0.{version}/clusters", wrapper.SlurmdbPostClusters)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/slurmdb/v0.0.{version}/config", wrapper.SlurmdbGetConfig)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/slurmdb/v0.0.{version}/config", wrapper.SlurmdbPostConfig)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/slurmdb/v0.0.{version}/diag", wrapper.SlurmdbGetDiag)
@@ -1240,7 +2589,49 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 		r.Get(options.BaseURL+"/slurmdb/v0.0.{version}/ping", wrapper.SlurmdbGetPing)
 	})
 	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/slurmdb/v0.0.{version}/qos", wrapper.SlurmdbGetQOS)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/slurmdb/v0.0.{version}/qos", wrapper.SlurmdbPostQOS)
+	})
+	r.Group(func(r chi.Router) {
+		r.Delete(options.BaseURL+"/slurmdb/v0.0.{version}/qos/{qos}", wrapper.SlurmdbDeleteSingleQOS)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/slurmdb/v0.0.{version}/qos/{qos}", wrapper.SlurmdbGetSingleQOS)
+	})
+	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/slurmdb/v0.0.{version}/tres", wrapper.SlurmdbGetTRES)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/slurmdb/v0.0.{version}/tres", wrapper.SlurmdbPostTRES)
+	})
+	r.Group(func(r chi.Router) {
+		r.Delete(options.BaseURL+"/slurmdb/v0.0.{version}/user/{name}", wrapper.SlurmdbDeleteUser)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/slurmdb/v0.0.{version}/user/{name}", wrapper.SlurmdbGetUser)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/slurmdb/v0.0.{version}/users", wrapper.SlurmdbGetUsers)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/slurmdb/v0.0.{version}/users", wrapper.SlurmdbPostUsers)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/slurmdb/v0.0.{version}/users_association", wrapper.SlurmdbPostUsersAssociation)
+	})
+	r.Group(func(r chi.Router) {
+		r.Delete(options.BaseURL+"/slurmdb/v0.0.{version}/wckey/{id}", wrapper.SlurmdbDeleteWCKey)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/slurmdb/v0.0.{version}/wckey/{id}", wrapper.SlurmdbGetWCKey)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/slurmdb/v0.0.{version}/wckeys", wrapper.SlurmdbGetWCKeys)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/slurmdb/v0.0.{version}/wckeys", wrapper.SlurmdbPostWCKeys)
 	})
 	r.Group(func(r chi.Router) {
 		r.Post(options.BaseURL+"/util/v0.0.{version}/hostlist", wrapper.UtilPostHostlist)

@@ -1,4 +1,14 @@
 paths:
+  /slurm/v0.0.{version}/job/allocate:
+    parameters: [$ref: '#/components/parameters/version']
+    post:
+      operationId: slurm_post_job_allocate
+      summary: Ask for an allocation
+      x-since: 41
+      requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/job_alloc_req'}}}}
+      responses:
+        '200': {description: Done., content: {application/json: {schema: {$ref: '#/components/schemas/openapi_job_alloc_resp'}}}}
+        default: {$ref: '#/components/responses/failure'}
   /slurm/v0.0.{version}/job/submit:
     parameters: [$ref: '#/components/parameters/version']
     post:
@@ -33,6 +43,11 @@ components:
             start: {type: integer, format: int32}
             end: {type: integer, format: int32}
     cron_entry_flags: {type: array, items: {type: string, enum: [WILD_MINUTE, WILD_HOUR, WILD_DAY_OF_MONTH, WILD_MONTH, WILD_DAY_OF_WEEK]}}
+    job_alloc_req:
+      type: object
+      properties:
+        hetjob: {$ref: '#/components/schemas/job_desc_msg_list'}
+        job: {$ref: '#/components/schemas/job_desc_msg'}
     job_desc_msg:
       description: 'A job to submit, or what to change in one. A field that is not acted on is named in a warning.'
       type: object
@@ -193,6 +208,12 @@ components:
         job_submit_user_msg: {type: string, description: 'The warnings, as text for the user.'}
     memory_binding_type: {type: array, items: {type: string, enum: [NONE, RANK, MAP, MASK, LOCAL, VERBOSE, SORT, PREFER]}}
     open_mode: {type: array, items: {type: string, enum: [APPEND, TRUNCATE]}}
+    openapi_job_alloc_resp:
+      allOf: [$ref: '#/components/schemas/openapi_resp']
+      type: object
+      properties:
+        job_id: {type: integer, format: int32}
+        job_submit_user_msg: {type: string}
     openapi_job_submit_response:
       allOf: [$ref: '#/components/schemas/openapi_resp']
       type: object

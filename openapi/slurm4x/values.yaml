@@ -11,6 +11,7 @@ components:
     hostlist: {type: array, items: {type: string}}
     hostlist_string: {type: array, items: {type: string}}
     string_array: {type: array, items: {type: string}}
+    string_list: {type: array, items: {type: string}}
     tres:
       description: An amount of one trackable resource.
       type: object
