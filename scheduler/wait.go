@@ -30,7 +30,9 @@ var holdWaits = [...]Wait{
 }
 
 // Wait says why a pending job has not started. It is computed from the snapshot, so it is never stale.
-func (s *Snapshot) Wait(job *model.Job) Wait {
+func (s *Snapshot) Wait(job *model.Job) Wait { return s.wait(job, s.obstacle) }
+
+func (s *Snapshot) wait(job *model.Job, obstacle func(*model.Spec, *Partition) *block) Wait {
 	if wait, own := s.ownWait(job); own {
 		return wait
 	}
@@ -45,12 +47,12 @@ func (s *Snapshot) Wait(job *model.Job) Wait {
 	}
 	best, found := Wait{}, false
 	for partition := range s.partitionsOf(job.Spec) {
-		wait, contends := s.waitIn(job, partition)
-		if contends {
-			return wait
+		blocked := obstacle(job.Spec, partition)
+		if blocked == nil {
+			return s.contention(job, partition)
 		}
-		if !found || best.Stuck && !wait.Stuck {
-			best, found = wait, true
+		if !found || best.Stuck && !blocked.Stuck {
+			best, found = blocked.Wait, true
 		}
 	}
 	if !found {
@@ -101,22 +103,23 @@ func describeDependency(dependency *model.Dependency) string {
 	return strings.Join(conditions, " and ")
 }
 
-// waitIn is why a ready job waits in one partition, and whether it only contends with other jobs there.
-func (s *Snapshot) waitIn(job *model.Job, partition *Partition) (wait Wait, contends bool) {
-	demand, err := s.catalog.Compile(new(s.shapeIn(job.Spec, partition)))
-	if blocked := s.blockIn(job.Spec, partition, demand, err); blocked != nil {
-		return blocked.Wait, false
+// obstacle is what keeps a request from starting in a partition, or nil if it only contends with other jobs there.
+func (s *Snapshot) obstacle(spec *model.Spec, partition *Partition) *block {
+	demand, err := s.catalog.Compile(new(s.shapeIn(spec, partition)))
+	if blocked := s.blockIn(spec, partition, demand, err); blocked != nil {
+		return blocked
 	}
-	if blocked := s.lacksNodes(job.Spec, partition, demand, s.inService); blocked != nil {
-		return blocked.Wait, false
+	if blocked := s.lacksNodes(spec, partition, demand, s.inService); blocked != nil {
+		return blocked
 	}
-	if blocked := s.limitedAsOffered(job.Spec, partition); blocked != nil {
-		return blocked.Wait, false
-	}
+	return s.limitedAsOffered(spec, partition)
+}
+
+func (s *Snapshot) contention(job *model.Job, partition *Partition) Wait {
 	if s.heads(job, partition) {
-		return Wait{Reason: "Resources", Detail: "it is next in line, and waits for running jobs to free what it needs"}, true
+		return Wait{Reason: "Resources", Detail: "it is next in line, and waits for running jobs to free what it needs"}
 	}
-	return Wait{Reason: "Priority", Detail: "jobs of higher priority are ahead of it"}, true
+	return Wait{Reason: "Priority", Detail: "jobs of higher priority are ahead of it"}
 }
 
 // blockIn finds what would keep a request from starting in a partition even if its nodes were idle.

@@ -110,13 +110,19 @@ func (q *HistoryQuery) Matcher() func(*Job) bool {
 		nodes[node] = true
 	}
 	return func(job *Job) bool {
-		names := func(s JobSelector) bool { return s.Matches(job) }
-		onNode := func(s Share) bool { return nodes[s.Node] }
 		return job.ID >= q.FirstID &&
-			(len(q.Jobs) == 0 || slices.ContainsFunc(selectors[job.ID], names) || slices.ContainsFunc(selectors[job.GroupID()], names)) &&
-			(len(q.Nodes) == 0 || job.Run != nil && slices.ContainsFunc(job.Run.Shares, onNode)) &&
+			(len(q.Jobs) == 0 || anyMatches(selectors[job.ID], job) || anyMatches(selectors[job.GroupID()], job)) &&
+			(len(q.Nodes) == 0 || ranOnAny(job, nodes)) &&
 			q.matchesRequest(job.Spec) && q.matchesWindow(job) && q.matchesRun(job) && q.matchesOutcome(job.Outcome)
 	}
+}
+
+func anyMatches(selectors []JobSelector, job *Job) bool {
+	return slices.ContainsFunc(selectors, func(s JobSelector) bool { return s.Matches(job) })
+}
+
+func ranOnAny(job *Job, nodes map[string]bool) bool {
+	return job.Run != nil && slices.ContainsFunc(job.Run.Shares, func(s Share) bool { return nodes[s.Node] })
 }
 
 func among[T comparable](list []T, value T) bool {
@@ -142,9 +148,9 @@ func namesAny(text, separators string, wanted []string) bool {
 }
 
 func (q *HistoryQuery) matchesRun(job *Job) bool {
-	run := job.Run
-	if run == nil {
-		run = &Run{Partition: job.Spec.Partitions, TimeLimit: job.Spec.TimeLimit}
+	run := Run{Partition: job.Spec.Partitions, TimeLimit: job.Spec.TimeLimit}
+	if job.Run != nil {
+		run = *job.Run
 	}
 	var cpus int64
 	for _, share := range run.Shares {

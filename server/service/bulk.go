@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -27,6 +28,8 @@ type bulk struct {
 	matches func(*model.Job) bool
 	byID    bool
 	results []sluicev1.JobResult
+	// missing is the scheduler's call for history, which it makes before it changes the first job.
+	missing *scheduler.MissingHistory
 }
 
 func (s *Service) forEach(ctx context.Context, jobs *sluicev1.JobFilter, act action) (*sluicev1.JobResults, error) {
@@ -56,11 +59,15 @@ func (s *Service) forEach(ctx context.Context, jobs *sluicev1.JobFilter, act act
 	for slice := range slices.Chunk(f.targets, bulkSlice) {
 		err := s.control.Do(ctx, func(core *scheduler.Core) error {
 			for _, wanted := range slice {
-				b.apply(core, wanted)
+				if b.apply(core, wanted); b.missing != nil {
+					break
+				}
 			}
 			return nil
 		})
-		if err != nil && len(f.targets) > bulkSlice {
+		if err == nil && b.missing != nil {
+			return nil, b.missing
+		} else if err != nil && len(f.targets) > bulkSlice {
 			return nil, model.Refuse(problem.Undecided, "only some of the jobs were reached: %s", problem.Of(err).Detail)
 		} else if err != nil {
 			return nil, err
@@ -114,7 +121,7 @@ func (b *bulk) apply(core *scheduler.Core, wanted target) {
 
 func (b *bulk) record(wanted target, id model.JobID, err error) {
 	result := sluicev1.JobResult{Job: wanted.text, ID: uint32(id)}
-	if err != nil {
+	if err != nil && !errors.As(err, &b.missing) {
 		result.Error = problem.Of(err)
 	}
 	b.results = append(b.results, result)

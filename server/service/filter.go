@@ -183,7 +183,7 @@ func (f *filter) tasksAsked() map[model.JobID]indexset.Set {
 
 // sees is the one rule for whether a job exists, as far as a caller can tell.
 func sees(caller *auth.Caller, snapshot *scheduler.Snapshot, job *model.Job) bool {
-	return !snapshot.Config.Private.Jobs || caller.Oversees(job.Spec.User.UID)
+	return !snapshot.Config.Private.Jobs || caller.Oversees(job.Spec.User.UID) || snapshot.Directory.Coordinates(caller.Name, job.Spec.Account)
 }
 
 // findSeen returns the records that a selector names and the caller may see.

@@ -24,32 +24,13 @@ func (s *Service) UpdateJobs(ctx context.Context, request *sluicev1.UpdateReques
 	if err != nil {
 		return nil, err
 	}
-	if update.Dependency != nil { // which jobs the scheduler will have forgotten by then cannot be known here
-		var ids []model.JobID
-		for _, condition := range update.Dependency.Conditions {
-			ids = append(ids, condition.Job)
-		}
-		if update.Past, err = s.pastOf(ctx, ids); err != nil {
-			return nil, err
-		}
-	}
-	return s.forEach(ctx, &request.Jobs, onJobs(func(core *scheduler.Core, actor model.Actor, jobs model.JobSelector) error {
-		return core.Update(actor, jobs, update)
-	}))
-}
-
-// pastOf reads what history has for the jobs that a dependency names.
-func (s *Service) pastOf(ctx context.Context, ids []model.JobID) (scheduler.Past, error) {
-	past := scheduler.Past{}
-	for _, id := range ids {
-		var job scheduler.PastJob
-		for attempt, err := range s.control.History(ctx, model.HistoryQuery{Jobs: []model.JobSelector{{ID: id}}}) {
-			if err != nil {
-				return nil, err
-			}
-			job.Add(attempt.Job)
-		}
-		past[id] = job
-	}
-	return past, nil
+	var results *sluicev1.JobResults
+	err = submit.WithHistory(ctx, s.control.History, func(past scheduler.Past) (err error) {
+		update.Past = past
+		results, err = s.forEach(ctx, &request.Jobs, onJobs(func(core *scheduler.Core, actor model.Actor, jobs model.JobSelector) error {
+			return core.Update(actor, jobs, update)
+		}))
+		return err
+	})
+	return results, err
 }

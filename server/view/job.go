@@ -82,8 +82,7 @@ type Jobs struct {
 	// Jobs in a row often share a spec, and then what follows from it.
 	demandOf *model.Spec
 	demand   demand
-	waitOf   *model.Job
-	lastWait scheduler.Wait
+	waits    *scheduler.Waits
 
 	out       sluicev1.Job
 	names     []string
@@ -93,7 +92,7 @@ type Jobs struct {
 
 // NewJobs returns a view of jobs as of a snapshot, with times measured to now.
 func NewJobs(snapshot *scheduler.Snapshot, now model.Time, fields Fields) *Jobs {
-	return &Jobs{snapshot: snapshot, now: max(now, snapshot.Now), fields: fields}
+	return &Jobs{snapshot: snapshot, now: max(now, snapshot.Now), fields: fields, waits: snapshot.Waits()}
 }
 
 var (

@@ -63,10 +63,7 @@ func (j *Jobs) wait() scheduler.Wait {
 	if !j.pending() {
 		return scheduler.Wait{Reason: j.outcome.Reason, Detail: j.outcome.Detail}
 	}
-	if j.waitOf != j.job {
-		j.waitOf, j.lastWait = j.job, j.snapshot.Wait(j.job)
-	}
-	return j.lastWait
+	return j.waits.Of(j.job)
 }
 
 func exitOf(outcome *model.Outcome) (code limit.Limit, signal int32) {
