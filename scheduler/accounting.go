@@ -156,7 +156,7 @@ func (c *Core) checkStillCharged(directory *accounts.Directory, touched []accoun
 			continue
 		}
 		if running := c.Book.Use(limits.OfAssociation(key)).Running; running > 0 {
-			return model.Refuse(model.Conflict, "%s has %d running jobs; end them before removing it", key, running)
+			return model.Refuse(model.InUse, "%s has %d running jobs; end them before removing it", key, running)
 		}
 	}
 	return nil
@@ -171,4 +171,22 @@ func (c *Core) CorrectUsage(actor model.Actor, recount *limits.Recount) error {
 	c.settleAccounting()
 	c.queue.Wake(untilUsageFades)
 	return nil
+}
+
+// forHistory leaves out of a finished job what AccountingStoreFlags does not ask to keep.
+func (s *Snapshot) forHistory(job *model.Job) *model.Job {
+	store := &s.Config.Accounting
+	dropComment, dropExtra := job.Spec.Comment != "" && !store.StoreJobComment, job.Spec.Extra != "" && !store.StoreJobExtra
+	if !dropComment && !dropExtra {
+		return job
+	}
+	kept := *job
+	kept.Spec = new(*job.Spec)
+	if dropComment {
+		kept.Spec.Comment = ""
+	}
+	if dropExtra {
+		kept.Spec.Extra = ""
+	}
+	return &kept
 }

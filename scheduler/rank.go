@@ -81,7 +81,12 @@ func (c *Core) rerank() {
 }
 
 // rerankSoon spares a run of small changes to a large directory from paying for one rerank each.
-func (c *Core) rerankSoon() { c.nextTick = min(c.nextTick, c.Now.Add(1)) }
+func (c *Core) rerankSoon() {
+	const large = 500
+	if c.nextTick = min(c.nextTick, c.Now.Add(1)); len(c.fairShares) < large {
+		c.rerank()
+	}
+}
 
 func (c *Core) nextPriorityTick() model.Time { return c.nextTick }
 

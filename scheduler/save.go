@@ -9,7 +9,7 @@ func (c *Core) save(job *model.Job) {
 	c.settleEligible(job)
 	finishes := job.Finished() && (before == nil || !before.Finished())
 	if finishes {
-		c.batch.history = append(c.batch.history, job)
+		c.batch.history = append(c.batch.history, c.forHistory(job))
 		c.countEnd(job)
 	}
 	c.batch.edit(job.ID, before, job)

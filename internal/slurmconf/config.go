@@ -56,8 +56,8 @@ type Config struct {
 	Cgroup     Cgroup
 	Scripts    Scripts
 
-	LogLevel   string // SlurmctldDebug, in lower case
-	Debug      Debug
+	LogLevel string // SlurmctldDebug, in lower case
+	Debug    Debug
 
 	GresTypes  []string
 	Licenses   []License
@@ -119,7 +119,7 @@ type License struct {
 
 // PrivateData is what users may not see of each other.
 type PrivateData struct {
-	Accounts, Events, Jobs, Nodes, Partitions, Reservations, Usage, Users bool
+	Accounts, Jobs, Nodes, Partitions, Reservations, Usage, Users bool
 }
 
 // Auth is AuthAltParameters.

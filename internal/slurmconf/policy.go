@@ -80,8 +80,6 @@ type Accounting struct {
 	// TRES is every tracked resource: the built-in ones, then those of AccountingStorageTRES.
 	TRES            []string
 	StoreJobComment bool
-	StoreJobEnv     bool
-	StoreJobScript  bool
 	StoreJobExtra   bool
 	TrackWCKey      bool
 }

@@ -27,9 +27,9 @@ func nodeTable(n *nodeLine) []setting {
 		honoured("Weight", weight(&n.Weight)),
 		honoured("Features Feature", list(&n.Features, strings.TrimSpace)),
 		honoured("Gres", bind(&n.GRES, parseGRES, func([]GRES) string { return "" })),
-		planned("CpuSpecList", indexes(&n.CPUSpecList)),
-		planned("CoreSpecCount", number(&n.CoreSpecCount, 0, maxCPUs)),
-		planned("MemSpecLimit", megabytes(&n.MemSpecMB)),
+		honoured("CpuSpecList", indexes(&n.CPUSpecList)),
+		honoured("CoreSpecCount", number(&n.CoreSpecCount, 0, maxCPUs)),
+		honoured("MemSpecLimit", megabytes(&n.MemSpecMB)),
 		needless("agents dial the controller", "Port BcastAddr"),
 		unsupported("not implemented", "CpuBind RestrictedCoresPerGPU Topology Parameters"),
 	}...)
@@ -65,7 +65,7 @@ func partitionTable(c *Config, p *Partition) []setting {
 		honoured("MaxNodes", count(&p.MaxNodes)),
 		planned("MaxCPUsPerNode", count(&p.MaxCPUsPerNode)),
 		planned("MaxCPUsPerSocket", count(&p.MaxCPUsPerSocket)),
-		planned("SelectTypeParameters", value{func(text string) error {
+		honoured("SelectTypeParameters", value{func(text string) error {
 			own, err := parseSelect(text)
 			p.Select = &own
 			return err
@@ -75,29 +75,29 @@ func partitionTable(c *Config, p *Partition) []setting {
 			}
 			return p.Select.String()
 		}}),
-		planned("LLN", boolean(&p.LeastLoaded)),
+		honoured("LLN", boolean(&p.LeastLoaded)),
 		honoured("OverSubscribe Shared", value{p.setOverSubscribe, func() string { return string(p.OverSubscribe) }}),
-		plannedGuard("ExclusiveUser", boolean(&p.ExclusiveUser)),
+		honoured("ExclusiveUser", boolean(&p.ExclusiveUser)),
 		honoured("PriorityTier", number(&p.PriorityTier, 0, maxFactor)),
 		honoured("PriorityJobFactor", number(&p.PriorityJobFactor, 0, maxFactor)),
 		honoured("Priority", number(&p.PriorityTier, 0, maxFactor).then(func() { p.PriorityJobFactor = p.PriorityTier })),
 		choices("PreemptMode", append(preemptModes(&p.PreemptMode), needless("it is set for the whole cluster", "GANG"))...),
 		planned("GraceTime", seconds(&p.GraceTime)),
-		plannedGuard("AllowGroups", allowList(&p.AllowGroups, strings.TrimSpace)),
+		honoured("AllowGroups", allowList(&p.AllowGroups, strings.TrimSpace)),
 		honoured("AllowAccounts", allowList(&p.AllowAccounts, strings.ToLower)),
 		honoured("DenyAccounts", list(&p.DenyAccounts, strings.ToLower)),
 		honoured("AllowQos", allowList(&p.AllowQOS, strings.ToLower)),
 		honoured("DenyQos", list(&p.DenyQOS, strings.ToLower)),
-		plannedGuard("AllocNodes", bind(&p.AllocNodes, func(text string) ([]string, error) {
+		honoured("AllocNodes", bind(&p.AllocNodes, func(text string) ([]string, error) {
 			if strings.EqualFold(text, "ALL") {
 				return nil, nil
 			}
 			return hostlist.Expand(text)
 		}, hostlist.Fold)),
-		plannedGuard("RootOnly", boolean(&p.RootOnly)),
-		plannedGuard("DisableRootJobs", boolean(&p.DisableRootJobs)),
-		plannedGuard("ReqResv", boolean(&p.RequiresReservation)),
-		planned("Alternate", plain(&p.Alternate)),
+		honoured("RootOnly", boolean(&p.RootOnly)),
+		honoured("DisableRootJobs", boolean(&p.DisableRootJobs)),
+		honoured("ReqResv", boolean(&p.RequiresReservation)),
+		honoured("Alternate", plain(&p.Alternate)),
 		honoured("QOS", lower(&p.QOS)),
 		honoured("TRESBillingWeights", tresWeights(&p.BillingWeights, &p.BillingText)),
 		unsupported("power saving is not implemented", "SuspendTime SuspendTimeout ResumeTimeout PowerDownOnIdle"),

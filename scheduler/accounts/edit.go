@@ -57,7 +57,7 @@ func (e *Edit) Finish() (*Directory, error) {
 		if u == nil || len(memberships) == 0 || slices.ContainsFunc(memberships, func(a *Association) bool { return a.Account == u.DefaultAccount }) {
 			continue
 		}
-		return nil, model.Refuse(model.Conflict, "user %s would not belong to their default account %s; make another the default, such as %s",
+		return nil, model.Refuse(model.InUse, "user %s would not belong to their default account %s; make another the default, such as %s",
 			name, u.DefaultAccount, memberships[0].Account)
 	}
 	if len(e.Records) > 0 {

@@ -125,7 +125,7 @@ func (e *Edit) RemoveAssociation(key Key) error {
 		return err
 	}
 	if key.Account == Root && key.Partition == "" && (key.User == "" || key.User == Root) {
-		return model.Refuse(model.Conflict, "the root account and the root user cannot be removed")
+		return model.Refuse(model.InvalidRequest, "the root account and the root user cannot be removed")
 	}
 	return firstError(e.mayPut(a, nil), e.removeTree(a))
 }
@@ -196,7 +196,7 @@ func (e *Edit) RemoveCluster(name string) error {
 		return err
 	}
 	if name == e.Cluster {
-		return model.Refuse(model.Conflict, "%s is this cluster, and cannot be removed", name)
+		return model.Refuse(model.InvalidRequest, "%s is this cluster, and cannot be removed", name)
 	}
 	e.audit(Transaction{Action: Removed, Entity: clusterKind, Name: name, Key: Key{Cluster: name}})
 	return e.removeTree(root)

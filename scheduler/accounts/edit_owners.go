@@ -72,7 +72,7 @@ func (e *Edit) PutUser(mode Mode, name string, change func(*User)) error {
 		}
 	}
 	if name == Root && u.Role != model.RoleAdministrator {
-		return model.Refuse(model.Conflict, "root is always an administrator")
+		return model.Refuse(model.InvalidRequest, "root is always an administrator")
 	}
 	e.unsettled = append(e.unsettled, name)
 	e.setUser(before, u)
@@ -100,7 +100,7 @@ func (e *Edit) RenameUser(name, newName string) error {
 		return err
 	}
 	if name == Root || e.User(newName) != nil {
-		return model.Refuse(model.Conflict, "user %s cannot become %s: that one exists, or this one is root", name, newName)
+		return model.Refuse(model.InvalidRequest, "user %s cannot become %s: that one exists, or this one is root", name, newName)
 	}
 	renamed := *u
 	renamed.Name = newName

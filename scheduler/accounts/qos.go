@@ -135,11 +135,11 @@ func (e *Edit) RemoveQOS(name string) error {
 		return err
 	}
 	if name == NormalQOS {
-		return model.Refuse(model.Conflict, "QOS %s is the default, and cannot be removed", name)
+		return model.Refuse(model.InUse, "QOS %s is the default, and cannot be removed", name)
 	}
 	for _, a := range slices.Collect(within(e.associations, "")) {
 		if a.DefaultQOS == name {
-			return model.Refuse(model.Conflict, "QOS %s is the default of %s; change that first", name, a.Key)
+			return model.Refuse(model.InUse, "QOS %s is the default of %s; change that first", name, a.Key)
 		}
 		changed := *a
 		if changed.QOS = without(a.QOS, name, "+"+name, "-"+name); len(changed.QOS) != len(a.QOS) {

@@ -185,7 +185,7 @@ func (k *Keeper) Publish() *Book { return &Book{k.Policy, k.uses.Copy()} }
 
 func (k *Keeper) edit(holder Holder, change func(*Use)) {
 	use := *k.Use(holder)
-	if change(&use); use.Submitted == 0 && use.meter.Seconds == nil {
+	if change(&use); use.Submitted == 0 && use.meter.At == 0 {
 		k.uses.Delete(holder)
 	} else {
 		k.uses.Set(holder, &use)
@@ -249,7 +249,6 @@ func (k *Keeper) Regroup(policy Policy, now model.Time) {
 		read := *use
 		if k.summed { // otherwise its rate is not yet known
 			read.advance(now)
-			k.unsaved[holder] = true
 		}
 		sum(holder).meter = read.meter
 	}
@@ -265,7 +264,9 @@ func (k *Keeper) Regroup(policy Policy, now model.Time) {
 		}
 	}
 	for _, holder := range slices.Sorted(maps.Keys(sums)) {
-		k.uses.Set(holder, sums[holder])
+		if k.uses.Set(holder, sums[holder]); k.summed && strings.HasPrefix(string(holder), qosPrefix) {
+			k.unsaved[holder] = true
+		}
 	}
 	k.summed = true
 }

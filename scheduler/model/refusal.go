@@ -32,6 +32,7 @@ const (
 	UnknownReservation Code = "unknown-reservation"
 	NotFound           Code = "not-found"
 	Conflict           Code = "conflict"
+	InUse              Code = "in-use" // to remove
 	InvalidAccount     Code = "invalid-account"
 	InvalidQOS         Code = "invalid-qos"
 	InvalidFeature     Code = "invalid-feature"

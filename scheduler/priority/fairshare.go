@@ -28,7 +28,8 @@ type Standing struct {
 
 // Standings returns the standing of each association, in the tree's order.
 func Standings(conf *slurmconf.Priority, tree accounts.Tree, usage func(*accounts.Association) float64) []*Standing {
-	var all, path []*Standing // path is whom the children of each account above compete under
+	var all, path []*Standing      // path is whom the children of each account above compete under
+	var transparent [][2]*Standing // each account with Fairshare=parent, and the one that stands for it
 	users := 0
 	for a, depth := range tree.Walk(tree.Root) {
 		s := &Standing{Association: a, Depth: depth, Usage: usage(a)}
@@ -38,6 +39,7 @@ func Standings(conf *slurmconf.Priority, tree accounts.Tree, usage func(*account
 		case depth == 0:
 		case a.User == "" && a.UsesParentShares:
 			path[depth] = path[depth-1]
+			transparent = append(transparent, [2]*Standing{s, path[depth]})
 		default:
 			path[depth-1].competitors = append(path[depth-1].competitors, s)
 		}
@@ -50,13 +52,17 @@ func Standings(conf *slurmconf.Priority, tree accounts.Tree, usage func(*account
 	if conf.NoFairTree {
 		root.NormalShares = 1
 		classic(root, float64(conf.Dampening))
-		return all
+	} else {
+		for _, s := range all {
+			s.setLevels()
+		}
+		r := ranking{users: users, unranked: users, rank: users}
+		r.visit(root.competitors, false)
 	}
-	for _, s := range all {
-		s.setLevels()
+	for _, pair := range transparent {
+		s, parent := pair[0], pair[1]
+		s.NormalShares, s.EffectiveUsage, s.Factor = parent.NormalShares, Normal(s.Usage, parent.Usage, false), parent.Factor
 	}
-	r := ranking{users: users, unranked: users, rank: users}
-	r.visit(root.competitors, false)
 	return all
 }
 

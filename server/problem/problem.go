@@ -54,6 +54,7 @@ var kinds = map[model.Code]kind{
 	model.UnknownPartition:   {refused, 2000, "Invalid partition name specified"},
 	model.UnknownReservation: {refused, 2053, "Requested reservation is invalid"},
 	model.NotFound:           {http.StatusNotFound, 9003, "Nothing found with query"},
+	model.InUse:              {conflict, 16, "Still in use"},
 	model.Conflict:           {conflict, 2037, "Requested operation is presently disabled"},
 	model.InvalidAccount:     {refused, 2045, "Invalid account or account/partition combination specified"},
 	model.InvalidQOS:         {refused, 2066, "Invalid qos specification"},

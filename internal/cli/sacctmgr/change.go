@@ -88,8 +88,17 @@ func (s *session) commit(changes plan) (int, error) {
 func (s *session) describe(done []sluicev1.Transaction) {
 	var headings []string
 	lines := map[string][]string{}
+	cameOrWent := map[string]bool{}
+	for i := range done {
+		if t := &done[i]; t.Action != sluicev1.DirectoryActionModify {
+			cameOrWent[t.Entity+subjectText(t)] = true
+		}
+	}
 	for i := range done {
 		t := &done[i]
+		if t.Action == sluicev1.DirectoryActionModify && cameOrWent[t.Entity+subjectText(t)] {
+			continue
+		}
 		_, entities, _ := strings.Cut(actionText(t), " ")
 		heading := " Adding " + strings.TrimSuffix(entities, "s") + "(s)"
 		switch t.Action {
