@@ -199,6 +199,9 @@ type Registration struct {
 type Reports struct {
 	Ends []End `json:"ends,omitempty,omitzero"`
 
+	// Skew The seconds to add to a time here to put it on the controller's clock.
+	Skew int64 `json:"skew,omitempty,omitzero"`
+
 	// Stuck All that is stuck now. A node is kept from new jobs for as long as it is listed.
 	Stuck []Stuck `json:"stuck,omitempty,omitzero"`
 }

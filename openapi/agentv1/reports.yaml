@@ -4,6 +4,7 @@ components:
       type: object
       properties:
         ends: {type: array, items: {$ref: '#/components/schemas/End'}}
+        skew: {type: integer, format: int64, description: The seconds to add to a time here to put it on the controller's clock.}
         stuck:
           description: All that is stuck now. A node is kept from new jobs for as long as it is listed.
           type: array

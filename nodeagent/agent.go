@@ -1,0 +1,156 @@
+// Package nodeagent runs jobs on nodes.
+//
+// The agent dials the controller, learns what its nodes should be running, and hands that to shepherds.
+// It holds nothing that is not in the spool or at the controller, so it may be stopped or killed at any
+// time: jobs run on, and the next agent on the same spool finds them.
+package nodeagent
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"sync"
+	"sync/atomic"
+
+	"sluice/nodeagent/reconcile"
+	"sluice/nodeagent/spool"
+	"sluice/openapi/agentv1"
+)
+
+// Options configure an Agent.
+type Options struct {
+	// Nodes is the names that the agent serves. A login host has none.
+	Nodes []string
+	// Stated says that the nodes have the hardware in the configuration, whatever the machine has.
+	Stated bool
+	// Spool is the agent's own folder. Users must be able to pass through the folders above it.
+	Spool string
+	// Sluice is the path of the sluice binary, which is also the shepherd.
+	Sluice string
+	// Socket is where jobs reach the cluster, and Bin the folder that leads their default PATH.
+	Socket, Bin string
+	// Controller carries requests to the controller; see NewLink. Nil dials Socket.
+	Controller http.RoundTripper
+	Log        *slog.Logger
+}
+
+// Agent serves some nodes.
+type Agent struct {
+	Options
+	client   *agentv1.Client
+	hardware agentv1.Machine
+	spool    *spool.Spool
+	pool     *pool
+
+	registered chan struct{}
+	announce   func()
+	// reportDue wakes the sender of reports.
+	reportDue chan struct{}
+	// skew is how many seconds the controller's clock is ahead, where that is more than rounding.
+	skew atomic.Int64
+	// checks is the nodes whose health check is running.
+	checks sync.Map
+
+	mu          sync.Mutex
+	incarnation string
+	machine     *reconcile.Machine
+	settings    *agentv1.Settings
+	units       map[reconcile.Unit]*unit
+	stopped     bool
+	watchers    sync.WaitGroup
+}
+
+// New locks the spool, which Run releases when it returns.
+func New(options Options) (*Agent, error) {
+	if options.Controller == nil {
+		options.Controller = socketLink(options.Socket)
+	}
+	a := &Agent{
+		Options:    options,
+		client:     &agentv1.Client{Server: linkURL, Client: &http.Client{Transport: options.Controller}},
+		registered: make(chan struct{}),
+		reportDue:  make(chan struct{}, 1),
+		units:      map[reconcile.Unit]*unit{},
+	}
+	a.announce = sync.OnceFunc(func() { close(a.registered) })
+	var err error
+	if a.hardware, err = describeMachine(); err != nil {
+		return nil, err
+	}
+	if a.spool, err = spool.Open(options.Spool); err != nil {
+		return nil, err
+	}
+	a.pool = &pool{spool: a.spool, program: options.Sluice, log: options.Log}
+	if err := a.resume(); err != nil {
+		a.spool.Close()
+		return nil, err
+	}
+	return a, nil
+}
+
+// resume takes up what the spool holds.
+func (a *Agent) resume() error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	var err error
+	if a.incarnation, err = a.spool.Incarnation(); err != nil {
+		return err
+	}
+	seen, err := a.spool.Seen()
+	if err != nil {
+		return err
+	}
+	entries, err := a.spool.Recover()
+	if err != nil {
+		return err
+	}
+	claims := make([]reconcile.Claim, len(entries))
+	for i, entry := range entries {
+		claims[i] = entry.Claim
+		if entry.Open() {
+			a.adopt(entry)
+		}
+	}
+	a.machine = reconcile.New(host{a}, a.incarnation, seen, claims)
+	return nil
+}
+
+// Registered is closed once the controller has first accepted the nodes.
+func (a *Agent) Registered() <-chan struct{} { return a.registered }
+
+// Run serves until ctx ends, and leaves jobs running. Trouble with the controller is logged and outlasted.
+func (a *Agent) Run(ctx context.Context) error {
+	var keeper sync.WaitGroup
+	if len(a.Nodes) > 0 {
+		keeper.Go(func() { a.pool.keep(ctx) })
+	}
+	a.stayConnected(ctx)
+	keeper.Wait()
+
+	a.mu.Lock()
+	a.stopped = true
+	for _, u := range a.units {
+		u.leave()
+	}
+	a.mu.Unlock()
+	a.watchers.Wait()
+	a.pool.close()
+	a.spool.Close()
+	return nil
+}
+
+// change runs do on the machine, and then has any news sent.
+func (a *Agent) change(do func(*reconcile.Machine)) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.stopped {
+		return
+	}
+	do(a.machine)
+	if a.machine.HasReports() {
+		select {
+		case a.reportDue <- struct{}{}:
+		default:
+		}
+	}
+}

@@ -1,0 +1,122 @@
+// Package contain finds and signals the processes of a job.
+//
+// A shepherd is a subreaper, so all that a job starts stays among its descendants, whatever session or
+// group it moves to. Only those, and what is left in a dead shepherd's session, are ever signalled.
+package contain
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// Process is what /proc says of one process.
+type Process struct {
+	ID, Parent, Group, Session int
+	State                      string
+	Name                       string
+}
+
+// Processes is a set of them, as they were at one moment.
+type Processes []Process
+
+// Descendants lists all that the calling process has started or adopted.
+func Descendants() Processes {
+	children := map[int]Processes{}
+	for _, process := range all() {
+		children[process.Parent] = append(children[process.Parent], process)
+	}
+	found := children[os.Getpid()]
+	for i := 0; i < len(found); i++ {
+		parent := found[i].ID
+		found = append(found, children[parent]...)
+		delete(children, parent) // ids reused during the scan could form a cycle
+	}
+	return found
+}
+
+// Orphans lists what a dead shepherd left alive in its session. Its id may have been reused since, so
+// a process counts only if it also has the job's mark, NAME=value, in its environment, or is in a
+// process group with one that has.
+func Orphans(session int, mark string) Processes {
+	members := slices.DeleteFunc(all(), func(p Process) bool { return p.Session != session || p.State == "Z" })
+	marked := map[int]bool{}
+	for _, process := range members {
+		environment, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", process.ID)) // unreadable is unmarked
+		if slices.Contains(strings.Split(string(environment), "\x00"), mark) {
+			marked[process.Group] = true
+		}
+	}
+	return slices.DeleteFunc(members, func(p Process) bool { return !marked[p.Group] })
+}
+
+// InGroup keeps the members of one process group.
+func (ps Processes) InGroup(group int) Processes {
+	return slices.DeleteFunc(ps, func(p Process) bool { return p.Group != group })
+}
+
+// Signal sends signals to each process once. It goes by process group, which also reaches children
+// born since the list was made.
+func (ps Processes) Signal(signals ...unix.Signal) {
+	own := unix.Getpgrp()
+	done := map[int]bool{}
+	for _, process := range ps {
+		target := -process.Group
+		if process.Group == own || process.Group <= 1 {
+			target = process.ID
+		}
+		if done[target] {
+			continue
+		}
+		done[target] = true
+		for _, signal := range signals {
+			_ = unix.Kill(target, signal) // it may have ended; one that cannot be killed is reported as stuck
+		}
+	}
+}
+
+// String names the first few.
+func (ps Processes) String() string {
+	const shown = 3
+	var names []string
+	for _, process := range ps[:min(len(ps), shown)] {
+		names = append(names, fmt.Sprintf("%d (%q, state %s)", process.ID, process.Name, process.State))
+	}
+	if len(ps) > shown {
+		names = append(names, fmt.Sprintf("and %d more", len(ps)-shown))
+	}
+	return strings.Join(names, ", ")
+}
+
+// all skips what it cannot read, which is what has just ended.
+func all() Processes {
+	entries, _ := os.ReadDir("/proc")
+	var processes Processes
+	for _, entry := range entries {
+		id, err := strconv.Atoi(entry.Name())
+		if err != nil {
+			continue
+		}
+		stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat")
+		if process, ok := parseStat(id, stat); ok {
+			processes = append(processes, process)
+		}
+	}
+	return processes
+}
+
+// parseStat reads "ID (NAME) STATE PARENT GROUP SESSION ...". A process chooses its name, parentheses included.
+func parseStat(id int, stat []byte) (Process, bool) {
+	open, end := bytes.IndexByte(stat, '('), bytes.LastIndexByte(stat, ')')
+	if open < 0 || end < open {
+		return Process{}, false
+	}
+	process := Process{ID: id, Name: string(stat[open+1 : end])}
+	_, err := fmt.Sscan(string(stat[end+1:]), &process.State, &process.Parent, &process.Group, &process.Session)
+	return process, err == nil
+}

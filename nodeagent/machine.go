@@ -1,0 +1,45 @@
+package nodeagent
+
+import (
+	"fmt"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"sluice/internal/version"
+	"sluice/nodeagent/hardware"
+	"sluice/openapi/agentv1"
+)
+
+// describeMachine is what the agent says of its machine when it registers.
+func describeMachine() (agentv1.Machine, error) {
+	found, err := hardware.Discover()
+	if err != nil {
+		return agentv1.Machine{}, fmt.Errorf("reading the hardware: %w", err)
+	}
+	var system unix.Utsname
+	if err := unix.Uname(&system); err != nil {
+		return agentv1.Machine{}, err
+	}
+	var info unix.Sysinfo_t
+	if err := unix.Sysinfo(&info); err != nil {
+		return agentv1.Machine{}, err
+	}
+	var tmp unix.Statfs_t
+	_ = unix.Statfs("/tmp", &tmp) // without one, there is no temporary disk
+	text := unix.ByteSliceToString
+	now := time.Now().Unix()
+	return agentv1.Machine{
+		Sockets:        found.Sockets,
+		CoresPerSocket: found.CoresPerSocket,
+		ThreadsPerCore: found.ThreadsPerCore,
+		CPUs:           found.Sockets * found.CoresPerSocket * found.ThreadsPerCore,
+		MemoryMB:       found.MemoryMB,
+		TmpDiskMB:      int64(tmp.Blocks) * tmp.Bsize >> 20,
+		Architecture:   text(system.Machine[:]),
+		OS:             text(system.Sysname[:]) + " " + text(system.Release[:]) + " " + text(system.Version[:]),
+		Version:        version.Sluice(),
+		BootTime:       now - info.Uptime,
+		AgentStart:     now,
+	}, nil
+}

@@ -1,0 +1,82 @@
+package nodeagent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+
+	"sluice/internal/users"
+	"sluice/nodeagent/reconcile"
+	"sluice/nodeagent/shepherd"
+	"sluice/openapi/agentv1"
+)
+
+// errUser is wrapped where the job's user is the obstacle, and the node is sound.
+var errUser = errors.New("cannot run as the job's user")
+
+var ownUID = sync.OnceValue(func() uint32 { return uint32(os.Geteuid()) })
+
+// order turns work into what a shepherd needs.
+func (a *Agent) order(ctx context.Context, work *reconcile.Work) (*shepherd.Order, error) {
+	assignment, settings := &work.Assignment, work.Settings
+	order := &shepherd.Order{
+		Job: assignment.Job.ID, Node: work.Unit.Node, KillWait: settings.KillWait, CleanupTimeout: settings.CleanupTimeout,
+	}
+	switch work.Unit.Part {
+	case reconcile.Prolog:
+		order.Site = a.site(work, "Prolog", settings.Prolog)
+	case reconcile.Epilog:
+		order.Site = a.site(work, "Epilog", settings.Epilog)
+	case reconcile.Batch:
+		user, err := findUser(ctx, assignment.Job)
+		if err != nil {
+			return nil, err
+		}
+		order.Batch = &shepherd.Batch{
+			Spec: *assignment.Batch, User: user, Script: work.Script, Environment: work.Environment,
+			Variables: a.withJobVariables(assignment.Variables, work),
+			Commands:  a.Bin, TaskProlog: settings.TaskProlog, TaskEpilog: settings.TaskEpilog,
+		}
+	}
+	return order, nil
+}
+
+func (a *Agent) site(work *reconcile.Work, name string, programs []string) *shepherd.Site {
+	variables := a.withJobVariables(work.Assignment.SiteVariables, work)
+	return &shepherd.Site{
+		Name: name, Programs: programs, Commands: a.Bin, Timeout: work.Settings.ScriptTimeout,
+		Variables: fmt.Appendf(variables, "SLURM_SCRIPT_CONTEXT=%s_slurmd\x00", work.Unit.Part),
+	}
+}
+
+// withJobVariables adds what the agent knows even of a job that the controller has given up.
+func (a *Agent) withJobVariables(variables []byte, work *reconcile.Work) []byte {
+	job := work.Assignment.Job
+	return fmt.Appendf(a.withNodeVariables(variables, work.Unit.Node),
+		"SLURM_JOB_ID=%d\x00SLURM_JOBID=%[1]d\x00SLURM_JOB_USER=%s\x00SLURM_JOB_UID=%d\x00SLURM_JOB_GID=%d\x00",
+		job.ID, job.User, job.UID, job.GID)
+}
+
+func (a *Agent) withNodeVariables(variables []byte, node string) []byte {
+	return fmt.Appendf(slices.Clip(variables), "SLURMD_NODENAME=%s\x00SLUICE_SOCKET=%s\x00", node, a.Socket)
+}
+
+// findUser takes the user's groups from this machine, and checks that it agrees on who the user is.
+func findUser(ctx context.Context, job agentv1.Job) (shepherd.User, error) {
+	if own := ownUID(); own != 0 && own != job.UID {
+		return shepherd.User{}, fmt.Errorf("%w: the agent is not root, and runs only the jobs of uid %d", errUser, own)
+	}
+	found, err := users.ByName(ctx, job.User)
+	switch {
+	case errors.Is(err, users.ErrUnknown):
+		return shepherd.User{}, fmt.Errorf("%w: %w", errUser, err)
+	case err != nil:
+		return shepherd.User{}, err
+	case found.UID != job.UID:
+		return shepherd.User{}, fmt.Errorf("%w: %s has uid %d on this node and %d at the controller", errUser, job.User, found.UID, job.UID)
+	}
+	return shepherd.User{Name: found.Name, UID: job.UID, GID: job.GID, Groups: found.GroupIDs, Home: found.Home, Shell: found.Shell}, nil
+}

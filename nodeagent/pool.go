@@ -1,0 +1,137 @@
+package nodeagent
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"os/exec"
+	"slices"
+	"sync"
+	"syscall"
+	"time"
+
+	"sluice/nodeagent/shepherd"
+	"sluice/nodeagent/spool"
+)
+
+// idleLife is how long a shepherd waits for work. The most recently used one stays for good.
+const idleLife = 10 * time.Second
+
+// worker is the agent's end of one shepherd.
+type worker struct {
+	spool.Shepherd
+	conn *shepherd.Conn // nil where an adopted shepherd was already gone
+	// process is nil for one adopted from an earlier agent. That may be of an older version, and is not reused.
+	process   *os.Process
+	idleSince time.Time
+}
+
+// pool keeps idle shepherds, so that a short job does not pay for the start of one.
+type pool struct {
+	spool   *spool.Spool
+	program string
+	log     *slog.Logger
+
+	mu   sync.Mutex
+	idle []*worker // the longest idle first
+}
+
+// take returns an idle shepherd, or else a new one.
+func (p *pool) take() (*worker, error) {
+	p.mu.Lock()
+	if last := len(p.idle) - 1; last >= 0 {
+		w := p.idle[last]
+		p.idle = p.idle[:last]
+		p.mu.Unlock()
+		return w, nil
+	}
+	p.mu.Unlock()
+	return p.start()
+}
+
+func (p *pool) put(w *worker) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	w.idleSince = time.Now()
+	p.idle = append(p.idle, w)
+}
+
+// start connects before the shepherd exists, so that it finds the connection closed if the agent dies.
+func (p *pool) start() (*worker, error) {
+	name, listener, err := p.spool.AddShepherd()
+	if err != nil {
+		return nil, err
+	}
+	defer listener.Close()
+	conn, err := p.spool.Dial(name)
+	if err != nil {
+		return nil, errors.Join(err, p.spool.RemoveShepherd(name))
+	}
+	command := exec.Command(p.program, "shepherd")
+	command.Dir = "/"
+	command.Env = []string{"GOMAXPROCS=1"}
+	if zone, set := os.LookupEnv("TZ"); set {
+		command.Env = append(command.Env, "TZ="+zone)
+	}
+	command.ExtraFiles = []*os.File{listener}
+	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if err := command.Start(); err != nil {
+		conn.Close()
+		return nil, errors.Join(err, p.spool.RemoveShepherd(name))
+	}
+	return &worker{
+		Shepherd: spool.Shepherd{Name: name, PID: command.Process.Pid}, conn: shepherd.NewConn(conn), process: command.Process,
+	}, nil
+}
+
+// dismiss lets go of a shepherd that has no unit, which then exits.
+func (p *pool) dismiss(w *worker) {
+	w.hangUp()
+	if err := p.spool.RemoveShepherd(w.Name); err != nil {
+		p.log.Warn("cannot clear a shepherd from the spool", "error", err)
+	}
+}
+
+func (w *worker) hangUp() {
+	if w.conn != nil {
+		w.conn.Close()
+	}
+	if w.process != nil {
+		go w.process.Wait() //nolint:errcheck // only so that it leaves no zombie
+	}
+}
+
+// keep holds one shepherd ready, and dismisses the others that are not needed.
+func (p *pool) keep(ctx context.Context) {
+	ticker := time.NewTicker(idleLife / 5)
+	defer ticker.Stop()
+	for {
+		// A failure to start one is reported with the first job that it stops.
+		if spare, err := p.take(); err == nil {
+			p.dismissIdleSince(time.Now().Add(-idleLife))
+			p.put(spare)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+	}
+}
+
+func (p *pool) close() { p.dismissIdleSince(time.Now()) }
+
+func (p *pool) dismissIdleSince(moment time.Time) {
+	p.mu.Lock()
+	count := 0
+	for count < len(p.idle) && !p.idle[count].idleSince.After(moment) {
+		count++
+	}
+	old := slices.Clone(p.idle[:count])
+	p.idle = slices.Delete(p.idle, 0, count)
+	p.mu.Unlock()
+	for _, w := range old {
+		p.dismiss(w)
+	}
+}

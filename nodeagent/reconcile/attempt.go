@@ -1,0 +1,120 @@
+package reconcile
+
+import "sluice/openapi/agentv1"
+
+// attempt is one attempt of a job on one node.
+type attempt struct {
+	wanted  agentv1.Assignment
+	listed  bool // in the desired state
+	foreign bool // given to another incarnation of the node
+	claims  []*Claim
+
+	script, environment []byte // until the script starts
+	queued              progress
+}
+
+func (a *attempt) claim(part Part) *Claim {
+	for _, claim := range a.claims {
+		if claim.Unit.Part == part {
+			return claim
+		}
+	}
+	return nil
+}
+
+func (a *attempt) result(part Part) *agentv1.Result {
+	if claim := a.claim(part); claim != nil {
+		return claim.Result
+	}
+	return nil
+}
+
+// outcome is how the job ended here, where that is for this node to say.
+func (a *attempt) outcome() *agentv1.Result {
+	if result := a.result(Batch); result != nil {
+		return result
+	}
+	if prolog := a.result(Prolog); prolog != nil && (prolog.Fault != "" || prolog.Lost) {
+		return &agentv1.Result{At: prolog.At, Fault: prolog.Fault, Lost: prolog.Lost}
+	}
+	if a.foreign && len(a.claims) == 0 {
+		return &agentv1.Result{Lost: true}
+	}
+	return nil
+}
+
+// running reports that some unit has neither ended nor been given up as stuck.
+func (a *attempt) running() bool {
+	for _, claim := range a.claims {
+		if claim.Result == nil {
+			return true
+		}
+	}
+	return false
+}
+
+// advance takes whichever next step the attempt's state allows. It may be called at any time.
+func (m *Machine) advance(a *attempt) {
+	outcome := a.outcome()
+	if outcome == nil && !a.wanted.Control.End {
+		m.launch(a)
+		return
+	}
+	tookPart := !a.foreign || len(a.claims) > 0
+	if len(m.settings.Epilog) > 0 && tookPart && !a.running() && a.claim(Epilog) == nil {
+		m.start(a, Epilog)
+	}
+	m.queue(a, outcome)
+	if !a.listed {
+		m.forget(a)
+	}
+}
+
+func (m *Machine) launch(a *attempt) {
+	switch {
+	case a.running() || a.foreign:
+	case len(m.settings.Prolog) > 0 && len(a.claims) == 0:
+		m.start(a, Prolog)
+	case a.wanted.Batch != nil:
+		m.start(a, Batch)
+	}
+}
+
+func (m *Machine) start(a *attempt, part Part) {
+	work := Work{Unit: Unit{a.wanted.Ref, part}, Assignment: a.wanted, Settings: m.settings}
+	switch part {
+	case Batch:
+		work.Script, work.Environment = a.script, a.environment
+		a.script, a.environment = nil, nil
+	case Epilog:
+		work.Assignment.Control = agentv1.Control{End: true}
+	}
+	a.claims = append(a.claims, &Claim{Unit: work.Unit, Job: a.wanted.Job})
+	m.host.Start(work)
+}
+
+func (m *Machine) steer(a *attempt) {
+	for _, claim := range a.claims {
+		if claim.Result == nil {
+			m.host.Steer(claim.Unit, a.wanted.Control)
+		}
+	}
+}
+
+// forget drops the epilog's claim last, so that a crash halfway does not run it again.
+func (m *Machine) forget(a *attempt) {
+	for _, claim := range a.claims {
+		if claim.Open() {
+			return
+		}
+	}
+	for _, claim := range a.claims {
+		if claim.Unit.Part != Epilog {
+			m.host.Forget(claim.Unit)
+		}
+	}
+	if epilog := a.claim(Epilog); epilog != nil {
+		m.host.Forget(epilog.Unit)
+	}
+	delete(m.attempts, a.wanted.Ref)
+}

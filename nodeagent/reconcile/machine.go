@@ -1,0 +1,185 @@
+// Package reconcile decides what a node agent starts, stops and reports.
+//
+// A Machine has no I/O, clock or goroutines, and the same inputs give the same calls in the same order.
+// It starts a unit only if there is no claim for it, and drops a claim only after a remembered stamp
+// has shown that the job is gone from the node. So no unit starts twice, whatever crashes, and
+// whichever answers are lost, repeated or late.
+package reconcile
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"sluice/openapi/agentv1"
+)
+
+// Part is one of the things that a node runs for a job.
+type Part string
+
+// The parts, in the order that they run.
+const (
+	Prolog Part = "prolog"
+	Batch  Part = "batch"
+	Epilog Part = "epilog"
+)
+
+// Unit is what one shepherd supervises.
+type Unit struct {
+	agentv1.Ref
+	Part Part `json:"part"`
+}
+
+// Claim is the spool's record that a unit may have started.
+type Claim struct {
+	Unit   Unit            `json:"unit"`
+	Job    agentv1.Job     `json:"job"`
+	Result *agentv1.Result `json:"result,omitempty"`
+}
+
+// Open reports that the unit has yet to give its last result.
+func (c *Claim) Open() bool { return c.Result == nil || c.Result.Stuck != "" }
+
+// Work is all that is needed to start a unit.
+type Work struct {
+	Unit Unit
+	// Assignment has only a Ref, a Job and a Control in the epilog of a job that the controller has given up.
+	Assignment          agentv1.Assignment
+	Script, Environment []byte
+	Settings            *agentv1.Settings
+}
+
+// Host carries out the decisions. Its methods do not call the Machine back before they return.
+type Host interface {
+	// Start claims the unit in the spool and only then launches it. Every outcome comes back through Ended.
+	Start(Work)
+	// Steer passes on the state that an open unit should be in.
+	Steer(Unit, agentv1.Control)
+	// Remember stores the stamp for the next New.
+	Remember(agentv1.Stamp) error
+	// Forget deletes a claim.
+	Forget(Unit)
+}
+
+// ErrGap is a change that does not follow the last one applied. The next poll mends it.
+var ErrGap = errors.New("a change to the desired state came out of order")
+
+// Machine is the state of one agent.
+type Machine struct {
+	host        Host
+	incarnation string
+	seen        agentv1.Stamp
+	cursor      int64
+	settings    *agentv1.Settings // nil until the first full list
+	attempts    map[agentv1.Ref]*attempt
+
+	unreported   map[agentv1.Ref]agentv1.End
+	stuck        map[Unit]string
+	stuckChanged bool
+}
+
+// New starts from what the spool holds. The host must watch the open claims, and call Ended for each.
+func New(host Host, incarnation string, seen agentv1.Stamp, claims []Claim) *Machine {
+	m := &Machine{
+		host: host, incarnation: incarnation, seen: seen,
+		attempts: map[agentv1.Ref]*attempt{}, unreported: map[agentv1.Ref]agentv1.End{}, stuck: map[Unit]string{},
+	}
+	for _, claim := range claims {
+		a := m.attempt(claim.Unit.Ref)
+		a.wanted.Job = claim.Job
+		a.claims = append(a.claims, &claim)
+		m.noteStuck(&claim)
+	}
+	return m
+}
+
+// Seen is the latest stamp applied.
+func (m *Machine) Seen() agentv1.Stamp { return m.seen }
+
+// Cursor is what to poll with.
+func (m *Machine) Cursor() int64 { return m.cursor }
+
+// Empty reports that nothing runs and nothing is left to report.
+func (m *Machine) Empty() bool { return len(m.attempts) == 0 }
+
+// Registered prepares for a new session, which knows nothing of the last.
+func (m *Machine) Registered() { m.cursor, m.stuckChanged = 0, true }
+
+// Apply acts on the answer to a poll. After an error nothing has changed.
+func (m *Machine) Apply(desired *agentv1.Desired) error {
+	if err := desired.Stamp.Follows(m.seen); err != nil {
+		return err
+	}
+	full := desired.Base == 0
+	if !full && (desired.Base != m.cursor || desired.Stamp.Leader != m.seen.Leader) {
+		return ErrGap
+	}
+	if desired.Stamp != m.seen {
+		if err := m.host.Remember(desired.Stamp); err != nil {
+			return err
+		}
+	}
+	m.seen, m.cursor = desired.Stamp, desired.Cursor
+	if desired.Settings != nil {
+		m.settings = desired.Settings
+	}
+	removed := desired.Removed
+	if full {
+		removed = m.missingFrom(desired.Assignments)
+	}
+	for _, ref := range removed {
+		if a := m.attempts[ref]; a != nil {
+			a.listed = false
+			a.wanted.Control = agentv1.Control{End: true}
+			m.steer(a)
+			m.advance(a)
+		}
+	}
+	blobs := make(map[int64][]byte, len(desired.Blobs))
+	for _, blob := range desired.Blobs {
+		blobs[blob.Key] = blob.Bytes
+	}
+	for _, assignment := range desired.Assignments {
+		m.assign(assignment, blobs)
+	}
+	return nil
+}
+
+func (m *Machine) missingFrom(assignments []agentv1.Assignment) []agentv1.Ref {
+	missing := maps.Clone(m.attempts)
+	for i := range assignments {
+		delete(missing, assignments[i].Ref)
+	}
+	return slices.SortedFunc(maps.Keys(missing), agentv1.Ref.Compare)
+}
+
+func (m *Machine) assign(assignment agentv1.Assignment, blobs map[int64][]byte) {
+	a := m.attempt(assignment.Ref)
+	a.wanted, a.listed = assignment, true
+	a.foreign = assignment.Incarnation != m.incarnation
+	if batch := assignment.Batch; batch != nil && a.claim(Batch) == nil {
+		a.script, a.environment = blobs[batch.Script], blobs[batch.Environment]
+	}
+	m.steer(a)
+	m.advance(a)
+}
+
+// Ended takes a unit's result.
+func (m *Machine) Ended(unit Unit, result agentv1.Result) {
+	a := m.attempts[unit.Ref]
+	claim := a.claim(unit.Part)
+	claim.Result = &result
+	m.noteStuck(claim)
+	if m.settings != nil {
+		m.advance(a)
+	}
+}
+
+func (m *Machine) attempt(ref agentv1.Ref) *attempt {
+	a := m.attempts[ref]
+	if a == nil {
+		a = &attempt{wanted: agentv1.Assignment{Ref: ref}}
+		m.attempts[ref] = a
+	}
+	return a
+}

@@ -1,0 +1,223 @@
+package nodeagent
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"time"
+
+	"github.com/goccy/go-json"
+	"golang.org/x/sync/errgroup"
+
+	"sluice/nodeagent/reconcile"
+	"sluice/openapi/agentv1"
+)
+
+const (
+	firstPause, longestPause = 20 * time.Millisecond, 3 * time.Second
+	complainEvery            = time.Minute
+	callTimeout              = 10 * time.Second
+	pollTimeout              = 25 * time.Second // the controller answers within 15
+	jsonType                 = "application/json"
+)
+
+// stayConnected talks to the controller until ctx ends. After a failure it waits a random time, so
+// that a cluster's agents do not all return at once.
+func (a *Agent) stayConnected(ctx context.Context) {
+	var session, complaint string
+	var complainedAt time.Time
+	for pause := firstPause; ; pause = min(2*pause, longestPause) {
+		began := time.Now()
+		var err error
+		if session == "" {
+			session, err = a.register(ctx)
+		}
+		if err == nil {
+			err = a.converse(ctx, session)
+		}
+		if ctx.Err() != nil {
+			return
+		}
+		if time.Since(began) > longestPause {
+			pause = firstPause
+		}
+		if refused(err, agentv1.UnknownSession) {
+			session, complaint, pause = "", "", firstPause
+		} else if err.Error() != complaint || time.Since(complainedAt) > complainEvery {
+			complaint, complainedAt = err.Error(), time.Now()
+			a.Log.Warn("not connected to the controller; jobs keep running", "error", err)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(rand.N(pause)):
+		}
+	}
+}
+
+func refused(err error, code string) bool {
+	refusal, ok := errors.AsType[*agentv1.Refusal](err)
+	return ok && refusal.Code == code
+}
+
+func (a *Agent) register(ctx context.Context) (session string, err error) {
+	registration := agentv1.Registration{
+		Protocol: agentv1.Protocol, Nodes: a.Nodes, Stated: a.Stated, Machine: a.hardware, Now: time.Now().Unix(),
+	}
+	var empty bool
+	a.change(func(m *reconcile.Machine) {
+		registration.Incarnation, registration.Seen, empty = a.incarnation, m.Seen(), m.Empty()
+	})
+	var welcome agentv1.Welcome
+	err = post(ctx, registration, &welcome, func(ctx context.Context, body io.Reader) (*http.Response, error) {
+		return a.client.RegisterWithBody(ctx, jsonType, body)
+	})
+	if refused(err, agentv1.OtherHistory) {
+		return "", a.startAfresh(err, empty)
+	}
+	if err != nil {
+		return "", err
+	}
+	a.change((*reconcile.Machine).Registered)
+	a.Log.Info("registered with the controller", "nodes", len(a.Nodes))
+	a.announce()
+	return welcome.Session, nil
+}
+
+// startAfresh answers a controller whose database is not the one that the spool has followed. With no job
+// at stake the node becomes a new incarnation, for which that database can hold nothing to run again.
+func (a *Agent) startAfresh(refusal error, empty bool) error {
+	if !empty {
+		return fmt.Errorf("%w; to join it anyway, let the node's jobs end, stop the agent and remove %s", refusal, a.spool.Dir())
+	}
+	if err := errors.Join(a.spool.Renew(), a.resume()); err != nil {
+		return err
+	}
+	return fmt.Errorf("%w; the node has no jobs, and will join it afresh", refusal)
+}
+
+// converse polls and reports until either fails.
+func (a *Agent) converse(ctx context.Context, session string) error {
+	group, both := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		for {
+			desired, err := a.poll(both, session)
+			if err != nil {
+				return err
+			}
+			for _, node := range desired.CheckHealth {
+				go a.checkHealth(ctx, a.settings.HealthCheck, node)
+			}
+		}
+	})
+	group.Go(func() error {
+		for {
+			if err := a.report(both, session); err != nil {
+				return err
+			}
+			select {
+			case <-both.Done():
+				return both.Err()
+			case <-a.reportDue:
+			}
+		}
+	})
+	return group.Wait()
+}
+
+func (a *Agent) poll(ctx context.Context, session string) (*agentv1.Desired, error) {
+	var params agentv1.PollParams
+	a.change(func(m *reconcile.Machine) { params.Cursor = m.Cursor() })
+	ctx, cancel := context.WithTimeout(ctx, pollTimeout)
+	defer cancel()
+	response, err := a.client.Poll(ctx, session, &params)
+	if err != nil {
+		return nil, err
+	}
+	var desired agentv1.Desired
+	if err := readAnswer(response, &desired); err != nil {
+		return nil, err
+	}
+	a.toLocalTime(&desired)
+	a.change(func(m *reconcile.Machine) { err = m.Apply(&desired) })
+	if err == nil && desired.Settings != nil {
+		a.settings = desired.Settings
+	}
+	return &desired, err
+}
+
+// toLocalTime moves deadlines onto this machine's clock, so that a wrong one does not end jobs early.
+func (a *Agent) toLocalTime(desired *agentv1.Desired) {
+	skew := desired.Now - time.Now().Unix()
+	if max(skew, -skew) <= agentv1.MaxSkew {
+		skew = 0
+	}
+	if before := a.skew.Swap(skew); before == 0 && skew != 0 {
+		a.Log.Warn("clock skew: this machine's clock differs from the controller's", "seconds_ahead", -skew)
+	}
+	for i := range desired.Assignments {
+		if control := &desired.Assignments[i].Control; control.Deadline != 0 {
+			control.Deadline -= skew
+			control.Warning.At -= skew
+		}
+	}
+}
+
+func (a *Agent) report(ctx context.Context, session string) error {
+	var reports agentv1.Reports
+	var due bool
+	a.change(func(m *reconcile.Machine) {
+		if due = m.HasReports(); due {
+			reports = m.Reports()
+		}
+	})
+	if !due {
+		return nil
+	}
+	reports.Skew = a.skew.Load()
+	err := post(ctx, reports, nil, func(ctx context.Context, body io.Reader) (*http.Response, error) {
+		return a.client.ReportWithBody(ctx, session, jsonType, body)
+	})
+	if err == nil {
+		a.change(func(m *reconcile.Machine) { m.Committed(reports) })
+	}
+	return err
+}
+
+func post(ctx context.Context, body, answer any, send func(context.Context, io.Reader) (*http.Response, error)) error {
+	text, err := json.Marshal(body)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	response, err := send(ctx, bytes.NewReader(text))
+	if err != nil {
+		return err
+	}
+	return readAnswer(response, answer)
+}
+
+func readAnswer(response *http.Response, answer any) error {
+	defer response.Body.Close()
+	var text bytes.Buffer
+	text.Grow(int(max(response.ContentLength, 0)) + bytes.MinRead)
+	if _, err := text.ReadFrom(response.Body); err != nil {
+		return err
+	}
+	switch response.StatusCode {
+	case http.StatusNoContent:
+		return nil
+	case http.StatusOK:
+		return json.Unmarshal(text.Bytes(), answer)
+	}
+	var refusal agentv1.Refusal
+	if json.Unmarshal(text.Bytes(), &refusal) != nil || refusal.Detail == "" {
+		return fmt.Errorf("the controller answered %s", response.Status)
+	}
+	return &refusal
+}

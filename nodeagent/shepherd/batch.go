@@ -1,0 +1,161 @@
+package shepherd
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"sluice/openapi/agentv1"
+)
+
+const (
+	// launchFailure is the signal number that Slurm records for a script that could not be set up.
+	launchFailure = 53
+	// complaintWait is how long an error file that blocks may hold up the shepherd.
+	complaintWait = time.Second
+)
+
+func (s *supervisor) runBatch() {
+	batch := s.order.Batch
+	if err := writeScript(batch); err != nil {
+		s.update(func() { s.result.Fault = fmt.Sprintf("Cannot write the script of job %d: %v", s.order.Job, err) })
+		return
+	}
+	defer unix.Unlink(batch.ScriptPath)            //nolint:errcheck // the next write removes what is left
+	defer unix.Umask(unix.Umask(batch.Spec.Umask)) // the job inherits it, and the folder
+	defer unix.Chdir("/")                          //nolint:errcheck // so that an idle shepherd pins no file system
+	if err := s.runScript(); err != nil && !errors.Is(err, errEnded) {
+		s.update(func() {
+			s.complain("%v", err)
+			s.result.LaunchError = err.Error()
+			s.result.Exit = &agentv1.Exit{Signal: launchFailure}
+			if failed, ok := errors.AsType[execError](err); ok {
+				s.result.Exit = &agentv1.Exit{Code: int32(failed.errno)}
+			}
+		})
+	}
+	s.sweep()
+}
+
+// writeScript makes a new file each time, since the last one's owner may still have it open.
+func writeScript(batch *Batch) error {
+	const flags = unix.O_WRONLY | unix.O_CREAT | unix.O_EXCL | unix.O_CLOEXEC
+	fd, err := unix.Open(batch.ScriptPath, flags, 0o500)
+	if errors.Is(err, unix.EEXIST) && unix.Unlink(batch.ScriptPath) == nil {
+		fd, err = unix.Open(batch.ScriptPath, flags, 0o500)
+	}
+	if err != nil {
+		return err
+	}
+	file := os.NewFile(uintptr(fd), batch.ScriptPath)
+	_, err = file.Write(batch.Script)
+	if err == nil && batch.User.credential() != nil {
+		err = file.Chown(int(batch.User.UID), int(batch.User.GID))
+	}
+	return errors.Join(err, file.Close())
+}
+
+// execError is a script that the kernel would not run. As in Slurm, its error number is the exit code.
+type execError struct{ errno unix.Errno }
+
+func (e execError) Error() string {
+	if e.errno == unix.ENOENT {
+		return "cannot run the script: bad interpreter: " + e.errno.Error()
+	}
+	return "cannot run the script: " + e.errno.Error()
+}
+
+func (s *supervisor) runScript() error {
+	batch := s.order.Batch
+	if err := s.openFiles(); err != nil {
+		return err
+	}
+	environment := s.environment()
+	if batch.TaskProlog != "" {
+		var err error
+		if environment, err = s.runTaskProlog(environment); err != nil {
+			return err
+		}
+	}
+	pid, err := s.startScript(environment)
+	if err != nil {
+		return err
+	}
+	s.await(pid)
+	if batch.TaskEpilog != "" {
+		s.runTaskEpilog(environment)
+	}
+	return nil
+}
+
+func (s *supervisor) openFiles() error {
+	batch := s.order.Batch
+	s.update(func() { s.opening = true })
+	var files streams
+	var noFolder error
+	err := batch.User.act(func() (err error) {
+		if files, err = openStreams(&batch.Spec); err != nil {
+			return err
+		}
+		if noFolder = unix.Chdir(batch.Spec.WorkDir); noFolder != nil {
+			return os.Chdir("/tmp")
+		}
+		return nil
+	})
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.opening, s.streams = false, files
+	if noFolder != nil {
+		s.complain("couldn't chdir to `%s': %v: going to /tmp instead", batch.Spec.WorkDir, noFolder)
+	}
+	return err
+}
+
+func (s *supervisor) startScript(environment []string) (pid int, err error) {
+	batch := s.order.Batch
+	s.update(func() {
+		if s.terminated {
+			err = errEnded
+			return
+		}
+		args := append([]string{batch.ScriptPath}, batch.Spec.Arguments...)
+		pid, err = s.spawn(batch.ScriptPath, args, environment, s.streams, &batch.User)
+		s.script = pid
+	})
+	if errno, ok := errors.AsType[unix.Errno](err); ok {
+		return 0, execError{errno}
+	}
+	return pid, err
+}
+
+// complain writes a line in the job's error file, under the name that tools look for. The lock is held.
+func (s *supervisor) complain(format string, args ...any) {
+	if s.streams != nil {
+		s.print(s.streams[unix.Stderr], "slurmstepd: error: "+fmt.Sprintf(format, args...))
+	}
+}
+
+// print writes a line in one of the user's files, as the user.
+func (s *supervisor) print(fd uintptr, line string) {
+	// The write may outlast the job, and so has its own descriptor.
+	own, err := unix.FcntlInt(fd, unix.F_DUPFD_CLOEXEC, 0)
+	if err != nil {
+		return
+	}
+	written := make(chan error, 1)
+	go func() {
+		file := os.NewFile(uintptr(own), "output")
+		defer file.Close()
+		written <- s.order.Batch.User.act(func() error {
+			_, err := fmt.Fprintln(file, line)
+			return err
+		})
+	}()
+	select {
+	case <-written:
+	case <-time.After(complaintWait):
+	}
+}

@@ -1,0 +1,96 @@
+package shepherd
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"sluice/nodeagent/contain"
+	"sluice/openapi/agentv1"
+)
+
+// maxCapture is well past the largest environment that the kernel passes to a program.
+const maxCapture = 8 << 20
+
+// runTaskProlog obeys the lines that TaskProlog prints: export NAME=value, unset NAME, print TEXT.
+func (s *supervisor) runTaskProlog(environment []string) ([]string, error) {
+	program := s.order.Batch.TaskProlog
+	output, err := s.capture(program, []string{program}, inContext(environment, "prolog_task"), 0)
+	for line := range strings.Lines(output) {
+		verb, rest, _ := strings.Cut(strings.TrimLeft(strings.TrimRight(line, "\r\n"), " \t"), " ")
+		name, value, assigns := strings.Cut(rest, "=")
+		name = strings.TrimSpace(name)
+		switch {
+		case verb == "print":
+			s.print(s.streams[unix.Stdout], rest)
+		case verb == "export" && assigns:
+			environment = merge(environment, []string{name + "=" + value})
+		case verb == "unset":
+			environment = slices.DeleteFunc(environment, func(v string) bool { return strings.HasPrefix(v, name+"=") })
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("TaskProlog %s: %w", program, err)
+	}
+	return environment, nil
+}
+
+func (s *supervisor) runTaskEpilog(environment []string) {
+	batch := s.order.Batch
+	pid, err := s.spawn(batch.TaskEpilog, []string{batch.TaskEpilog}, inContext(environment, "epilog_task"), s.streams, &batch.User)
+	if err == nil {
+		err = failure(s.await(pid))
+	}
+	if err != nil {
+		s.update(func() { s.complain("TaskEpilog %s: %v", batch.TaskEpilog, err) })
+	}
+}
+
+func inContext(environment []string, context string) []string {
+	return merge(environment, []string{"SLURM_SCRIPT_CONTEXT=" + context})
+}
+
+// capture runs a program as the user, ahead of the script, and returns its output. That goes to a file
+// in memory, because something that it leaves running would keep a pipe open.
+func (s *supervisor) capture(path string, args, environment []string, timeout time.Duration) (string, error) {
+	fd, err := unix.MemfdCreate("output", unix.MFD_CLOEXEC)
+	if err != nil {
+		return "", err
+	}
+	output := os.NewFile(uintptr(fd), "output")
+	defer output.Close()
+	pid, err := 0, errEnded
+	s.update(func() {
+		if !s.terminated {
+			pid, err = s.spawn(path, args, environment, streams{os.Stdin.Fd(), output.Fd(), s.streams[unix.Stderr]}, &s.order.Batch.User)
+		}
+	})
+	if err != nil {
+		return "", err
+	}
+	if timeout > 0 {
+		defer time.AfterFunc(timeout, func() { contain.Descendants().InGroup(pid).Signal(unix.SIGKILL) }).Stop()
+	}
+	exit := s.await(pid)
+	text, err := io.ReadAll(io.NewSectionReader(output, 0, maxCapture))
+	if err != nil {
+		return "", err
+	}
+	return string(text), failure(exit)
+}
+
+// failure is nil for success.
+func failure(exit *agentv1.Exit) error {
+	switch {
+	case exit.Signal != 0:
+		return fmt.Errorf("killed by signal %d", exit.Signal)
+	case exit.Code != 0:
+		return fmt.Errorf("exit code %d", exit.Code)
+	}
+	return nil
+}
