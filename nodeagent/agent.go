@@ -21,6 +21,8 @@ import (
 type Options struct {
 	// Nodes is the names that the agent serves. A login host has none.
 	Nodes []string
+	// EveryNode serves all that are configured instead, also after a reconfiguration.
+	EveryNode bool
 	// Stated says that the nodes have the hardware in the configuration, whatever the machine has.
 	Stated bool
 	// Spool is the agent's own folder. Users must be able to pass through the folders above it.
@@ -121,7 +123,7 @@ func (a *Agent) Registered() <-chan struct{} { return a.registered }
 // Run serves until ctx ends, and leaves jobs running. Trouble with the controller is logged and outlasted.
 func (a *Agent) Run(ctx context.Context) error {
 	var keeper sync.WaitGroup
-	if len(a.Nodes) > 0 {
+	if len(a.Nodes) > 0 || a.EveryNode {
 		keeper.Go(func() { a.pool.keep(ctx) })
 	}
 	a.stayConnected(ctx)

@@ -2,6 +2,7 @@ package nodeagent
 
 import (
 	"fmt"
+	"os"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -13,10 +14,11 @@ import (
 
 // describeMachine is what the agent says of its machine when it registers.
 func describeMachine() (agentv1.Machine, error) {
-	found, err := hardware.Discover()
+	machine, err := hardware.Read(os.DirFS("/"))
 	if err != nil {
 		return agentv1.Machine{}, fmt.Errorf("reading the hardware: %w", err)
 	}
+	found := machine.Node("")
 	var system unix.Utsname
 	if err := unix.Uname(&system); err != nil {
 		return agentv1.Machine{}, err
@@ -33,7 +35,7 @@ func describeMachine() (agentv1.Machine, error) {
 		Sockets:        found.Sockets,
 		CoresPerSocket: found.CoresPerSocket,
 		ThreadsPerCore: found.ThreadsPerCore,
-		CPUs:           found.Sockets * found.CoresPerSocket * found.ThreadsPerCore,
+		CPUs:           found.CPUs,
 		MemoryMB:       found.MemoryMB,
 		TmpDiskMB:      int64(tmp.Blocks) * tmp.Bsize >> 20,
 		Architecture:   text(system.Machine[:]),

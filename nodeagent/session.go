@@ -66,7 +66,8 @@ func refused(err error, code string) bool {
 
 func (a *Agent) register(ctx context.Context) (session string, err error) {
 	registration := agentv1.Registration{
-		Protocol: agentv1.Protocol, Nodes: a.Nodes, Stated: a.Stated, Machine: a.hardware, Now: time.Now().Unix(),
+		Protocol: agentv1.Protocol, Nodes: a.Nodes, EveryNode: a.EveryNode, Stated: a.Stated,
+		Machine: a.hardware, Now: time.Now().Unix(),
 	}
 	var empty bool
 	a.change(func(m *reconcile.Machine) {
@@ -83,7 +84,7 @@ func (a *Agent) register(ctx context.Context) (session string, err error) {
 		return "", err
 	}
 	a.change((*reconcile.Machine).Registered)
-	a.Log.Info("registered with the controller", "nodes", len(a.Nodes))
+	a.Log.Info("registered with the controller")
 	a.announce()
 	return welcome.Session, nil
 }
@@ -160,9 +161,11 @@ func (a *Agent) toLocalTime(desired *agentv1.Desired) {
 		a.Log.Warn("clock skew: this machine's clock differs from the controller's", "seconds_ahead", -skew)
 	}
 	for i := range desired.Assignments {
-		if control := &desired.Assignments[i].Control; control.Deadline != 0 {
-			control.Deadline -= skew
-			control.Warning.At -= skew
+		control := &desired.Assignments[i].Control
+		for _, moment := range [...]*int64{&control.Deadline, &control.Warning.At} {
+			if *moment != 0 {
+				*moment -= skew
+			}
 		}
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"sluice/internal/cli/sshare"
 	"sluice/internal/cli/token"
 	"sluice/internal/cli/why"
+	"sluice/nodeagent/shepherd"
 )
 
 // commands is in the order of the help. One that has a name of Slurm's is also in commandnames.Slurm.
@@ -41,4 +42,5 @@ var commands = []cli.Command{
 	{Name: "sreport", About: "Report usage by account, user or job size.", Main: sreport.Main},
 
 	// Run by the node agent.
+	{Name: "shepherd", Main: func(*cli.Call) error { return shepherd.Serve() }},
 }

@@ -81,6 +81,7 @@ components:
         incarnation: {type: string, description: The machine's boot and the agent's spool.}
         seen: {$ref: '#/components/schemas/Stamp'}
         nodes: {type: array, items: {type: string}}
+        every_node: {type: boolean, description: 'In place of nodes: all that are configured, now or later.'}
         stated: {type: boolean, description: 'The nodes have the hardware that the configuration states, whatever the machine has.'}
         machine: {$ref: '#/components/schemas/Machine'}
         now: {type: integer, format: int64, description: The agent's clock.}

@@ -177,6 +177,9 @@ type Refusal struct {
 
 // Registration defines model for Registration.
 type Registration struct {
+	// EveryNode In place of nodes: all that are configured, now or later.
+	EveryNode bool `json:"every_node,omitempty,omitzero"`
+
 	// Incarnation The machine's boot and the agent's spool.
 	Incarnation string   `json:"incarnation"`
 	Machine     Machine  `json:"machine"`

@@ -1,0 +1,150 @@
+package agenthub
+
+import (
+	"cmp"
+	"strings"
+	"sync/atomic"
+
+	"sluice/internal/filepattern"
+	"sluice/internal/slurmconf"
+	"sluice/openapi/agentv1"
+	"sluice/scheduler"
+	"sluice/scheduler/model"
+)
+
+const defaultUmask = 0o022
+
+// Change is an answer to a poll that has yet to be spelled out. That needs no access to the Board.
+type Change struct {
+	snapshot *scheduler.Snapshot
+	nodeList *atomic.Pointer[nodeList]
+	desired  agentv1.Desired
+	held     []holding
+}
+
+// holding is a job on the node at one position of its shares.
+type holding struct {
+	job      *model.Job
+	position uint32
+}
+
+// Desired spells the change out, with the scripts and environments that it needs.
+func (c *Change) Desired(read func(model.BlobKey) ([]byte, error)) (*agentv1.Desired, error) {
+	desired := c.desired
+	desired.Assignments = make([]agentv1.Assignment, len(c.held))
+	attached := map[int64]bool{0: true}
+	for i, held := range c.held {
+		desired.Assignments[i] = c.assignment(held.job, held.position)
+		batch := desired.Assignments[i].Batch
+		if batch == nil {
+			continue
+		}
+		for _, key := range [...]int64{batch.Script, batch.Environment} {
+			if attached[key] {
+				continue
+			}
+			bytes, err := read(model.BlobKey(key))
+			if err != nil {
+				return nil, err
+			}
+			attached[key] = true
+			desired.Blobs = append(desired.Blobs, agentv1.Blob{Key: key, Bytes: bytes})
+		}
+	}
+	return &desired, nil
+}
+
+func (c *Change) assignment(job *model.Job, position uint32) agentv1.Assignment {
+	user, conf := job.Spec.User, c.snapshot.Config
+	assignment := agentv1.Assignment{
+		Ref:         refOf(job, position),
+		Job:         agentv1.Job{ID: uint32(job.ID), User: user.Name, UID: user.UID, GID: user.GID},
+		Incarnation: job.Run.Shares[position].Incarnation,
+		Control:     controlOf(job),
+	}
+	runsScript := job.Spec.Kind == model.KindBatch && position == 0 && (job.Component == nil || job.Component.Offset == 0)
+	if runsScript && !job.State.Ended() {
+		assignment.Batch, assignment.Variables = batchOf(job, conf), c.batchVariables(job)
+	}
+	if len(conf.Scripts.Prolog)+len(conf.Scripts.Epilog) > 0 {
+		assignment.SiteVariables = c.siteVariables(job, position)
+	}
+	return assignment
+}
+
+var scopes = [...]agentv1.SignalScope{
+	model.ScopeSteps: agentv1.SignalScopeSteps, model.ScopeBatch: agentv1.SignalScopeBatch,
+	model.ScopeFull: agentv1.SignalScopeFull, model.ScopeStep: agentv1.SignalScopeStep,
+}
+
+func controlOf(job *model.Job) agentv1.Control {
+	if job.State.Ended() {
+		return agentv1.Control{End: true, Cause: causeOf(job.State)}
+	}
+	run := job.Run
+	control := agentv1.Control{Suspend: job.State == model.Suspended}
+	if deadline, limited := run.Deadline(); limited {
+		if !run.OverTime.IsUnlimited() {
+			control.Deadline = int64(deadline) + run.OverTime.NumberOr(0)
+		}
+		if warning := job.Spec.Launch.Warning; warning.Signal != 0 {
+			control.Warning = agentv1.Warning{Signal: warning.Signal, At: int64(deadline) - int64(warning.Seconds), BatchOnly: warning.BatchOnly}
+		}
+	}
+	for _, signal := range run.Signals {
+		control.Signals = append(control.Signals, agentv1.Signal{
+			Serial: signal.Serial, Number: signal.Number, Scope: scopes[signal.Scope], Step: int32(signal.Step),
+		})
+	}
+	return control
+}
+
+func causeOf(state model.State) string {
+	switch state {
+	case model.Timeout:
+		return "TIME LIMIT"
+	case model.Preempted:
+		return "PREEMPTION"
+	case model.Requeued:
+		return "JOB REQUEUE"
+	case model.NodeFail:
+		return "NODE FAILURE"
+	default:
+		return ""
+	}
+}
+
+func batchOf(job *model.Job, conf *slurmconf.Config) *agentv1.Batch {
+	launch := &job.Spec.Launch
+	batch := &agentv1.Batch{
+		Script: int64(launch.Script.Key), Environment: int64(launch.Environment.Key), WorkDir: launch.WorkDir,
+		Append: launch.Append.Or(conf.JobFileAppend), Umask: int(launch.Umask.NumberOr(defaultUmask)), LoginEnv: launch.LoginEnv,
+	}
+	if launch.Arguments != "" {
+		batch.Arguments = strings.Split(strings.TrimSuffix(launch.Arguments, "\x00"), "\x00")
+	}
+	batch.Stdin, batch.Stdout, batch.Stderr = filesOf(job)
+	return batch
+}
+
+func filesOf(job *model.Job) (stdin, stdout, stderr string) {
+	launch := &job.Spec.Launch
+	values := filepattern.Values{
+		Job: uint32(job.ID), Restarts: job.Attempt, Node: job.Run.Shares[0].Node, User: job.Spec.User.Name, Name: job.Spec.Name,
+	}
+	if job.Array != nil {
+		values.Array, values.ArrayIndex = uint32(job.Array.ID), job.Array.Index
+	}
+	output := cmp.Or(launch.Stdout, filepattern.DefaultOutput(job.Array != nil))
+	return values.Path(launch.WorkDir, cmp.Or(launch.Stdin, "/dev/null")), values.Path(launch.WorkDir, output),
+		values.Path(launch.WorkDir, cmp.Or(launch.Stderr, output))
+}
+
+func settingsOf(conf *slurmconf.Config) *agentv1.Settings {
+	scripts := &conf.Scripts
+	return &agentv1.Settings{
+		KillWait: conf.KillWait, CleanupTimeout: conf.UnkillableStepTimeout,
+		Prolog: scripts.Prolog, Epilog: scripts.Epilog, ScriptTimeout: scripts.Timeout.NumberOr(0),
+		TaskProlog: scripts.TaskProlog, TaskEpilog: scripts.TaskEpilog, HealthCheck: scripts.HealthCheck,
+	}
+}

@@ -1,0 +1,157 @@
+package agenthub
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+	"sync/atomic"
+
+	"sluice/internal/indexset"
+	"sluice/internal/slurmconf"
+	"sluice/openapi/agentv1"
+	"sluice/scheduler"
+	"sluice/scheduler/model"
+)
+
+// Board knows which agent serves each node, and what it has not yet been told. It has no I/O, clock or
+// goroutines, and is not safe for concurrent use. What a node should run is read from the snapshot.
+type Board struct {
+	snapshot *scheduler.Snapshot
+	stamp    agentv1.Stamp
+	cursor   int64 // the last given out, to any session
+	// listening is since when an agent could have been heard.
+	listening model.Time
+	ticked    model.Time
+
+	sessions map[string]*Session
+	byNode   map[string]*Session // each node's latest, even once closed
+	nodeList atomic.Pointer[nodeList]
+}
+
+// Session is one registration of an agent.
+type Session struct {
+	id, agent, incarnation string
+	nodes                  []string
+	everyNode              bool
+	closed                 bool
+	heard                  model.Time
+	polls                  int           // in progress
+	wake                   chan struct{} // has a value when there may be news
+
+	cursor int64
+	config *slurmconf.Config // as last sent
+	dirty  map[agentv1.Ref]seat
+	checks []string
+	// stuck is the reasons last committed, by node. It is nil before the first report.
+	stuck map[string]string
+}
+
+// seat finds a node's share of a job in a snapshot.
+type seat struct {
+	job      model.JobID
+	position uint32
+}
+
+// NewBoard starts an epoch from its first snapshot. No other board may ever have the same leader.
+func NewBoard(snapshot *scheduler.Snapshot, stamp model.Stamp, leader string, now model.Time) *Board {
+	return &Board{
+		snapshot: snapshot, listening: now, ticked: now,
+		stamp:    agentv1.Stamp{Cluster: stamp.Cluster, Epoch: stamp.Epoch, Sequence: stamp.Sequence, Leader: leader, Opened: stamp.Sequence},
+		sessions: map[string]*Session{}, byNode: map[string]*Session{},
+	}
+}
+
+// Apply takes each committed batch in turn.
+func (b *Board) Apply(batch scheduler.Batch, sequence int64) {
+	reconfigured := batch.Snapshot.Config != b.snapshot.Config
+	b.snapshot, b.stamp.Sequence = batch.Snapshot, sequence
+	for _, edit := range batch.Edits {
+		before, after := busy(edit.Before), busy(edit.After)
+		if !before.IsEmpty() && !after.IsEmpty() && sameOrders(edit.Before, edit.After) {
+			// Each node that cleans up after a wide job is news to that node alone.
+			before, after = before.Minus(after), after.Minus(before)
+		}
+		b.mark(edit.Before, before)
+		b.mark(edit.After, after)
+	}
+	if reconfigured {
+		for _, session := range b.sessions {
+			if session.everyNode && !slices.Equal(session.nodes, b.everyNode()) {
+				b.close(session)
+			}
+			session.signal()
+		}
+	}
+}
+
+func busy(job *model.Job) indexset.Set {
+	if job == nil || job.Run == nil {
+		return indexset.Set{}
+	}
+	return job.Run.Busy
+}
+
+// sameOrders reports that a node which holds both versions of a job would be told the same.
+func sameOrders(a, b *model.Job) bool {
+	return a.Key == b.Key && a.Attempt == b.Attempt && &a.Run.Shares[0] == &b.Run.Shares[0] &&
+		reflect.DeepEqual(controlOf(a), controlOf(b))
+}
+
+func (b *Board) mark(job *model.Job, positions indexset.Set) {
+	for position := range positions.All() {
+		ref := refOf(job, position)
+		if session := b.byNode[ref.Node]; session != nil && !session.closed {
+			session.dirty[ref] = seat{job.ID, position}
+			session.signal()
+		}
+	}
+}
+
+func refOf(job *model.Job, position uint32) agentv1.Ref {
+	return agentv1.Ref{Node: job.Run.Shares[position].Node, Key: int64(job.Key), Attempt: job.Attempt}
+}
+
+func (s *Session) signal() {
+	select {
+	case s.wake <- struct{}{}:
+	default:
+	}
+}
+
+// HasNews says whether Take would return more than a heartbeat.
+func (b *Board) HasNews(s *Session, cursor int64) bool {
+	return cursor == 0 || cursor != s.cursor || len(s.dirty) > 0 || len(s.checks) > 0 || s.config != b.snapshot.Config
+}
+
+// Take returns what has changed for an agent that holds the session's last answer, and else everything.
+func (b *Board) Take(s *Session, cursor int64, now model.Time) *Change {
+	b.cursor++
+	change := &Change{
+		snapshot: b.snapshot, nodeList: &b.nodeList,
+		desired: agentv1.Desired{Stamp: b.stamp, Cursor: b.cursor, Now: int64(now), CheckHealth: s.checks},
+	}
+	full := cursor == 0 || cursor != s.cursor
+	if full || s.config != b.snapshot.Config {
+		change.desired.Settings = settingsOf(b.snapshot.Config)
+	}
+	if full {
+		for _, node := range s.nodes {
+			for job, position := range b.snapshot.JobsOn(node) {
+				change.held = append(change.held, holding{job, position})
+			}
+		}
+	} else {
+		change.desired.Base = cursor
+		for _, ref := range slices.SortedFunc(maps.Keys(s.dirty), agentv1.Ref.Compare) {
+			at := s.dirty[ref]
+			if job := b.snapshot.Job(at.job); busy(job).Has(at.position) && refOf(job, at.position) == ref {
+				change.held = append(change.held, holding{job, at.position})
+			} else {
+				change.desired.Removed = append(change.desired.Removed, ref)
+			}
+		}
+	}
+	clear(s.dirty)
+	s.cursor, s.config, s.checks = b.cursor, b.snapshot.Config, nil
+	return change
+}

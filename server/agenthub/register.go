@@ -1,0 +1,96 @@
+package agenthub
+
+import (
+	"slices"
+
+	"sluice/internal/slurmconf"
+	"sluice/openapi/agentv1"
+	"sluice/scheduler"
+	"sluice/scheduler/model"
+)
+
+// Admit checks a registration, and fills in its nodes where it asks for every one.
+func (b *Board) Admit(registration *agentv1.Registration) error {
+	if revision := registration.Protocol; revision > agentv1.Protocol || revision < agentv1.Protocol-1 {
+		return model.Refuse(model.InvalidRequest, "the agent speaks revision %d of the protocol and the controller %d; "+
+			"an agent may be one behind, so upgrade the controllers first", revision, agentv1.Protocol)
+	}
+	if size := len(registration.Incarnation); size == 0 || size > 100 {
+		return model.Refuse(model.InvalidRequest, "an incarnation has from 1 to 100 bytes, not %d", size)
+	}
+	if err := b.stamp.Follows(registration.Seen); err != nil {
+		return model.Refuse(agentv1.OtherHistory, "%v", err)
+	}
+	if registration.EveryNode {
+		registration.Nodes = b.everyNode()
+	}
+	for _, node := range registration.Nodes {
+		if b.snapshot.Node(node) == nil {
+			return model.Refuse(model.UnknownNode, "node %.100q is not in the configuration", node)
+		}
+		// Two machines under one name would otherwise end each other's jobs in turn.
+		if holder := b.byNode[node]; holder != nil && holder.polls > 0 && holder.incarnation != registration.Incarnation {
+			return model.Refuse(model.Conflict, "another agent is connected as node %s", node)
+		}
+	}
+	return nil
+}
+
+func (b *Board) everyNode() []string {
+	var names []string
+	for node := range b.snapshot.Nodes() {
+		if node.Conf.State != slurmconf.NodeFuture && node.Conf.State != slurmconf.NodeCloud {
+			names = append(names, node.Conf.Name)
+		}
+	}
+	return names
+}
+
+// Register is the command for an admitted registration.
+func Register(registration *agentv1.Registration) func(*scheduler.Core) error {
+	m := registration.Machine
+	report := model.Report{
+		Architecture: m.Architecture, OS: m.OS, Version: m.Version, BootTime: model.Time(m.BootTime), AgentStart: model.Time(m.AgentStart),
+	}
+	if !registration.Stated {
+		report.Sockets, report.CoresPerSocket, report.ThreadsPerCore = m.Sockets, m.CoresPerSocket, m.ThreadsPerCore
+		report.CPUs, report.MemoryMB, report.TmpDiskMB = m.CPUs, m.MemoryMB, m.TmpDiskMB
+	}
+	return func(core *scheduler.Core) error {
+		for _, node := range registration.Nodes {
+			// The one refusal is of a node that a reconfiguration has removed since it was admitted.
+			_ = core.RegisterNode(node, registration.Incarnation, report)
+		}
+		return nil
+	}
+}
+
+// Open starts the session of a committed registration, and closes any other that has one of its nodes.
+func (b *Board) Open(id, agent string, registration *agentv1.Registration, now model.Time) *Session {
+	session := &Session{
+		id: id, agent: agent, incarnation: registration.Incarnation, everyNode: registration.EveryNode,
+		nodes: slices.Clone(registration.Nodes), heard: now, wake: make(chan struct{}, 1), dirty: map[agentv1.Ref]seat{},
+	}
+	for _, node := range session.nodes {
+		if holder := b.byNode[node]; holder != nil && holder != session {
+			b.close(holder)
+		}
+		b.byNode[node] = session
+	}
+	b.sessions[id] = session
+	return session
+}
+
+func (b *Board) close(session *Session) {
+	session.closed, session.dirty = true, nil
+	delete(b.sessions, session.id)
+	session.signal()
+}
+
+// Session finds an agent's open session.
+func (b *Board) Session(id, agent string) (*Session, error) {
+	if session := b.sessions[id]; session != nil && session.agent == agent {
+		return session, nil
+	}
+	return nil, model.Refuse(agentv1.UnknownSession, "this controller has no such session; register again")
+}

@@ -1,0 +1,77 @@
+package agenthub
+
+import (
+	"maps"
+	"slices"
+
+	"sluice/openapi/agentv1"
+	"sluice/scheduler"
+	"sluice/scheduler/model"
+)
+
+// maxReason bounds the text that a node can put on a job or on itself.
+const maxReason = 4096
+
+// Report returns the command for an agent's reports. Call Reported once that is committed.
+// Word of a node that the session does not serve is dropped: its spool may be older than its name.
+func (b *Board) Report(s *Session, reports *agentv1.Reports) func(*scheduler.Core) error {
+	ends := slices.DeleteFunc(slices.Clone(reports.Ends), func(end agentv1.End) bool { return b.byNode[end.Ref.Node] != s })
+	stuck := b.stuckByNode(s, reports)
+	var changed []string
+	if s.stuck == nil || !maps.Equal(stuck, s.stuck) {
+		changed = slices.DeleteFunc(slices.Clone(s.nodes), func(node string) bool { return s.stuck != nil && s.stuck[node] == stuck[node] })
+	}
+	return func(core *scheduler.Core) error {
+		// A node is released before a fault drains it, since the first reason is the one that stays.
+		for _, node := range changed {
+			core.NodeStuck(node, stuck[node])
+		}
+		for _, end := range ends {
+			core.ReportEnd(endOf(end, reports.Skew))
+			if end.Fault != "" {
+				core.NodeFaulted(end.Ref.Node, clip(end.Fault))
+			}
+		}
+		return nil
+	}
+}
+
+// Reported notes that the reports are committed.
+func (b *Board) Reported(s *Session, reports *agentv1.Reports) { s.stuck = b.stuckByNode(s, reports) }
+
+func (b *Board) stuckByNode(s *Session, reports *agentv1.Reports) map[string]string {
+	reasons := map[string]string{}
+	for _, stuck := range slices.Backward(reports.Stuck) {
+		if b.byNode[stuck.Node] == s {
+			reasons[stuck.Node] = clip(stuck.Reason)
+		}
+	}
+	return reasons
+}
+
+func endOf(report agentv1.End, skew int64) scheduler.End {
+	end := scheduler.End{
+		Node: report.Ref.Node, Job: model.JobID(report.Job), Key: model.JobKey(report.Ref.Key), Attempt: report.Ref.Attempt,
+		Cleaned: report.Cleaned,
+	}
+	result := report.Result
+	if result == nil {
+		return end
+	}
+	if result.At != 0 {
+		end.At = model.Time(result.At + skew)
+	}
+	if result.Exit != nil {
+		end.Exit = &model.Exit{Code: result.Exit.Code, Signal: result.Exit.Signal}
+	}
+	used := result.Usage
+	end.Usage = model.Usage{
+		UserMicros: used.UserMicros, SystemMicros: used.SystemMicros, MaxRSS: used.MaxRSS,
+		ReadBytes: used.ReadBytes, WriteBytes: used.WriteBytes,
+	}
+	end.TimedOut, end.Lost = result.TimedOut, result.Lost
+	end.LaunchError, end.NodeError = clip(result.LaunchError), clip(result.Fault)
+	return end
+}
+
+func clip(text string) string { return text[:min(len(text), maxReason)] }
