@@ -14,7 +14,7 @@ func (c *Core) configure(conf *slurmconf.Config) error {
 	c.Config, c.outlook, c.pass = conf, outlook{}, passState{}
 	c.Counts.Pending, c.Counts.Running, c.Counts.Suspended, c.Counts.Completing = 0, 0, 0, 0
 	c.jobs, c.arrays = new(btree.Map[model.JobID, *model.Job]), new(btree.Map[model.JobID, ArrayTally])
-	c.members, c.onNode = newTree(member.less), newTree(tenant.less)
+	c.members, c.onNode, c.guests = newTree(member.less), newTree(tenant.less), newTree(guest.less)
 	c.timers, c.dependents = newTree(timer.less), newTree(dependent.less)
 	c.waitingTasks, c.namesakes = newTree(link.less), newTree(namesake.less)
 	c.blobs = map[model.Digest]sharedBlob{}
@@ -23,6 +23,9 @@ func (c *Core) configure(conf *slurmconf.Config) error {
 		return err
 	}
 	if err := c.loadPartitions(); err != nil {
+		return err
+	}
+	if err := c.loadReservations(); err != nil {
 		return err
 	}
 	return c.loadAccounting()

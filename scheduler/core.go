@@ -101,6 +101,7 @@ func (c *Core) restore(job *model.Job) {
 func (c *Core) Advance(now model.Time) {
 	c.Now = max(c.Now, now)
 	c.fireTimers()
+	c.turnCalendar()
 	c.retries.expire(c.Now)
 	c.tickPriorities()
 }

@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"errors"
 	"fmt"
 
 	"sluice/scheduler/model"
@@ -56,6 +57,11 @@ func requireAdministrator(actor model.Actor, to string) error {
 		return model.Refuse(model.WrongUser, "only an administrator may %s, and %s is not one", to, actor.Name)
 	}
 	return nil
+}
+
+func isRefusal(err error, code model.Code) bool {
+	refusal, refused := errors.AsType[*model.Refusal](err)
+	return refused && refusal.Code == code
 }
 
 func refuseEnded(code model.Code, job *model.Job) error {

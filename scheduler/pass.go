@@ -95,7 +95,7 @@ func (c *Core) tryHead(entry queue.Entry) bool {
 		return false
 	}
 	job, partition := c.Job(entry.Job), c.Partition(class.Lane.Partition)
-	if shares := c.placer.Pick(class.Demand, c.scopeFor(job, partition)); shares != nil {
+	if shares := c.pick(job.Spec, partition, class.Demand, c.scopeFor(job, partition), c.ledger.Free); shares != nil {
 		if c.parkFor(class, c.limitedAsPlaced(job.Spec, partition, shares)) || c.start(job, launch{partition: partition, shape: class.Demand.Shape(), shares: shares}) {
 			return true
 		}

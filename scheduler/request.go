@@ -14,8 +14,9 @@ import (
 )
 
 // complete fills in a request's defaults and checks it against the cluster. Of several partitions, it keeps
-// those that would take the job. The warnings say what it changed.
-func (c *Core) complete(actor model.Actor, spec *model.Spec) (warnings []string, err error) {
+// those that would take the job. The warnings say what it changed. A held job may ask for hardware that
+// there is none of, as in Slurm, since it can be edited before its release.
+func (c *Core) complete(actor model.Actor, spec *model.Spec, held bool) (warnings []string, err error) {
 	asked, err := c.choosePartitions(spec.Partitions)
 	if err != nil {
 		return nil, err
@@ -24,7 +25,7 @@ func (c *Core) complete(actor model.Actor, spec *model.Spec) (warnings []string,
 	if err := c.charge(spec); err != nil {
 		return nil, err
 	}
-	if err := c.checkReservation(spec); err != nil {
+	if err := c.checkReservation(actor, spec); err != nil {
 		return nil, err
 	}
 	if _, err := c.ledger.Claims(spec.Licenses); err != nil {
@@ -36,6 +37,9 @@ func (c *Core) complete(actor model.Actor, spec *model.Spec) (warnings []string,
 		switch err := c.checkIn(actor, spec, partition); {
 		case err == nil:
 			usable = append(usable, partition)
+		case held && isRefusal(err, model.NoSuchHardware):
+			usable = append(usable, partition)
+			warnings = append(warnings, fmt.Sprintf("%v; change the job before releasing it", err))
 		case c.Config.EnforcePartLimits == slurmconf.PartLimitsAll:
 			return nil, err
 		default:
@@ -233,11 +237,4 @@ func showTimeLimit(seconds limit.Limit) string {
 		return units.FormatDuration(n)
 	}
 	return "unlimited"
-}
-
-func (s *Snapshot) checkReservation(spec *model.Spec) error {
-	if spec.Reservation != "" {
-		return model.Refuse(model.UnknownReservation, "there is no reservation %q", spec.Reservation)
-	}
-	return nil
 }

@@ -86,6 +86,7 @@ func (c *Core) serviceChanged(node *Node) {
 	c.inService = nil
 	if node.InService() {
 		c.queue.Wake(untilNodesReturn)
+		c.queue.Wake(untilReservationsChange)
 	}
 	c.roomChanged()
 }

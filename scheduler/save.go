@@ -82,6 +82,7 @@ func (c *Core) index(job *model.Job, sign int64) {
 	c.indexTimers(job, sign)
 	c.indexArray(job, sign)
 	c.indexDependency(job, sign)
+	c.indexGuest(job, sign)
 	if sign < 0 && job.State == model.Pending {
 		c.queue.Remove(job.ID)
 	}

@@ -21,9 +21,11 @@ type Snapshot struct {
 	members *btree.BTreeG[member]
 	arrays  *btree.Map[model.JobID, ArrayTally]
 	onNode  *btree.BTreeG[tenant]
+	guests  *btree.BTreeG[guest]
 	records map[string]*btree.Map[string, []byte]
 
 	cluster
+	calendar
 	accounting
 	outlook
 }
@@ -54,6 +56,7 @@ func (c *Counts) Unfinished() int64 { return c.Pending + c.Running + c.Suspended
 func (c *Core) clone() *Snapshot {
 	s := c.Snapshot
 	s.jobs, s.members, s.arrays, s.onNode = c.jobs.Copy(), c.members.Copy(), c.arrays.Copy(), c.onNode.Copy()
+	s.guests = c.guests.Copy()
 	s.records = make(map[string]*btree.Map[string, []byte], len(c.records))
 	for kind, named := range c.records {
 		s.records[kind] = named.Copy()

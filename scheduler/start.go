@@ -60,7 +60,7 @@ func (c *Core) scopeFor(job *model.Job, partition *Partition) place.Scope {
 func (c *Core) pickFor(job *model.Job, partition *Partition) launch {
 	picked := launch{partition: partition, shape: new(c.shapeIn(job.Spec, partition))}
 	if demand, err := c.placer.Compile(picked.shape); c.blockIn(job.Spec, partition, demand, err) == nil {
-		picked.shares = c.placer.Pick(demand, c.scopeFor(job, partition))
+		picked.shares = c.pick(job.Spec, partition, demand, c.scopeFor(job, partition), c.ledger.Free)
 	}
 	if picked.shares != nil && c.limitedAsPlaced(job.Spec, partition, picked.shares) != nil {
 		picked.shares = nil

@@ -102,7 +102,7 @@ func (c *Core) draft(actor model.Actor, part *Part, past Past) (*model.Job, []st
 	if err := checkPrivileges(actor, &model.Spec{}, job.Spec); err != nil {
 		return nil, nil, err
 	}
-	warnings, err := c.complete(actor, job.Spec)
+	warnings, err := c.complete(actor, job.Spec, part.Hold)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -157,7 +157,7 @@ func (c *Core) updateSpec(actor model.Actor, job *model.Job, update *JobUpdate) 
 		if memoryOf(&spec.Shape) != memoryOf(&was.Shape) {
 			spec.Shape.DefaultMemory = false
 		}
-		warnings, err := c.complete(actor, spec)
+		warnings, err := c.complete(actor, spec, job.Hold != model.NotHeld)
 		if err == nil {
 			err = c.admitInstead([]*model.Job{{Spec: spec, Array: job.Array}}, job)
 		}

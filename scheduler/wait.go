@@ -26,6 +26,7 @@ var holdWaits = [...]Wait{
 	model.HeldByUser:            {"JobHeldUser", "it is held, until its owner releases it", true},
 	model.HeldByAdmin:           {"JobHeldAdmin", "it is held, until an administrator releases it", true},
 	model.HeldOnRequeue:         {"job requeued in held state", "it was requeued with a hold, until its owner releases it", true},
+	model.HeldAfterReservation:  {"ReservationDeleted", "its reservation is over, so it is held until its owner releases it", true},
 	model.HeldAfterFailedLaunch: {"launch failed requeued held", "a node could not launch it, so it is held until its owner releases it", true},
 }
 
@@ -141,6 +142,9 @@ func (s *Snapshot) blockIn(spec *model.Spec, partition *Partition, demand place.
 		}
 		return misfit("AccountNotAllowed", refusal.Message)
 	}
+	if blocked := s.awaitsReservation(spec); blocked != nil {
+		return blocked
+	}
 	least := demand.Least()
 	if code, wait := s.pastPartitionLimit(spec, partition, least); code != "" {
 		return misfit(wait.Reason, wait.Detail)
@@ -148,10 +152,10 @@ func (s *Snapshot) blockIn(spec *model.Spec, partition *Partition, demand place.
 	if blocked := s.limited(spec, partition, least); blocked != nil {
 		return blocked
 	}
-	return s.lacksLicenses(spec)
+	return s.lacksLicenses(spec, partition)
 }
 
-func (s *Snapshot) lacksLicenses(spec *model.Spec) *block {
+func (s *Snapshot) lacksLicenses(spec *model.Spec, partition *Partition) *block {
 	if spec.Licenses == "" {
 		return nil
 	}
@@ -160,8 +164,12 @@ func (s *Snapshot) lacksLicenses(spec *model.Spec) *block {
 		return &block{Wait: Wait{"Licenses", err.Error(), true}, until: untilReconfigured}
 	}
 	for _, claim := range claims {
-		if license := s.licenses[claim.License]; license.Used+claim.Count > license.Total {
+		license, reserved := s.licenses[claim.License], s.reservedFrom(spec, claim.License, s.runWindow(spec, partition, s.Now))
+		if license.Used+reserved+claim.Count > license.Total {
 			detail := fmt.Sprintf("it needs %d of licence %s, and %d of the %d are in use", claim.Count, license.Name, license.Used, license.Total)
+			if reserved > 0 {
+				detail += fmt.Sprintf(", with %d more reserved", reserved)
+			}
 			return &block{Wait: Wait{Reason: "Licenses", Detail: detail}, until: untilLicensesFree}
 		}
 	}
@@ -176,7 +184,7 @@ func (s *Snapshot) lacksNodes(spec *model.Spec, partition *Partition, demand pla
 		scope.Nodes = partition.nodes.Intersection(inService)
 	}
 	if s.catalog.CanRun(demand, scope) {
-		return nil
+		return s.lacksUnreservedNodes(spec, partition, demand, scope)
 	}
 	if whole := partition.scope(spec); !s.catalog.CanRun(demand, whole) {
 		detail := fmt.Sprintf("partition %s can no longer run it: %s", partition.Name, s.catalog.Explain(demand, whole))

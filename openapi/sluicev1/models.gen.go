@@ -1122,6 +1122,13 @@ type LoggingUpdate struct {
 	Level string `json:"level,omitempty,omitzero"`
 }
 
+// NameListChange Who may use a reservation. In `set`, names that all begin with "-" are the only ones who may not.
+type NameListChange struct {
+	Add    []string  `json:"add,omitempty,omitzero"`
+	Remove []string  `json:"remove,omitempty,omitzero"`
+	Set    *[]string `json:"set,omitempty"`
+}
+
 // Node defines model for Node.
 type Node struct {
 	ActiveFeatures  []string `json:"active_features,omitempty,omitzero"`
@@ -1409,6 +1416,82 @@ type RequeueRequest struct {
 
 	// Jobs Jobs that match every field given, of which there must be at least one. Without ids, jobs that have ended and jobs that the caller may not change are passed over.
 	Jobs JobFilter `json:"jobs"`
+}
+
+// Reservation defines model for Reservation.
+type Reservation struct {
+	Accounts  []string `json:"accounts,omitempty,omitzero"`
+	Active    bool     `json:"active"`
+	Comment   string   `json:"comment,omitempty,omitzero"`
+	CoreCount int64    `json:"core_count,omitempty,omitzero"`
+
+	// CoresByNode For each of the nodes, where it does not take them whole.
+	CoresByNode []int64  `json:"cores_by_node,omitempty,omitzero"`
+	CPUCount    int64    `json:"cpu_count,omitempty,omitzero"`
+	EndTime     int64    `json:"end_time"`
+	Features    string   `json:"features,omitempty,omitzero"`
+	Flags       []string `json:"flags,omitempty,omitzero"`
+	Groups      []string `json:"groups,omitempty,omitzero"`
+	Licenses    string   `json:"licenses,omitempty,omitzero"`
+	Name        string   `json:"name"`
+	NodeCount   int32    `json:"node_count,omitempty,omitzero"`
+
+	// Nodes A host list.
+	Nodes     string `json:"nodes,omitempty,omitzero"`
+	Partition string `json:"partition,omitempty,omitzero"`
+
+	// StartTime Of the occurrence in force, or else of the next.
+	StartTime int64 `json:"start_time"`
+
+	// TRES As in cpu=8,license/ansys=2.
+	TRES  string   `json:"tres,omitempty,omitzero"`
+	Users []string `json:"users,omitempty,omitzero"`
+}
+
+// ReservationList defines model for ReservationList.
+type ReservationList struct {
+	Reservations []Reservation `json:"reservations"`
+}
+
+// ReservationRequest A new reservation needs a start, an end or a duration, someone to be for, and something to hold. In a change, what is absent stays.
+type ReservationRequest struct {
+	// Accounts Who may use a reservation. In `set`, names that all begin with "-" are the only ones who may not.
+	Accounts NameListChange `json:"accounts,omitempty,omitzero"`
+	Comment  *string        `json:"comment,omitempty"`
+
+	// CoreCounts A total, or a count for each node.
+	CoreCounts []int64 `json:"core_counts,omitempty,omitzero"`
+
+	// Duration In minutes. Unlimited is 365 days.
+	Duration Limit `json:"duration,omitempty,omitzero"`
+
+	// DurationChange Minutes more, or below zero fewer.
+	DurationChange int64 `json:"duration_change,omitempty,omitzero"`
+	EndTime        int64 `json:"end_time,omitempty,omitzero"`
+
+	// Features A constraint on the nodes that are chosen.
+	Features *string `json:"features,omitempty"`
+
+	// Flags Added to those it has; with NO_ in front, removed. They are MAINT, IGNORE_JOBS, OVERLAP, FLEX, LICENSE_ONLY or ANY_NODES, STATIC, USER_DELETE, NO_HOLD_JOBS_AFTER_END, and one of HOURLY, DAILY, WEEKDAY, WEEKEND and WEEKLY.
+	Flags []string `json:"flags,omitempty,omitzero"`
+
+	// Groups Who may use a reservation. In `set`, names that all begin with "-" are the only ones who may not.
+	Groups   NameListChange `json:"groups,omitempty,omitzero"`
+	Licenses *string        `json:"licenses,omitempty"`
+
+	// Name For a new one. It is made up if absent.
+	Name      string `json:"name,omitempty,omitzero"`
+	NodeCount int32  `json:"node_count,omitempty,omitzero"`
+
+	// Nodes A host list, or ALL.
+	Nodes *string `json:"nodes,omitempty"`
+
+	// Partition Where nodes are chosen. Alone it reserves them all.
+	Partition *string `json:"partition,omitempty"`
+	StartTime int64   `json:"start_time,omitempty,omitzero"`
+
+	// Users Who may use a reservation. In `set`, names that all begin with "-" are the only ones who may not.
+	Users NameListChange `json:"users,omitempty,omitzero"`
 }
 
 // Setting defines model for Setting.
@@ -1961,6 +2044,12 @@ type UpdatePartitionJSONRequestBody = Settings
 
 // CreatePartitionJSONRequestBody defines body for CreatePartition for application/json ContentType.
 type CreatePartitionJSONRequestBody = Settings
+
+// CreateReservationJSONRequestBody defines body for CreateReservation for application/json ContentType.
+type CreateReservationJSONRequestBody = ReservationRequest
+
+// UpdateReservationJSONRequestBody defines body for UpdateReservation for application/json ContentType.
+type UpdateReservationJSONRequestBody = ReservationRequest
 
 // CreateTokenJSONRequestBody defines body for CreateToken for application/json ContentType.
 type CreateTokenJSONRequestBody = TokenRequest

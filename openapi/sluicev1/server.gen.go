@@ -146,6 +146,21 @@ type ServerInterface interface {
 	// Reconfigure Read the configuration again; nothing changes unless it is valid
 	// (POST /sluice/v1/reconfigure)
 	Reconfigure(w http.ResponseWriter, r *http.Request)
+	// ListReservations List reservations
+	// (GET /sluice/v1/reservations)
+	ListReservations(w http.ResponseWriter, r *http.Request)
+	// CreateReservation Set nodes, cores or licences aside
+	// (POST /sluice/v1/reservations)
+	CreateReservation(w http.ResponseWriter, r *http.Request)
+	// DeleteReservation Remove a reservation that no job uses
+	// (DELETE /sluice/v1/reservations/{name})
+	DeleteReservation(w http.ResponseWriter, r *http.Request, name Name)
+	// GetReservation Get one reservation
+	// (GET /sluice/v1/reservations/{name})
+	GetReservation(w http.ResponseWriter, r *http.Request, name Name)
+	// UpdateReservation Change a reservation
+	// (PATCH /sluice/v1/reservations/{name})
+	UpdateReservation(w http.ResponseWriter, r *http.Request, name Name)
 	// ListShares List each association's share and usage
 	// (GET /sluice/v1/shares)
 	ListShares(w http.ResponseWriter, r *http.Request, params ListSharesParams)
@@ -433,6 +448,36 @@ func (_ Unimplemented) GetReadiness(w http.ResponseWriter, r *http.Request) {
 // Reconfigure Read the configuration again; nothing changes unless it is valid
 // (POST /sluice/v1/reconfigure)
 func (_ Unimplemented) Reconfigure(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// ListReservations List reservations
+// (GET /sluice/v1/reservations)
+func (_ Unimplemented) ListReservations(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// CreateReservation Set nodes, cores or licences aside
+// (POST /sluice/v1/reservations)
+func (_ Unimplemented) CreateReservation(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// DeleteReservation Remove a reservation that no job uses
+// (DELETE /sluice/v1/reservations/{name})
+func (_ Unimplemented) DeleteReservation(w http.ResponseWriter, r *http.Request, name Name) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// GetReservation Get one reservation
+// (GET /sluice/v1/reservations/{name})
+func (_ Unimplemented) GetReservation(w http.ResponseWriter, r *http.Request, name Name) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// UpdateReservation Change a reservation
+// (PATCH /sluice/v1/reservations/{name})
+func (_ Unimplemented) UpdateReservation(w http.ResponseWriter, r *http.Request, name Name) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -2334,6 +2379,112 @@ func (siw *ServerInterfaceWrapper) Reconfigure(w http.ResponseWriter, r *http.Re
 	handler.ServeHTTP(w, r)
 }
 
+// ListReservations operation middleware
+func (siw *ServerInterfaceWrapper) ListReservations(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ListReservations(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// CreateReservation operation middleware
+func (siw *ServerInterfaceWrapper) CreateReservation(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.CreateReservation(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// DeleteReservation operation middleware
+func (siw *ServerInterfaceWrapper) DeleteReservation(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", chi.URLParam(r, "name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "name", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.DeleteReservation(w, r, name)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// GetReservation operation middleware
+func (siw *ServerInterfaceWrapper) GetReservation(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", chi.URLParam(r, "name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "name", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.GetReservation(w, r, name)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// UpdateReservation operation middleware
+func (siw *ServerInterfaceWrapper) UpdateReservation(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", chi.URLParam(r, "name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "name", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.UpdateReservation(w, r, name)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
 // ListShares operation middleware
 func (siw *ServerInterfaceWrapper) ListShares(w http.ResponseWriter, r *http.Request) {
 
@@ -2843,6 +2994,21 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 	})
 	r.Group(func(r chi.Router) {
 		r.Post(options.BaseURL+"/sluice/v1/reconfigure", wrapper.Reconfigure)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/sluice/v1/reservations", wrapper.ListReservations)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/sluice/v1/reservations", wrapper.CreateReservation)
+	})
+	r.Group(func(r chi.Router) {
+		r.Delete(options.BaseURL+"/sluice/v1/reservations/{name}", wrapper.DeleteReservation)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/sluice/v1/reservations/{name}", wrapper.GetReservation)
+	})
+	r.Group(func(r chi.Router) {
+		r.Patch(options.BaseURL+"/sluice/v1/reservations/{name}", wrapper.UpdateReservation)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/sluice/v1/shares", wrapper.ListShares)

@@ -76,6 +76,7 @@ const (
 	HeldByAdmin
 	HeldOnRequeue
 	HeldAfterFailedLaunch
+	HeldAfterReservation
 )
 
 // Array places a record in its array.

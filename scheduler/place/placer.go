@@ -155,3 +155,6 @@ func (c *Catalog) CanRun(d Demand, scope Scope) bool {
 }
 
 func (c *Catalog) emptyRoom(node int) ledger.Amount { return c.ledger.Hardware(node).Total }
+
+// Hardware returns what a node has.
+func (c *Catalog) Hardware(node int) *ledger.Hardware { return c.ledger.Hardware(node) }

@@ -8,7 +8,9 @@ import (
 )
 
 // Has reports that a reservation has a flag.
-func Has(r *model.Reservation, flag model.ReservationFlag) bool { return slices.Contains(r.Flags, flag) }
+func Has(r *model.Reservation, flag model.ReservationFlag) bool {
+	return slices.Contains(r.Flags, flag)
+}
 
 // AdmitsUser reports that a user, who is in some groups, passes a reservation's lists of users and groups.
 func AdmitsUser(r *model.Reservation, user string, groups []string) bool {
@@ -16,7 +18,9 @@ func AdmitsUser(r *model.Reservation, user string, groups []string) bool {
 }
 
 // AdmitsAccount reports that an account, given with those above it, passes a reservation's list of accounts.
-func AdmitsAccount(r *model.Reservation, lineage ...string) bool { return passes(r.Accounts, lineage...) }
+func AdmitsAccount(r *model.Reservation, lineage ...string) bool {
+	return passes(r.Accounts, lineage...)
+}
 
 func passes(list []string, names ...string) bool {
 	if len(list) == 0 {

@@ -111,7 +111,7 @@ func nodes(source *Source, out sink) {
 	flags := map[string]float64{"DRAIN": 0, "NOT_RESPONDING": 0}
 	for node := range source.Snapshot.Nodes() {
 		states[view.NodeState(node)]++
-		for _, flag := range view.NodeFlags(node) {
+		for _, flag := range view.NodeFlags(source.Snapshot, node) {
 			flags[flag]++
 		}
 		name, serving := node.Conf.Name, 0.0

@@ -58,8 +58,9 @@ func (s *Service) ListLicenses(ctx context.Context) (*sluicev1.LicenseList, erro
 		return nil, err
 	}
 	list := &sluicev1.LicenseList{Licenses: []sluicev1.License{}}
-	for _, license := range s.control.Snapshot().Licenses() {
-		list.Licenses = append(list.Licenses, sluicev1.License{Name: license.Name, Total: license.Total, Used: license.Used, Free: max(license.Total-license.Used, 0)})
+	for i, license := range s.control.Snapshot().Licenses() {
+		list.Licenses = append(list.Licenses, sluicev1.License{Name: license.Name, Total: license.Total, Used: license.Used,
+			Reserved: snapshot.ReservedLicenses(i), Free: max(license.Total-license.Used, 0)})
 	}
 	return list, nil
 }

@@ -30,7 +30,7 @@ func (n *Nodes) Show(node *scheduler.Node) *sluicev1.Node {
 	installed := installedGRES(conf)
 	n.out = sluicev1.Node{
 		Name: conf.Name, Hostname: conf.Hostname, Address: conf.Address,
-		State: NodeState(node), StateFlags: NodeFlags(node), Reason: status.Reason, ReasonBy: status.ReasonBy, ReasonTime: int64(status.ReasonTime),
+		State: NodeState(node), StateFlags: NodeFlags(n.snapshot, node), Reason: status.Reason, ReasonBy: status.ReasonBy, ReasonTime: int64(status.ReasonTime),
 		Comment: status.Comment, Extra: status.Extra, Features: node.Features, ActiveFeatures: conf.Features, Weight: conf.Weight,
 		Boards: conf.Boards, Sockets: conf.Sockets, CoresPerSocket: conf.CoresPerSocket, ThreadsPerCore: conf.ThreadsPerCore,
 		CPUs: conf.CPUs, EffectiveCPUs: effectiveCPUs(conf), AllocatedCPUs: node.Use.CPUs,
@@ -39,6 +39,9 @@ func (n *Nodes) Show(node *scheduler.Node) *sluicev1.Node {
 		GRES: grantsText(installed), GRESUsed: usedGRES(conf, node.Use.GRES),
 		Architecture: status.Report.Architecture, OS: status.Report.OS, Version: status.Report.Version,
 		BootTime: int64(status.Report.BootTime), AgentStartTime: int64(status.Report.AgentStart), LastBusyTime: int64(node.LastBusy),
+	}
+	if reservation := n.snapshot.ReservationOn(node); reservation != nil {
+		n.out.Reservation = reservation.Name
 	}
 	cpus := int64(n.out.EffectiveCPUs)
 	n.out.TRES = tally{tracked: tracked}.sized(cpus, conf.MemoryMB, 0, cpus).granted(installed).list
@@ -81,7 +84,8 @@ func NodeState(node *scheduler.Node) string {
 }
 
 // NodeFlags is what qualifies a node's base state.
-func NodeFlags(node *scheduler.Node) []string {
+func NodeFlags(snapshot *scheduler.Snapshot, node *scheduler.Node) []string {
+	reservation := snapshot.ReservationOn(node)
 	var flags []string
 	for _, flag := range [...]struct {
 		name string
@@ -92,6 +96,8 @@ func NodeFlags(node *scheduler.Node) []string {
 		{"DRAIN", node.Status.Drain},
 		{"FAIL", node.Status.Fail},
 		{"INVALID_REG", node.Status.Cause == model.CauseHardware},
+		{"MAINTENANCE", reservation != nil && reservation.Flagged(model.Maintenance)},
+		{"RESERVED", reservation != nil},
 		{"NOT_RESPONDING", !node.Responding && node.Conf.State != slurmconf.NodeFuture},
 	} {
 		if flag.on {

@@ -38,7 +38,9 @@ type verb struct {
 func verbs() []verb {
 	return []verb{
 		{names: "show", usage: "THING [NAME]", about: "Show one of the things below.", local: true, structured: true, run: (*session).show},
-		{names: "update", usage: "KEY=VALUE...", about: "Change the JobId=, NodeName= or PartitionName= given.", run: (*session).update},
+		{names: "update", usage: "KEY=VALUE...", about: "Change the JobId=, NodeName=, PartitionName= or ReservationName= given.", run: (*session).update},
+		{names: "create", usage: "KEY=VALUE...", about: "Add the ReservationName= or PartitionName= given.", run: (*session).create},
+		{names: "delete", usage: "KEY=NAME", about: "Remove one.", run: (*session).delete},
 		{names: "hold", usage: "JOBS", about: "Keep waiting jobs from starting.", run: (*session).hold},
 		{names: "uhold", usage: "JOBS", about: "Hold jobs so that their owners may release them.", run: (*session).holdAsUser},
 		{names: "release", usage: "JOBS", about: "Let held jobs start.", run: (*session).release},
@@ -72,6 +74,7 @@ func things() []verb {
 		{names: "steps", usage: "[JOB[.STEP]]", run: (*session).showSteps},
 		{names: "nodes nodename", usage: "[HOSTS]", structured: true, run: (*session).showNodes},
 		{names: "partitions partitionname", usage: "[NAME]", structured: true, run: (*session).showPartitions},
+		{names: "reservations reservationname", usage: "[NAME]", run: (*session).showReservations},
 		{names: "licenses", usage: "[NAME]", structured: true, run: (*session).showLicenses},
 		{names: "config", run: (*session).showConfig},
 		{names: "aliases", usage: "[HOST]", about: "The nodes on a host.", run: (*session).showAliases},

@@ -83,6 +83,7 @@ func (s *session) update(ctx context.Context, args []string) error {
 		{[]string{"jobid", "job"}, s.updateJobs},
 		{[]string{"nodename", "node", "nodes"}, s.updateNodes},
 		{[]string{"jobname", "name"}, s.updateNamedJobs},
+		{[]string{"reservationname", "reservation", "res"}, s.updateReservation},
 		{[]string{"partitionname", "partition", "part"}, s.updatePartition},
 	} {
 		for i, arg := range args {

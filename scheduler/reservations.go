@@ -1,0 +1,223 @@
+package scheduler
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"sluice/scheduler/ledger"
+	"sluice/scheduler/model"
+	"sluice/scheduler/queue"
+	"sluice/scheduler/reserve"
+)
+
+// Reservation is one reservation as a snapshot shows it.
+type Reservation struct {
+	model.Reservation
+	// Window is the occurrence in force, or else the next, or else the one that is over.
+	Window reserve.Window
+	Claims []ledger.Claim
+
+	nodes *bitset.BitSet
+	cores map[int]int64 // by node, where it does not take whole nodes
+}
+
+// Has reports that a node is in the reservation, whole or in part.
+func (r *Reservation) Has(node *Node) bool { return r.nodes.Test(uint(node.Index)) }
+
+// ActiveAt reports that its window holds a time.
+func (r *Reservation) ActiveAt(at model.Time) bool { return r.Window.Start <= at && at < r.Window.End }
+
+// Flagged reports that it has a flag.
+func (r *Reservation) Flagged(flag model.ReservationFlag) bool {
+	return reserve.Has(&r.Reservation, flag)
+}
+
+// calendar is the part of a snapshot that says what is set aside, and when.
+type calendar struct {
+	// zone is the one whose clocks the daily and weekly reservations follow.
+	zone         *time.Location
+	reservations []*Reservation // by name
+	upcoming     []closure
+	// holders has, for each node that is reserved now, the reservation that shows on it.
+	holders map[uint]*Reservation
+	// turnsAt is when a reservation next begins or ends.
+	turnsAt model.Time
+}
+
+// A closure is the nodes that are wholly reserved now, or will be by some time.
+type closure struct {
+	from  model.Time
+	nodes *bitset.BitSet
+}
+
+const (
+	reservationRecord                   = "reservation"
+	untilReservationsChange queue.Cause = "reservations"
+)
+
+// Reservations returns every reservation, by name. The caller must not change the slice.
+func (s *Snapshot) Reservations() []*Reservation { return s.reservations }
+
+// Reservation returns the reservation with a name, or nil.
+func (s *Snapshot) Reservation(name string) *Reservation {
+	at, found := slices.BinarySearchFunc(s.reservations, name, func(r *Reservation, name string) int { return cmp.Compare(r.Name, name) })
+	if !found {
+		return nil
+	}
+	return s.reservations[at]
+}
+
+// ReservationOn returns a reservation that is in force on a node, one for maintenance before any other, or nil.
+func (s *Snapshot) ReservationOn(node *Node) *Reservation { return s.holders[uint(node.Index)] }
+
+func (c *Core) loadReservations() error {
+	c.calendar = calendar{zone: cmp.Or(c.zone, time.Local)}
+	for name, body := range c.Records(reservationRecord) {
+		var stored model.Reservation
+		if err := json.Unmarshal(body, &stored); err != nil {
+			return fmt.Errorf("the stored reservation %s: %w", name, err)
+		}
+		c.reservations = append(c.reservations, c.compileReservation(stored))
+	}
+	c.setReservations(c.reservations)
+	c.turnsAt = min(c.turnsAt, c.Now) // some may have ended meanwhile
+	return nil
+}
+
+// compileReservation leaves out the nodes and licences that are no longer configured.
+func (c *Core) compileReservation(stored model.Reservation) *Reservation {
+	r := &Reservation{Reservation: stored, nodes: bitset.New(uint(c.nodes.Len()))}
+	r.Claims, _ = c.ledger.Claims(stored.Licenses)
+	if stored.Cores != nil {
+		r.cores = map[int]int64{}
+	}
+	for i, name := range stored.Nodes {
+		if index, known := c.nodeIndex[name]; known {
+			if r.nodes.Set(uint(index)); r.cores != nil {
+				r.cores[index] = stored.Cores[i]
+			}
+		}
+	}
+	return r
+}
+
+// setReservations publishes a list of reservations, each with its window as of now.
+func (c *Core) setReservations(all []*Reservation) {
+	c.reservations, c.upcoming, c.turnsAt = make([]*Reservation, len(all)), nil, never
+	c.holders = map[uint]*Reservation{}
+	overrun := c.Config.ResvOverRun.NumberOr(0)
+	for i, r := range all {
+		r = new(*r)
+		r.Window, _ = reserve.Next(&r.Reservation, c.Now, c.zone)
+		lingering, _ := reserve.Next(&r.Reservation, c.Now.Add(-overrun), c.zone)
+		for _, turn := range [...]model.Time{r.Window.Start, r.Window.End, lingering.End.Add(overrun)} {
+			if turn > c.Now {
+				c.turnsAt = min(c.turnsAt, turn)
+			}
+		}
+		if r.ActiveAt(c.Now) {
+			for node := range r.nodes.EachSet() {
+				if c.holders[node] == nil || r.Flagged(model.Maintenance) {
+					c.holders[node] = r
+				}
+			}
+		}
+		if c.reservations[i] = r; r.cores == nil && r.nodes.Any() && r.Window.End > c.Now {
+			c.upcoming = append(c.upcoming, closure{r.Window.Start, r.nodes})
+		}
+	}
+	slices.SortStableFunc(c.upcoming, func(a, b closure) int { return cmp.Compare(a.from, b.from) })
+	for i := 1; i < len(c.upcoming); i++ {
+		c.upcoming[i].nodes = c.upcoming[i].nodes.Union(c.upcoming[i-1].nodes)
+	}
+	c.queue.Wake(untilReservationsChange)
+	c.queue.Wake(untilLicensesFree)
+	c.roomChanged()
+}
+
+func (c *Core) putReservation(name string, r *Reservation) {
+	all := slices.DeleteFunc(slices.Clone(c.reservations), func(other *Reservation) bool { return other.Name == name })
+	if r == nil {
+		c.DeleteRecord(reservationRecord, name)
+	} else {
+		c.PutRecord(reservationRecord, name, r.Reservation)
+		all = append(all, r)
+		slices.SortFunc(all, func(a, b *Reservation) int { return cmp.Compare(a.Name, b.Name) })
+	}
+	c.setReservations(all)
+}
+
+// turnCalendar ends the jobs whose reservations are over, and removes the reservations that will not come again.
+func (c *Core) turnCalendar() {
+	if c.turnsAt > c.Now {
+		return
+	}
+	c.setReservations(c.reservations)
+	for _, r := range c.reservations {
+		lingers := false
+		for _, job := range slices.Collect(c.jobsIn(r.Name, true)) {
+			startedIn, _ := reserve.Next(&r.Reservation, job.Run.Start, c.zone)
+			switch overrun, limited := c.Config.ResvOverRun.Or(noOverrun).Number(); {
+			case !job.State.Active() || r.Flagged(model.Flexible) || !limited:
+			case startedIn.End.Add(overrun) <= c.Now:
+				c.save(c.ended(job, model.Timeout, model.Outcome{Reason: "TimeLimit", Detail: fmt.Sprintf("its reservation, %s, ended", r.Name)}))
+			default:
+				lingers = true
+			}
+		}
+		if r.Window.End <= c.Now && !lingers {
+			c.expire(r)
+		}
+	}
+}
+
+func (c *Core) expire(r *Reservation) {
+	for _, job := range slices.Collect(c.jobsIn(r.Name, false)) {
+		freed := *job
+		freed.Spec = new(*job.Spec)
+		freed.Spec.Reservation = ""
+		if !r.Flagged(model.NoHoldAfter) {
+			freed.Hold = cmp.Or(job.Hold, model.HeldAfterReservation)
+		}
+		c.save(&freed)
+	}
+	c.putReservation(r.Name, nil)
+}
+
+// A guest is an unfinished job that names a reservation.
+type guest struct {
+	reservation string
+	started     bool
+	job         model.JobID
+}
+
+func (a guest) less(b guest) bool {
+	switch {
+	case a.reservation != b.reservation:
+		return a.reservation < b.reservation
+	case a.started != b.started:
+		return b.started
+	}
+	return a.job < b.job
+}
+
+func (c *Core) indexGuest(job *model.Job, sign int64) {
+	if job.Spec.Reservation != "" && !job.Finished() {
+		toggle(c.guests, guest{job.Spec.Reservation, job.Run != nil, job.ID}, sign)
+	}
+}
+
+// jobsIn yields the jobs of a reservation that hold nodes, or else those that wait.
+func (s *Snapshot) jobsIn(reservation string, started bool) iter.Seq[*model.Job] {
+	return func(yield func(*model.Job) bool) {
+		s.guests.Ascend(guest{reservation, started, 0}, func(g guest) bool {
+			return g.reservation == reservation && g.started == started && yield(s.Job(g.job))
+		})
+	}
+}

@@ -1,0 +1,61 @@
+package scheduler
+
+import (
+	"testing"
+
+	"sluice/scheduler/model"
+	"sluice/scheduler/reserve"
+)
+
+func (r *rig) reserve(wanted model.Reservation, change ReservationChange) error {
+	defer r.settle()
+	wanted.Users = []string{"alice"}
+	change.Edit = func(draft *model.Reservation, _ reserve.Window) error {
+		*draft = wanted
+		return nil
+	}
+	_, err := r.CreateReservation(root, wanted.Name, change)
+	return err
+}
+
+func timed(tasks int32, length int64, reservation string) Part {
+	return Part{Spec: model.Spec{Shape: model.Shape{Tasks: tasks}, TimeLimit: minutes(length), Reservation: reservation}}
+}
+
+func TestAReservationKeepsItsNodesFromBeginningToEnd(t *testing.T) {
+	r := newRig(t, smallCluster)
+	r.must(r.reserve(model.Reservation{Name: "class", Start: epoch + 600, Seconds: 600}, ReservationChange{NodeCount: 2}))
+	long, short := r.submit(timed(1, 11, "")), r.submit(timed(1, 10, ""))
+	inside, late := r.submit(timed(8, 60, "class")), r.submit(timed(8, 60, "class"))
+	r.expect("ReqNodeNotAvail, May be reserved for other job RUNNING Reservation", long, short, inside)
+	_, err := r.try(bob, timed(1, 1, "class"))
+	r.refused(err, model.ReservationDenied, "bob")
+	r.exit(short, 0)
+	r.wait(600)
+	r.restart()
+	r.expect("RUNNING Resources", inside, late)
+	r.refused(r.DeleteReservation(root, "class"), model.Conflict, "in use")
+	r.wait(600)
+	r.exit(inside, 143)
+	r.expect("RUNNING TIMEOUT ReservationDeleted", long, inside, late)
+	if len(r.Reservations()) != 0 {
+		t.Error("the reservation outlived its end")
+	}
+}
+
+func TestReservedCoresAreCounted(t *testing.T) {
+	r := newRig(t, smallCluster)
+	r.must(r.reserve(model.Reservation{Name: "half", Start: epoch, Seconds: 6000, Nodes: []string{"n1", "n2"}}, ReservationChange{CoreCounts: []int64{5}}))
+	r.refused(r.reserve(model.Reservation{Name: "more", Start: epoch, Seconds: 60}, ReservationChange{CoreCounts: []int64{4}}), model.Conflict, "too few")
+	r.expect("RUNNING Resources", r.submit(timed(3, 5, "")), r.submit(timed(1, 5, "")))
+	r.expect("RUNNING RUNNING Resources", r.submit(timed(4, 5, "half")), r.submit(timed(1, 5, "half")), r.submit(timed(1, 5, "half")))
+}
+
+func TestAReservationIsRefusedWhereAJobMayStillRun(t *testing.T) {
+	r := newRig(t, smallCluster)
+	r.submit(timed(8, 30, ""))
+	wanted := model.Reservation{Name: "soon", Start: epoch + 600, Seconds: 60, Nodes: []string{"n1"}}
+	r.refused(r.reserve(wanted, ReservationChange{}), model.Conflict, "job 1")
+	wanted.Flags = []model.ReservationFlag{model.IgnoreJobs}
+	r.must(r.reserve(wanted, ReservationChange{}))
+}

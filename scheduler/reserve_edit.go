@@ -1,0 +1,313 @@
+package scheduler
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"sluice/internal/hostlist"
+	"sluice/scheduler/ledger"
+	"sluice/scheduler/model"
+	"sluice/scheduler/place"
+	"sluice/scheduler/reserve"
+)
+
+// ReservationChange makes or changes a reservation.
+type ReservationChange struct {
+	// Edit sets fields of a copy. It is given the window in force or next to come, which is empty for a new one.
+	Edit func(r *model.Reservation, window reserve.Window) error
+	// NodeCount has nodes chosen, or dropped, until there are so many.
+	NodeCount int
+	// CoreCounts is a total to spread over the nodes, or a count for each of them.
+	CoreCounts []int64
+}
+
+// CreateReservation adds a reservation, and returns its name, which it makes up if none is given.
+func (c *Core) CreateReservation(actor model.Actor, name string, change ReservationChange) (string, error) {
+	if c.Reservation(name) != nil {
+		return "", model.Refuse(model.Conflict, "there is already a reservation %q", name)
+	}
+	if len(name) > 255 || strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || r == ',' || r == '/' }) {
+		return "", model.Refuse(model.InvalidRequest, "%.80q cannot name a reservation: use up to 255 bytes, with no space, comma or slash", name)
+	}
+	r, err := c.draftReservation(actor, &Reservation{Reservation: model.Reservation{Name: name}}, change)
+	if err != nil {
+		return "", err
+	}
+	for n := 1; r.Name == ""; n++ {
+		whose := slices.Concat(r.Accounts, r.Users, r.Groups)[0]
+		if name = fmt.Sprintf("%s_%d", strings.TrimPrefix(whose, "-"), n); c.Reservation(name) == nil {
+			r.Name = name
+		}
+	}
+	c.putReservation(r.Name, r)
+	return r.Name, nil
+}
+
+// UpdateReservation changes a reservation.
+func (c *Core) UpdateReservation(actor model.Actor, name string, change ReservationChange) error {
+	was := c.Reservation(name)
+	if was == nil {
+		return refuseNoReservation(name)
+	}
+	r, err := c.draftReservation(actor, was, change)
+	if err == nil {
+		c.putReservation(name, r)
+	}
+	return err
+}
+
+// DeleteReservation removes a reservation that no unfinished job names.
+func (c *Core) DeleteReservation(actor model.Actor, name string) error {
+	r := c.Reservation(name)
+	if r == nil {
+		return refuseNoReservation(name)
+	}
+	ownUser := r.Flagged(model.UserDeletion) && len(r.Users)+len(r.Groups) > 0 && reserve.AdmitsUser(&r.Reservation, actor.Name, actor.Groups)
+	if err := requireOperator(actor, "delete reservations"); err != nil && !ownUser {
+		return err
+	}
+	for _, started := range [...]bool{true, false} {
+		for job := range c.jobsIn(name, started) {
+			if !job.State.Ended() {
+				return model.Refuse(model.Conflict, "reservation %s is in use by job %d", name, job.ID)
+			}
+		}
+	}
+	c.putReservation(name, nil)
+	return nil
+}
+
+func refuseNoReservation(name string) error {
+	return model.Refuse(model.UnknownReservation, "there is no reservation %.255q", name)
+}
+
+func (c *Core) draftReservation(actor model.Actor, was *Reservation, change ReservationChange) (*Reservation, error) {
+	if err := requireOperator(actor, "make or change reservations"); err != nil {
+		return nil, err
+	}
+	wanted := was.Reservation
+	if err := change.Edit(&wanted, was.Window); err != nil {
+		return nil, err
+	}
+	if was.ActiveAt(c.Now) && wanted.Start != was.Start && wanted.Start != was.Window.Start {
+		return nil, model.Refuse(model.InvalidRequest, "reservation %s has begun, so its start cannot move", was.Name)
+	}
+	if err := c.checkTerms(&wanted); err != nil {
+		return nil, err
+	}
+	rivals := c.rivalsOf(&wanted)
+	if err := c.chooseNodes(&wanted, was, rivals, change); err != nil {
+		return nil, err
+	}
+	if len(wanted.Nodes) == 0 && (wanted.Licenses == "" || !reserve.Has(&wanted, model.AnyNodes)) {
+		return nil, model.Refuse(model.InvalidRequest, "a reservation needs Nodes, NodeCnt, CoreCnt or a partition, or else Licenses with Flags=LICENSE_ONLY")
+	}
+	r := c.compileReservation(wanted)
+	return r, c.checkLicenseRoom(r, rivals)
+}
+
+func (c *Core) checkTerms(r *model.Reservation) error {
+	longest, repeats := reserve.Longest(r.Repeat)
+	_, comes := reserve.Next(r, c.Now, c.zone)
+	switch {
+	case r.Start == 0 || r.Seconds <= 0:
+		return model.Refuse(model.InvalidRequest, "a reservation needs a start time, and a duration or a later end time")
+	case !comes:
+		return model.Refuse(model.InvalidRequest, "the reservation would have ended at %s", showTime(r.Start.Add(r.Seconds)))
+	case repeats && r.Seconds > longest:
+		return model.Refuse(model.InvalidRequest, "a reservation that is %s can last %d minutes at most, not %d", r.Repeat, longest/60, r.Seconds/60)
+	case len(r.Users)+len(r.Groups)+len(r.Accounts) == 0:
+		return model.Refuse(model.InvalidRequest, "a reservation needs Users, Groups or Accounts")
+	case len(r.Users) > 0 && len(r.Groups) > 0:
+		return model.Refuse(model.InvalidRequest, "a reservation takes Users or Groups, not both")
+	case r.Partition != "" && c.Partition(r.Partition) == nil:
+		return model.Refuse(model.UnknownPartition, "there is no partition %.255q", r.Partition)
+	}
+	for _, list := range [...][]string{r.Users, r.Groups, r.Accounts} {
+		if slices.ContainsFunc(list, func(entry string) bool { return reserve.Denies(entry) != reserve.Denies(list[0]) }) {
+			return model.Refuse(model.InvalidRequest, "the list %s both allows and denies", strings.Join(list, ","))
+		}
+	}
+	for _, entry := range r.Accounts {
+		if name := strings.TrimPrefix(entry, "-"); c.Config.Accounting.Enforce.Associations && c.Directory.Account(name) == nil {
+			return model.Refuse(model.InvalidAccount, "there is no account %.80q", name)
+		}
+	}
+	_, err := c.ledger.Claims(r.Licenses)
+	return err
+}
+
+// A rival is a reservation that is at some time in force together with another, and may not share with it.
+type rival struct {
+	*Reservation
+	at model.Time
+}
+
+func (c *Core) rivalsOf(r *model.Reservation) []rival {
+	shares := func(r *model.Reservation) bool {
+		return reserve.Has(r, model.Overlap) || reserve.Has(r, model.Maintenance)
+	}
+	var rivals []rival
+	for _, other := range c.reservations {
+		if other.Name != r.Name && !shares(r) && !shares(&other.Reservation) {
+			if at, clash := reserve.FirstClash(r, &other.Reservation, c.Now, c.zone); clash {
+				rivals = append(rivals, rival{other, at})
+			}
+		}
+	}
+	return rivals
+}
+
+func (c *Core) checkLicenseRoom(r *Reservation, rivals []rival) error {
+	for _, claim := range r.Claims {
+		license, taken := c.licenses[claim.License], int64(0)
+		for _, other := range rivals {
+			taken += countOf(other.Claims, claim.License)
+		}
+		if taken+claim.Count > license.Total {
+			return model.Refuse(model.Conflict, "other reservations hold %d of the %d of licence %s at the same time", taken, license.Total, license.Name)
+		}
+	}
+	return nil
+}
+
+// spareCores counts the cores of a node that a reservation could have, and says what has the rest.
+func (c *Core) spareCores(r *model.Reservation, was *Reservation, rivals []rival, node *Node) (spare int64, taken string) {
+	all := c.ledger.Hardware(node.Index).Total[ledger.Cores]
+	spare = all
+	for _, other := range rivals {
+		if other.Has(node) {
+			spare -= cmp.Or(other.cores[node.Index], all)
+			taken = fmt.Sprintf("is in reservation %s at %s", other.Name, showTime(other.at))
+		}
+	}
+	first, _ := reserve.Next(r, c.Now, c.zone)
+	alreadyHad := was.nodes != nil && was.Has(node) && was.Window.Start <= first.Start
+	if reserve.Has(r, model.IgnoreJobs) || alreadyHad {
+		return spare, taken
+	}
+	for job, position := range c.JobsOn(node.Conf.Name) {
+		if end, limited := job.Run.Deadline(); job.State.Active() && job.Spec.Reservation != cmp.Or(r.Name, "\x00") && (!limited || end > first.Start) {
+			spare -= c.coresOf(node.Index, &job.Run.Shares[position])
+			taken = fmt.Sprintf("may still run job %d then; Flags=IGNORE_JOBS overlooks that", job.ID)
+		}
+	}
+	return spare, taken
+}
+
+func (s *Snapshot) coresOf(node int, share *model.Share) int64 {
+	perCore := s.catalog.Hardware(node).CPUsPerCore
+	return (int64(share.CPUs) + perCore - 1) / perCore
+}
+
+// chooseNodes settles a reservation's Nodes and Cores. The nodes that it names come first, then idle ones.
+func (c *Core) chooseNodes(r *model.Reservation, was *Reservation, rivals []rival, change ReservationChange) error {
+	if len(r.Nodes) == 0 && change.NodeCount == 0 && change.CoreCounts == nil && r.Partition != "" && !reserve.Has(r, model.AnyNodes) {
+		r.Nodes = c.Partition(r.Partition).Nodes
+	}
+	count, cores := cmp.Or(change.NodeCount, len(r.Nodes)), change.CoreCounts
+	if cores == nil && r.Cores != nil {
+		if cores = r.Cores; count != len(cores) {
+			cores = []int64{sum(cores)}
+		}
+	}
+	need, err := spreadCores(cores, &count)
+	if err != nil {
+		return err
+	}
+	candidates, err := c.candidates(r, count > len(r.Nodes) || count == 0 && cores != nil)
+	if err != nil {
+		return err
+	}
+	chosen, left := map[int]int64{}, sum(cores)
+	for i, node := range candidates {
+		if len(chosen) == count && (count > 0 || left == 0) {
+			break
+		}
+		spare, taken := c.spareCores(r, was, rivals, node)
+		wanted := c.ledger.Hardware(node.Index).Total[ledger.Cores]
+		if need != nil {
+			wanted = need[len(chosen)]
+		} else if cores != nil {
+			wanted = max(min(spare, left), 1)
+		}
+		if wanted <= spare {
+			chosen[node.Index], left = wanted, left-wanted
+		} else if i < len(r.Nodes) && count >= len(r.Nodes) {
+			return model.Refuse(model.Conflict, "node %s %s", node.Conf.Name, cmp.Or(taken, fmt.Sprintf("has only %d cores", spare)))
+		}
+	}
+	if len(chosen) < count || cores != nil && left > 0 {
+		return model.Refuse(model.Conflict, "only %d suitable nodes are free for that time, which is too few", len(chosen))
+	}
+	r.Nodes, r.Cores = nil, nil
+	for node := range c.Nodes() {
+		if cut, in := chosen[node.Index]; in {
+			if r.Nodes = append(r.Nodes, node.Conf.Name); cores != nil {
+				r.Cores = append(r.Cores, cut)
+			}
+		}
+	}
+	return nil
+}
+
+// spreadCores returns the cores to take of each node in turn, or nil where there is no count of either.
+func spreadCores(cores []int64, nodes *int) ([]int64, error) {
+	switch {
+	case slices.ContainsFunc(cores, func(n int64) bool { return n <= 0 || n > 1<<31 }):
+		return nil, model.Refuse(model.InvalidRequest, "the core counts %v are not all in range", cores)
+	case len(cores) > 1 && *nodes != 0 && *nodes != len(cores):
+		return nil, model.Refuse(model.InvalidRequest, "there are %d core counts for %d nodes", len(cores), *nodes)
+	case len(cores) > 1:
+		*nodes = len(cores)
+		return cores, nil
+	case cores == nil || *nodes == 0:
+		return nil, nil
+	case cores[0] < int64(*nodes):
+		return nil, model.Refuse(model.InvalidRequest, "%d cores cannot be spread over %d nodes", cores[0], *nodes)
+	}
+	need := make([]int64, *nodes)
+	for i := range need {
+		need[i] = (cores[0] + int64(*nodes-1-i)) / int64(*nodes)
+	}
+	return need, nil
+}
+
+func sum(counts []int64) (total int64) {
+	for _, count := range counts {
+		total += count
+	}
+	return total
+}
+
+// candidates lists the nodes that a reservation names and, if it needs more, then the others that would suit it.
+func (c *Core) candidates(r *model.Reservation, more bool) ([]*Node, error) {
+	var nodes, others []*Node
+	named := bitset.New(uint(c.nodes.Len()))
+	r.Nodes = slices.Compact(slices.SortedFunc(slices.Values(r.Nodes), hostlist.Compare))
+	for _, name := range r.Nodes {
+		node := c.Node(name)
+		if node == nil {
+			return nil, model.Refuse(model.UnknownNode, "there is no node %.255q", name)
+		}
+		nodes = append(nodes, node)
+		named.Set(uint(node.Index))
+	}
+	demand, err := c.placer.Compile(&model.Shape{Constraint: r.Features})
+	if err != nil || !more {
+		return nodes, err
+	}
+	partition, alone := cmp.Or(c.Partition(r.Partition), c.defaultPartition), bitset.New(named.Len())
+	for node := range c.Nodes() {
+		usable := !node.Status.Down && !node.Status.Drain && !named.Test(uint(node.Index)) && (partition == nil || partition.Has(node))
+		if usable && (r.Features == "" || c.catalog.CanRun(demand, place.Scope{Nodes: alone.ClearAll().Set(uint(node.Index))})) {
+			others = append(others, node)
+		}
+	}
+	slices.SortStableFunc(others, func(a, b *Node) int { return cmp.Compare(min(a.Use.Jobs, 1), min(b.Use.Jobs, 1)) })
+	return append(nodes, others...), nil
+}

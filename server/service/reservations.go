@@ -1,0 +1,100 @@
+package service
+
+import (
+	"context"
+	"slices"
+
+	"sluice/openapi/sluicev1"
+	"sluice/scheduler"
+	"sluice/scheduler/model"
+	"sluice/scheduler/reserve"
+	"sluice/server/auth"
+	"sluice/server/view"
+)
+
+// ListReservations lists the reservations. Under PrivateData a user sees only those that they may use.
+func (s *Service) ListReservations(ctx context.Context) (*sluicev1.ReservationList, error) {
+	caller, err := s.authorize(ctx, auth.Read)
+	if err != nil {
+		return nil, err
+	}
+	snapshot := s.control.Snapshot()
+	list := &sluicev1.ReservationList{Reservations: []sluicev1.Reservation{}}
+	for _, r := range snapshot.Reservations() {
+		if !snapshot.Config.Private.Reservations || caller.Role >= model.RoleOperator || isFor(snapshot, r, caller) {
+			list.Reservations = append(list.Reservations, view.Reservation(snapshot, r))
+		}
+	}
+	return list, nil
+}
+
+func isFor(snapshot *scheduler.Snapshot, r *scheduler.Reservation, caller *auth.Caller) bool {
+	admitted := len(r.Accounts) == 0
+	for association := range snapshot.Directory.OfUser(caller.Name) {
+		admitted = admitted || snapshot.AdmitsAccount(r, association.Account)
+	}
+	return admitted && reserve.AdmitsUser(&r.Reservation, caller.Name, caller.Groups)
+}
+
+// GetReservation gets one reservation.
+func (s *Service) GetReservation(ctx context.Context, name string) (*sluicev1.Reservation, error) {
+	list, err := s.ListReservations(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if at := slices.IndexFunc(list.Reservations, func(r sluicev1.Reservation) bool { return r.Name == name }); at >= 0 {
+		return &list.Reservations[at], nil
+	}
+	return nil, absent(model.Refuse(model.UnknownReservation, "there is no reservation %.255q", name))
+}
+
+// CreateReservation adds a reservation.
+func (s *Service) CreateReservation(ctx context.Context, request *sluicev1.ReservationRequest) (*sluicev1.Reservation, error) {
+	var created sluicev1.Reservation
+	err := s.changeReservation(ctx, request, func(core *scheduler.Core, actor model.Actor, change scheduler.ReservationChange) error {
+		name, err := core.CreateReservation(actor, request.Name, change)
+		if err == nil {
+			created = view.Reservation(&core.Snapshot, core.Reservation(name))
+		}
+		return err
+	})
+	return &created, err
+}
+
+// UpdateReservation changes a reservation.
+func (s *Service) UpdateReservation(ctx context.Context, name string, request *sluicev1.ReservationRequest) error {
+	return s.changeReservation(ctx, request, func(core *scheduler.Core, actor model.Actor, change scheduler.ReservationChange) error {
+		if request.Name != "" && request.Name != name {
+			return model.Refuse(model.InvalidRequest, "reservation %.255s cannot be renamed", name)
+		}
+		return core.UpdateReservation(actor, name, change)
+	})
+}
+
+func (s *Service) changeReservation(
+	ctx context.Context, request *sluicev1.ReservationRequest, apply func(*scheduler.Core, model.Actor, scheduler.ReservationChange) error,
+) error {
+	caller, err := s.authorize(ctx, auth.Operate)
+	if err != nil {
+		return err
+	}
+	if err := checkGuests(ctx, request); err != nil {
+		return err
+	}
+	return s.control.Do(ctx, func(core *scheduler.Core) error {
+		change, err := reservationChange(&core.Snapshot, request)
+		if err != nil {
+			return err
+		}
+		return apply(core, caller.Actor, change)
+	})
+}
+
+// DeleteReservation removes a reservation. The scheduler lets a user do so where it has the flag for that.
+func (s *Service) DeleteReservation(ctx context.Context, name string) error {
+	caller, err := s.authorize(ctx, auth.Change)
+	if err != nil {
+		return err
+	}
+	return s.control.Do(ctx, func(core *scheduler.Core) error { return core.DeleteReservation(caller.Actor, name) })
+}
