@@ -58,7 +58,8 @@ func (s *Service) ListLicenses(ctx context.Context) (*sluicev1.LicenseList, erro
 		return nil, err
 	}
 	list := &sluicev1.LicenseList{Licenses: []sluicev1.License{}}
-	for i, license := range s.control.Snapshot().Licenses() {
+	snapshot := s.control.Snapshot()
+	for i, license := range snapshot.Licenses() {
 		list.Licenses = append(list.Licenses, sluicev1.License{Name: license.Name, Total: license.Total, Used: license.Used,
 			Reserved: snapshot.ReservedLicenses(i), Free: max(license.Total-license.Used, 0)})
 	}
