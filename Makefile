@@ -41,3 +41,8 @@ check-generated:
 	@before=$$(cksum openapi/*/*.gen.go) && go generate ./... && [ "$$before" = "$$(cksum openapi/*/*.gen.go)" ] || \
 		{ echo 'The generated code was stale. It has been regenerated: commit it.' >&2; exit 1; }
 	go mod tidy -diff
+
+# Needs Debian's galera-4 and rsync, which mariadb-server brings.
+.PHONY: test-galera
+test-galera:
+	go test -tags galera -run Galera ./db
