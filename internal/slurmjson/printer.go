@@ -98,15 +98,15 @@ func (p *printer) bool(b bool) { p.text = strconv.AppendBool(p.scalar(), b) }
 func (p *printer) int(n int64) { p.text = strconv.AppendInt(p.scalar(), n, 10) }
 
 func (p *printer) string(s string) {
-	text := p.scalar()
+	p.text = p.scalar()
 	switch {
 	case needsNoEscape(s):
-		p.text = append(append(append(text, '"'), s...), '"')
+		p.text = append(append(append(p.text, '"'), s...), '"')
 	case p.yaml:
-		p.text = strconv.AppendQuote(text, s) // YAML has all of Go's escapes
+		p.text = strconv.AppendQuote(p.text, s) // YAML has all of Go's escapes
 	default:
 		quoted, _ := json.Marshal(s)
-		p.text = append(text, quoted...)
+		p.text = append(p.text, quoted...)
 	}
 }
 

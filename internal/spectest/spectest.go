@@ -90,7 +90,7 @@ func Wrap(next http.Handler, report func(error)) http.Handler {
 // that is not as described must have been refused, except on Slurm's routes, which are lenient on purpose.
 func Check(e Exchange) error {
 	if err := check(e); err != nil {
-		return fmt.Errorf("%s %s -> %d: %.2000s", e.Request.Method, e.Request.URL.RequestURI(), e.Status, err)
+		return fmt.Errorf("%s %s -> %d: %.2000s", e.Request.Method, e.Request.URL.RequestURI(), e.Status, err.Error())
 	}
 	return nil
 }

@@ -17,7 +17,9 @@ const (
 )
 
 // Invalid refuses a request that makes no sense.
-func Invalid(format string, args ...any) error { return model.Refuse(model.InvalidRequest, format, args...) }
+func Invalid(format string, args ...any) error {
+	return model.Refuse(model.InvalidRequest, format, args...)
+}
 
 // Is reports whether an error is a refusal with this code.
 func Is(err error, code model.Code) bool { return err != nil && problem.Of(err).Code == string(code) }

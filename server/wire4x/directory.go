@@ -69,7 +69,9 @@ type edit struct {
 	changes [stages][]sluicev1.DirectoryChange
 }
 
-func (e *edit) at(s stage, change sluicev1.DirectoryChange) { e.changes[s] = append(e.changes[s], change) }
+func (e *edit) at(s stage, change sluicev1.DirectoryChange) {
+	e.changes[s] = append(e.changes[s], change)
+}
 
 // change makes all the changes that read gathers, or none.
 func change(c *wire.Call, read func(*edit)) (*sluicev1.TransactionList, error) {

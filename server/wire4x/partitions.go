@@ -134,7 +134,9 @@ var (
 
 func readPartition(c *wire.Call, o slurmjson.Object) *sluicev1.Settings {
 	out := new(sluicev1.Settings)
-	put := func(key, value string) { out.Settings = append(out.Settings, sluicev1.Setting{Name: key, Value: value}) }
+	put := func(key, value string) {
+		out.Settings = append(out.Settings, sluicev1.Setting{Name: key, Value: value})
+	}
 	for _, field := range partitionTexts {
 		if text := o.String(field.wire); text != "" {
 			put(field.native, text)

@@ -101,7 +101,9 @@ func readShowFlags(c *wire.Call) {
 	}
 }
 
-func warnOfFlag(c *wire.Call, source, flag string) { c.Warn(source, "the flag %.40s is not acted on", flag) }
+func warnOfFlag(c *wire.Call, source, flag string) {
+	c.Warn(source, "the flag %.40s is not acted on", flag)
+}
 
 // spellings is the words that Slurm's API spells otherwise than its commands do.
 type spellings []spelling

@@ -95,7 +95,9 @@ func (s routes) ListJobs(w http.ResponseWriter, r *http.Request, filter sluicev1
 
 func (s routes) ListHistory(w http.ResponseWriter, r *http.Request, filter sluicev1.ListHistoryParams) {
 	filter.Fields = nil
-	find := func(c *wire.Call) (*service.Listing, error) { return c.Service.History(c, sluicev1.ListJobsParams(filter)) }
+	find := func(c *wire.Call) (*service.Listing, error) {
+		return c.Service.History(c, sluicev1.ListJobsParams(filter))
+	}
 	either(s.call(w, r), wire39.RecordsOf(find), wire4x.RecordsOf(find))
 }
 
