@@ -11,6 +11,7 @@ const sinfoSchema = "sinfo_resp"
 // slurmShapes lists the reads of /sluice/v1 that can also answer as Slurm's commands do for --json and --yaml.
 var slurmShapes = [...]struct{ path, filtersOf, replyOf string }{
 	{"cluster", "cluster", "/slurm/*/ping"},
+	{"config", "config", "/slurm/*/conf"},
 	{"diagnostics", "diagnostics", "/slurm/*/diag"},
 	{"directory", "directory", "/slurmdb/*/config"}, // each of whose lists is optional
 	{"history", "history", "/slurmdb/*/jobs"},

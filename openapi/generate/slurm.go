@@ -22,12 +22,13 @@ func forSlurm(document openapi.Document) {
 			delete(object, "allOf") // the envelope, which is written apart from the payload
 		}
 		for _, property := range properties {
-			tag(property.(openapi.Document))
+			tag(property.(openapi.Document), object["x-sparse"] == true)
 		}
 	})
 }
 
-func tag(property openapi.Document) {
+// tag prepares one property. In a sparse object each is a pointer, which is written only where it is set.
+func tag(property openapi.Document, sparse bool) {
 	tags := openapi.Document{}
 	for _, key := range []string{"name", "since", "until"} {
 		if value, given := property["x-"+key]; given {
@@ -40,7 +41,7 @@ func tag(property openapi.Document) {
 	if property["type"] == "integer" {
 		property["format"] = "int64"
 	}
-	if len(tags) == 0 {
+	if len(tags) == 0 && !sparse {
 		return
 	}
 	if target, isReference := property["$ref"]; isReference {
@@ -48,6 +49,9 @@ func tag(property openapi.Document) {
 		property["allOf"] = []any{openapi.Document{"$ref": target}}
 	}
 	property["x-oapi-codegen-extra-tags"] = tags
+	if sparse {
+		property["x-go-type-skip-optional-pointer"] = false
+	}
 }
 
 func holdsNarrowNumber(property openapi.Document) bool {

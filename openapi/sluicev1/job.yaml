@@ -18,6 +18,7 @@ components:
         group: {type: string}
         gid: {type: integer, format: int64, x-go-type: uint32}
         account: {type: string}
+        association_id: {type: integer, format: int64, description: That of the association which the job would be charged to now.}
         qos: {type: string}
         partition: {type: string, description: 'Until the job starts, all that it may use, joined by commas.'}
         reservation: {type: string}

@@ -305,6 +305,12 @@ type ClusterRecFlags = []string
 // ClusterRecList defines model for cluster_rec_list.
 type ClusterRecList = []ClusterRec
 
+// Controller A host that may lead the cluster.
+type Controller struct {
+	Address string `json:"address,omitempty,omitzero"`
+	Machine string `json:"machine,omitempty,omitzero"`
+}
+
 // ControllerPing One controller, and whether it answers.
 type ControllerPing struct {
 	Hostname string `json:"hostname,omitempty,omitzero"`
@@ -326,6 +332,9 @@ type ControllerPing struct {
 
 // ControllerPingArray defines model for controller_ping_array.
 type ControllerPingArray = []ControllerPing
+
+// ControllersArray defines model for controllers_array.
+type ControllersArray = []Controller
 
 // Coord A coordinator, or an account that one manages.
 type Coord struct {
@@ -629,6 +638,15 @@ type JobArrayResponseMsgEntry struct {
 
 // JobArrayResponseMsgPtrList defines model for job_array_response_msg_ptr_list.
 type JobArrayResponseMsgPtrList = []JobArrayResponseArray
+
+// JobDefaults A default for jobs that use GPUs.
+type JobDefaults struct {
+	Type  []string `json:"type,omitempty,omitzero"`
+	Value int64    `json:"value,omitempty,omitzero"`
+}
+
+// JobDefaultsList defines model for job_defaults_list.
+type JobDefaultsList = []JobDefaults
 
 // JobDescMsg A job to submit, or what to change in one. A field that is not acted on is named in a warning.
 type JobDescMsg struct {
@@ -1688,6 +1706,15 @@ type OpenapiClustersResp struct {
 	Clusters ClusterRecList `json:"clusters"`
 }
 
+// OpenapiConfResp defines model for openapi_conf_resp.
+type OpenapiConfResp struct {
+	// SlurmConf The keys of slurm.conf. Only those that Sluice acts on are present.
+	SlurmConf SlurmConf `json:"slurm_conf,omitempty,omitzero"`
+
+	// SlurmConfMeta What is known of the controller beside its settings.
+	SlurmConfMeta SlurmConfMeta `json:"slurm_conf_meta,omitempty,omitzero"`
+}
+
 // OpenapiDiagResp defines model for openapi_diag_resp.
 type OpenapiDiagResp struct {
 	// Statistics The controller's counters. Durations are in microseconds.
@@ -1865,6 +1892,12 @@ type OpenapiResp struct {
 type OpenapiSharesResp struct {
 	// Shares The fair-share tree.
 	Shares SharesRespMsg `json:"shares"`
+}
+
+// OpenapiSlurmdbdConfResp defines model for openapi_slurmdbd_conf_resp.
+type OpenapiSlurmdbdConfResp struct {
+	// SlurmdbdConf The keys of slurmdbd.conf. Only those that Sluice has are present.
+	SlurmdbdConf SlurmdbdConf `json:"slurmdbd_conf"`
 }
 
 // OpenapiSlurmdbdConfigResp defines model for openapi_slurmdbd_config_resp.
@@ -2095,6 +2128,13 @@ type PartitionInfoMsg = []PartitionInfo
 
 // PartitionStates defines model for partition_states.
 type PartitionStates = []string
+
+// PortRange Ports, with both ends included.
+type PortRange struct {
+	Maximum int64 `bits:"32" json:"maximum,omitempty,omitzero"`
+	Minimum int64 `bits:"32" json:"minimum,omitempty,omitzero"`
+	Set     bool  `json:"set,omitempty,omitzero"`
+}
 
 // PriorityByPartition defines model for priority_by_partition.
 type PriorityByPartition = []PartPrio
@@ -2421,6 +2461,241 @@ type SinfoResp struct {
 	Sinfo []SinfoData `json:"sinfo,omitempty,omitzero"`
 }
 
+// SlurmConf The keys of slurm.conf. Only those that Sluice acts on are present.
+type SlurmConf struct {
+	AccountingStorageBackupHost   *string            `json:"AccountingStorageBackupHost,omitempty"`
+	AccountingStorageEnforce      *[]string          `json:"AccountingStorageEnforce,omitempty"`
+	AccountingStorageExternalHost *string            `json:"AccountingStorageExternalHost,omitempty"`
+	AccountingStorageHost         *string            `json:"AccountingStorageHost,omitempty"`
+	AccountingStorageParameters   *CsvString         `json:"AccountingStorageParameters,omitempty"`
+	AccountingStoragePort         *int64             `bits:"32" json:"AccountingStoragePort,omitempty"`
+	AccountingStorageTRES         *CsvString         `json:"AccountingStorageTRES,omitempty"`
+	AccountingStorageType         *string            `json:"AccountingStorageType,omitempty"`
+	AccountingStoreFlags          *[]string          `json:"AccountingStoreFlags,omitempty"`
+	AcctGatherEnergyType          *CsvString         `json:"AcctGatherEnergyType,omitempty"`
+	AcctGatherFilesystemType      *string            `json:"AcctGatherFilesystemType,omitempty"`
+	AcctGatherInterconnectType    *string            `json:"AcctGatherInterconnectType,omitempty"`
+	AcctGatherNodeFreq            *int64             `bits:"32" json:"AcctGatherNodeFreq,omitempty"`
+	AcctGatherProfileType         *string            `json:"AcctGatherProfileType,omitempty"`
+	AuthAltParameters             *string            `json:"AuthAltParameters,omitempty"`
+	AuthAltTypes                  *CsvString         `json:"AuthAltTypes,omitempty"`
+	AuthInfo                      *string            `json:"AuthInfo,omitempty"`
+	AuthType                      *string            `json:"AuthType,omitempty"`
+	BatchStartTimeout             *int64             `bits:"32" json:"BatchStartTimeout,omitempty"`
+	BcastExclude                  *CsvString         `json:"BcastExclude,omitempty"`
+	BcastParameters               *CsvString         `json:"BcastParameters,omitempty"`
+	BurstBufferType               *string            `json:"BurstBufferType,omitempty"`
+	CertgenParameters             *CsvString         `json:"CertgenParameters,omitempty"`
+	CertgenType                   *string            `json:"CertgenType,omitempty"`
+	CertmgrParameters             *string            `json:"CertmgrParameters,omitempty"`
+	CertmgrType                   *string            `json:"CertmgrType,omitempty"`
+	CliFilterParameters           *CsvString         `json:"CliFilterParameters,omitempty"`
+	CliFilterPlugins              *CsvString         `json:"CliFilterPlugins,omitempty"`
+	ClusterName                   *string            `json:"ClusterName,omitempty"`
+	CommunicationParameters       *CsvString         `json:"CommunicationParameters,omitempty"`
+	CommunicationParametersFlags  *[]string          `json:"CommunicationParametersFlags,omitempty"`
+	CompleteWait                  *int64             `bits:"32" json:"CompleteWait,omitempty"`
+	ConfFlags                     *[]string          `json:"ConfFlags,omitempty"`
+	CPUFreqDef                    *string            `json:"CpuFreqDef,omitempty"`
+	CPUFreqGovernors              *[]string          `json:"CpuFreqGovernors,omitempty"`
+	CredType                      *string            `json:"CredType,omitempty"`
+	DataParserParameters          *string            `json:"DataParserParameters,omitempty"`
+	DebugFlags                    *[]string          `json:"DebugFlags,omitempty"`
+	DefMemPerCPU                  *Uint64NoValStruct `json:"DefMemPerCPU,omitempty"`
+	DependencyParameters          *CsvString         `json:"DependencyParameters,omitempty"`
+	EioTimeout                    *int64             `bits:"32" json:"EioTimeout,omitempty"`
+	EnforcePartLimits             *[]string          `json:"EnforcePartLimits,omitempty"`
+	Epilog                        *StringArray       `json:"Epilog,omitempty"`
+	EpilogMsgTime                 *int64             `bits:"32" json:"EpilogMsgTime,omitempty"`
+	EpilogSlurmctld               *StringArray       `json:"EpilogSlurmctld,omitempty"`
+	EpilogTimeout                 *Uint16NoValStruct `bits:"32" json:"EpilogTimeout,omitempty"`
+	FairShareDampeningFactor      *int64             `bits:"32" json:"FairShareDampeningFactor,omitempty"`
+	FederationParameters          *CsvString         `json:"FederationParameters,omitempty"`
+	FirstJobID                    *int64             `bits:"32" json:"FirstJobId,omitempty"`
+	GetNameInfoCacheTimeout       *int64             `bits:"32" json:"GetNameInfoCacheTimeout,omitempty"`
+	GPUFreqDef                    *string            `json:"GpuFreqDef,omitempty"`
+	GRESTypes                     *CsvString         `json:"GresTypes,omitempty"`
+	GroupUpdateForce              *bool              `json:"GroupUpdateForce,omitempty"`
+	GroupUpdateTime               *int64             `bits:"32" json:"GroupUpdateTime,omitempty"`
+	HashPlugin                    *string            `json:"HashPlugin,omitempty"`
+	HealthCheckInterval           *int64             `bits:"32" json:"HealthCheckInterval,omitempty"`
+	HealthCheckNodeState          *[]string          `json:"HealthCheckNodeState,omitempty"`
+	HealthCheckProgram            *string            `json:"HealthCheckProgram,omitempty"`
+	HealthCheckTimeout            *int64             `bits:"32" json:"HealthCheckTimeout,omitempty"`
+	HostUnreachRetryCount         *int64             `bits:"32" json:"HostUnreachRetryCount,omitempty"`
+	HTTPParserType                *string            `json:"HttpParserType,omitempty"`
+	InactiveLimit                 *int64             `bits:"32" json:"InactiveLimit,omitempty"`
+	InteractiveStepOptions        *string            `json:"InteractiveStepOptions,omitempty"`
+	JobAcctGatherFrequency        *CsvString         `json:"JobAcctGatherFrequency,omitempty"`
+	JobAcctGatherParams           *CsvString         `json:"JobAcctGatherParams,omitempty"`
+	JobAcctGatherType             *string            `json:"JobAcctGatherType,omitempty"`
+	JobAcctOomKill                *bool              `json:"JobAcctOomKill,omitempty"`
+	JobCompHost                   *string            `json:"JobCompHost,omitempty"`
+	JobCompLoc                    *string            `json:"JobCompLoc,omitempty"`
+	JobCompParams                 *string            `json:"JobCompParams,omitempty"`
+	JobCompPort                   *int64             `bits:"32" json:"JobCompPort,omitempty"`
+	JobCompType                   *string            `json:"JobCompType,omitempty"`
+	JobCompUser                   *string            `json:"JobCompUser,omitempty"`
+	JobDefaults                   *JobDefaultsList   `json:"JobDefaults,omitempty"`
+	JobFileAppend                 *bool              `json:"JobFileAppend,omitempty"`
+	JobRequeue                    *bool              `json:"JobRequeue,omitempty"`
+	JobSubmitPlugins              *CsvString         `json:"JobSubmitPlugins,omitempty"`
+	KeepaliveInterval             *int64             `bits:"32" json:"KeepaliveInterval,omitempty"`
+	KeepaliveProbes               *int64             `bits:"32" json:"KeepaliveProbes,omitempty"`
+	KeepaliveTime                 *int64             `bits:"32" json:"KeepaliveTime,omitempty"`
+	KillOnBadExit                 *bool              `json:"KillOnBadExit,omitempty"`
+	KillWait                      *int64             `bits:"32" json:"KillWait,omitempty"`
+	LaunchParameters              *CsvString         `json:"LaunchParameters,omitempty"`
+	LicenseParameters             *CsvString         `json:"LicenseParameters,omitempty"`
+	Licenses                      *CsvString         `json:"Licenses,omitempty"`
+	LogTimeFormat                 *string            `json:"LogTimeFormat,omitempty"`
+	MCSParameters                 *CsvString         `json:"MCSParameters,omitempty"`
+	MCSPlugin                     *string            `json:"MCSPlugin,omitempty"`
+	MailDomain                    *string            `json:"MailDomain,omitempty"`
+	MailProg                      *string            `json:"MailProg,omitempty"`
+	MaxArraySize                  *int64             `bits:"32" json:"MaxArraySize,omitempty"`
+	MaxBatchRequeue               *int64             `bits:"32" json:"MaxBatchRequeue,omitempty"`
+	MaxDBDMsgs                    *int64             `bits:"32" json:"MaxDBDMsgs,omitempty"`
+	MaxJobCount                   *int64             `bits:"32" json:"MaxJobCount,omitempty"`
+	MaxJobID                      *int64             `bits:"32" json:"MaxJobId,omitempty"`
+	MaxMemPerCPU                  *Uint64NoValStruct `json:"MaxMemPerCPU,omitempty"`
+	MaxNodeCount                  *int64             `bits:"32" json:"MaxNodeCount,omitempty"`
+	MaxStepCount                  *int64             `bits:"32" json:"MaxStepCount,omitempty"`
+	MaxTasksPerNode               *int64             `bits:"32" json:"MaxTasksPerNode,omitempty"`
+	MessageTimeout                *int64             `bits:"32" json:"MessageTimeout,omitempty"`
+	MetricsAuthUsers              *CsvString         `json:"MetricsAuthUsers,omitempty"`
+	MetricsParameters             *CsvString         `json:"MetricsParameters,omitempty"`
+	MetricsType                   *string            `json:"MetricsType,omitempty"`
+	MinJobAge                     *int64             `bits:"32" json:"MinJobAge,omitempty"`
+	MpiDefault                    *string            `json:"MpiDefault,omitempty"`
+	MpiParams                     *CsvString         `json:"MpiParams,omitempty"`
+	NamespaceType                 *string            `json:"NamespaceType,omitempty"`
+	NodeFeaturesPlugins           *CsvString         `json:"NodeFeaturesPlugins,omitempty"`
+	OverTimeLimit                 *int64             `bits:"32" json:"OverTimeLimit,omitempty"`
+	PlugStackConfig               *string            `json:"PlugStackConfig,omitempty"`
+	PluginDir                     *string            `json:"PluginDir,omitempty"`
+	PrEpParameters                *string            `json:"PrEpParameters,omitempty"`
+	PrEpPlugins                   *CsvString         `json:"PrEpPlugins,omitempty"`
+	PreemptExemptTime             *Uint32NoValStruct `bits:"32" json:"PreemptExemptTime,omitempty"`
+	PreemptMode                   *[]string          `json:"PreemptMode,omitempty"`
+	PreemptParameters             *CsvString         `json:"PreemptParameters,omitempty"`
+	PreemptType                   *string            `json:"PreemptType,omitempty"`
+	PriorityCalcPeriod            *string            `json:"PriorityCalcPeriod,omitempty"`
+	PriorityDecayHalfLife         *string            `json:"PriorityDecayHalfLife,omitempty"`
+	PriorityFavorSmall            *bool              `json:"PriorityFavorSmall,omitempty"`
+	PriorityFlags                 *[]string          `json:"PriorityFlags,omitempty"`
+	PriorityMaxAge                *string            `json:"PriorityMaxAge,omitempty"`
+	PriorityParameters            *string            `json:"PriorityParameters,omitempty"`
+	PrioritySiteFactorParameters  *string            `json:"PrioritySiteFactorParameters,omitempty"`
+	PrioritySiteFactorPlugin      *string            `json:"PrioritySiteFactorPlugin,omitempty"`
+	PriorityType                  *string            `json:"PriorityType,omitempty"`
+	PriorityUsageResetPeriod      *string            `json:"PriorityUsageResetPeriod,omitempty"`
+	PriorityWeightAge             *int64             `bits:"32" json:"PriorityWeightAge,omitempty"`
+	PriorityWeightAssoc           *int64             `bits:"32" json:"PriorityWeightAssoc,omitempty"`
+	PriorityWeightFairshare       *int64             `bits:"32" json:"PriorityWeightFairshare,omitempty"`
+	PriorityWeightJobSize         *int64             `bits:"32" json:"PriorityWeightJobSize,omitempty"`
+	PriorityWeightPartition       *int64             `bits:"32" json:"PriorityWeightPartition,omitempty"`
+	PriorityWeightQOS             *int64             `bits:"32" json:"PriorityWeightQOS,omitempty"`
+	PriorityWeightTRES            *string            `json:"PriorityWeightTRES,omitempty"`
+	PrivateData                   *[]string          `json:"PrivateData,omitempty"`
+	ProctrackType                 *string            `json:"ProctrackType,omitempty"`
+	Prolog                        *StringArray       `json:"Prolog,omitempty"`
+	PrologFlags                   *[]string          `json:"PrologFlags,omitempty"`
+	PrologSlurmctld               *StringArray       `json:"PrologSlurmctld,omitempty"`
+	PrologTimeout                 *Uint16NoValStruct `bits:"32" json:"PrologTimeout,omitempty"`
+	PropagatePrioProcess          *string            `json:"PropagatePrioProcess,omitempty"`
+	PropagateResourceLimits       *CsvString         `json:"PropagateResourceLimits,omitempty"`
+	PropagateResourceLimitsExcept *CsvString         `json:"PropagateResourceLimitsExcept,omitempty"`
+	RebootProgram                 *string            `json:"RebootProgram,omitempty"`
+	ReconfigFlags                 *[]string          `json:"ReconfigFlags,omitempty"`
+	RequeueExit                   *CsvString         `json:"RequeueExit,omitempty"`
+	RequeueExitHold               *CsvString         `json:"RequeueExitHold,omitempty"`
+	ResumeFailProgram             *string            `json:"ResumeFailProgram,omitempty"`
+	ResumeProgram                 *string            `json:"ResumeProgram,omitempty"`
+	ResumeRate                    *int64             `bits:"32" json:"ResumeRate,omitempty"`
+	ResumeTimeout                 *int64             `bits:"32" json:"ResumeTimeout,omitempty"`
+	ResvEpilog                    *string            `json:"ResvEpilog,omitempty"`
+	ResvOverRun                   *int64             `bits:"32" json:"ResvOverRun,omitempty"`
+	ResvProlog                    *string            `json:"ResvProlog,omitempty"`
+	ReturnToService               *string            `json:"ReturnToService,omitempty"`
+	SchedulerParameters           *CsvString         `json:"SchedulerParameters,omitempty"`
+	SchedulerTimeSlice            *int64             `bits:"32" json:"SchedulerTimeSlice,omitempty"`
+	SchedulerType                 *string            `json:"SchedulerType,omitempty"`
+	ScronParameters               *CsvString         `json:"ScronParameters,omitempty"`
+	SelectType                    *string            `json:"SelectType,omitempty"`
+	SelectTypeParameters          *[]string          `json:"SelectTypeParameters,omitempty"`
+	SlurmSchedLogFile             *string            `json:"SlurmSchedLogFile,omitempty"`
+	SlurmSchedLogLevel            *int64             `bits:"32" json:"SlurmSchedLogLevel,omitempty"`
+	SlurmUser                     *string            `json:"SlurmUser,omitempty"`
+	SlurmUserID                   *int64             `bits:"32" json:"SlurmUserId,omitempty"`
+	SlurmctldAddr                 *string            `json:"SlurmctldAddr,omitempty"`
+	SlurmctldDebug                *string            `json:"SlurmctldDebug,omitempty"`
+	SlurmctldHTTPAuthParams       *CsvString         `json:"SlurmctldHttpAuthParams,omitempty"`
+	SlurmctldLogFile              *string            `json:"SlurmctldLogFile,omitempty"`
+	SlurmctldParameters           *CsvString         `json:"SlurmctldParameters,omitempty"`
+	SlurmctldPidFile              *string            `json:"SlurmctldPidFile,omitempty"`
+	SlurmctldPort                 *int64             `bits:"32" json:"SlurmctldPort,omitempty"`
+	SlurmctldPortCount            *int64             `bits:"32" json:"SlurmctldPortCount,omitempty"`
+	SlurmctldPrimaryOffProg       *string            `json:"SlurmctldPrimaryOffProg,omitempty"`
+	SlurmctldPrimaryOnProg        *string            `json:"SlurmctldPrimaryOnProg,omitempty"`
+	SlurmctldSyslogDebug          *string            `json:"SlurmctldSyslogDebug,omitempty"`
+	SlurmctldTimeout              *int64             `bits:"32" json:"SlurmctldTimeout,omitempty"`
+	SlurmdDebug                   *string            `json:"SlurmdDebug,omitempty"`
+	SlurmdHTTPAuthParams          *CsvString         `json:"SlurmdHttpAuthParams,omitempty"`
+	SlurmdLogFile                 *string            `json:"SlurmdLogFile,omitempty"`
+	SlurmdParameters              *CsvString         `json:"SlurmdParameters,omitempty"`
+	SlurmdParametersFlags         *[]string          `json:"SlurmdParametersFlags,omitempty"`
+	SlurmdPidFile                 *string            `json:"SlurmdPidFile,omitempty"`
+	SlurmdPort                    *int64             `bits:"32" json:"SlurmdPort,omitempty"`
+	SlurmdSpoolDir                *string            `json:"SlurmdSpoolDir,omitempty"`
+	SlurmdSyslogDebug             *string            `json:"SlurmdSyslogDebug,omitempty"`
+	SlurmdTimeout                 *int64             `bits:"32" json:"SlurmdTimeout,omitempty"`
+	SlurmdUser                    *string            `json:"SlurmdUser,omitempty"`
+	SlurmdUserID                  *int64             `bits:"32" json:"SlurmdUserId,omitempty"`
+	SrunEpilog                    *string            `json:"SrunEpilog,omitempty"`
+	SrunPortRange                 *PortRange         `json:"SrunPortRange,omitempty"`
+	SrunProlog                    *string            `json:"SrunProlog,omitempty"`
+	StateSaveLocation             *string            `json:"StateSaveLocation,omitempty"`
+	SuspendExcNodes               *CsvString         `json:"SuspendExcNodes,omitempty"`
+	SuspendExcParts               *CsvString         `json:"SuspendExcParts,omitempty"`
+	SuspendExcStates              *CsvString         `json:"SuspendExcStates,omitempty"`
+	SuspendProgram                *string            `json:"SuspendProgram,omitempty"`
+	SuspendRate                   *int64             `bits:"32" json:"SuspendRate,omitempty"`
+	SuspendTime                   *Uint32NoValStruct `bits:"32" json:"SuspendTime,omitempty"`
+	SuspendTimeout                *int64             `bits:"32" json:"SuspendTimeout,omitempty"`
+	SwitchParameters              *CsvString         `json:"SwitchParameters,omitempty"`
+	SwitchType                    *string            `json:"SwitchType,omitempty"`
+	TCPTimeout                    *int64             `bits:"32" json:"TCPTimeout,omitempty"`
+	TLSParameters                 *CsvString         `json:"TLSParameters,omitempty"`
+	TLSType                       *string            `json:"TLSType,omitempty"`
+	TaskEpilog                    *string            `json:"TaskEpilog,omitempty"`
+	TaskPlugin                    *CsvString         `json:"TaskPlugin,omitempty"`
+	TaskPluginParam               *[]string          `json:"TaskPluginParam,omitempty"`
+	TaskProlog                    *string            `json:"TaskProlog,omitempty"`
+	TmpFS                         *string            `json:"TmpFS,omitempty"`
+	TopologyParam                 *CsvString         `json:"TopologyParam,omitempty"`
+	TopologyPlugin                *string            `json:"TopologyPlugin,omitempty"`
+	TreeWidth                     *int64             `bits:"32" json:"TreeWidth,omitempty"`
+	UnkillableStepProgram         *string            `json:"UnkillableStepProgram,omitempty"`
+	UnkillableStepTimeout         *int64             `bits:"32" json:"UnkillableStepTimeout,omitempty"`
+	URLParserType                 *string            `json:"UrlParserType,omitempty"`
+	VSizeFactor                   *int64             `bits:"32" json:"VSizeFactor,omitempty"`
+	WaitTime                      *int64             `bits:"32" json:"WaitTime,omitempty"`
+	X11Parameters                 *CsvString         `json:"X11Parameters,omitempty"`
+	Controllers                   *ControllersArray  `json:"controllers,omitempty"`
+}
+
+// SlurmConfMeta What is known of the controller beside its settings.
+type SlurmConfMeta struct {
+	BOOTTIME     int64             `json:"BOOT_TIME,omitempty,omitzero"`
+	ClusterID    Uint16NoValStruct `bits:"32" json:"ClusterId,omitempty,omitzero"`
+	HashValue    int64             `bits:"32" json:"HashValue,omitempty,omitzero"`
+	LastUpdate   int64             `json:"LastUpdate,omitempty,omitzero"`
+	NEXTJOBID    Uint32NoValStruct `bits:"32" json:"NEXT_JOB_ID,omitempty,omitzero"`
+	SLURMCONF    string            `json:"SLURM_CONF,omitempty,omitzero"`
+	SLURMVERSION string            `json:"SLURM_VERSION,omitempty,omitzero"`
+}
+
 // SlurmStepID A step, or the whole of a job.
 type SlurmStepID struct {
 	JobID            Uint32NoValStruct `bits:"32" json:"job_id,omitempty,omitzero"`
@@ -2431,6 +2706,50 @@ type SlurmStepID struct {
 
 // SlurmdbJobFlags defines model for slurmdb_job_flags.
 type SlurmdbJobFlags = []string
+
+// SlurmdbPurgeUnits How long records are kept.
+type SlurmdbPurgeUnits struct {
+	Archive bool  `json:"archive,omitempty,omitzero"`
+	Days    int64 `bits:"32" json:"days,omitempty,omitzero"`
+	Hours   int64 `bits:"32" json:"hours,omitempty,omitzero"`
+	Months  int64 `bits:"32" json:"months,omitempty,omitzero"`
+	Set     bool  `json:"set,omitempty,omitzero"`
+}
+
+// SlurmdbdConf The keys of slurmdbd.conf. Only those that Sluice has are present.
+type SlurmdbdConf struct {
+	ArchiveDir          *string            `json:"ArchiveDir,omitempty"`
+	ArchiveScript       *string            `json:"ArchiveScript,omitempty"`
+	CommitDelay         *int64             `bits:"32" json:"CommitDelay,omitempty"`
+	DbdAddr             *string            `json:"DbdAddr,omitempty"`
+	DbdBackupHost       *string            `json:"DbdBackupHost,omitempty"`
+	DbdHost             *string            `json:"DbdHost,omitempty"`
+	DbdPort             *int64             `bits:"32" json:"DbdPort,omitempty"`
+	DebugLevel          *string            `json:"DebugLevel,omitempty"`
+	DebugLevelSyslog    *string            `json:"DebugLevelSyslog,omitempty"`
+	DefaultQOS          *string            `json:"DefaultQOS,omitempty"`
+	Flags               *[]string          `json:"Flags,omitempty"`
+	LogFile             *string            `json:"LogFile,omitempty"`
+	MaxPurgeLimit       *int64             `bits:"32" json:"MaxPurgeLimit,omitempty"`
+	MaxQueryTimeRange   *string            `json:"MaxQueryTimeRange,omitempty"`
+	Parameters          *CsvString         `json:"Parameters,omitempty"`
+	PersistConnFlags    *[]string          `json:"PersistConnFlags,omitempty"`
+	PidFile             *string            `json:"PidFile,omitempty"`
+	PurgeEventAfter     *SlurmdbPurgeUnits `json:"PurgeEventAfter,omitempty"`
+	PurgeJobAfter       *SlurmdbPurgeUnits `json:"PurgeJobAfter,omitempty"`
+	PurgeJobEnvAfter    *SlurmdbPurgeUnits `json:"PurgeJobEnvAfter,omitempty"`
+	PurgeJobScriptAfter *SlurmdbPurgeUnits `json:"PurgeJobScriptAfter,omitempty"`
+	PurgeResvAfter      *SlurmdbPurgeUnits `json:"PurgeResvAfter,omitempty"`
+	PurgeStepAfter      *SlurmdbPurgeUnits `json:"PurgeStepAfter,omitempty"`
+	PurgeSuspendAfter   *SlurmdbPurgeUnits `json:"PurgeSuspendAfter,omitempty"`
+	PurgeTXNAfter       *SlurmdbPurgeUnits `json:"PurgeTXNAfter,omitempty"`
+	PurgeUsageAfter     *SlurmdbPurgeUnits `json:"PurgeUsageAfter,omitempty"`
+	StorageLoc          *string            `json:"StorageLoc,omitempty"`
+	StoragePassScript   *string            `json:"StoragePassScript,omitempty"`
+	StorageUser         *string            `json:"StorageUser,omitempty"`
+	TrackSlurmctldDown  *bool              `json:"TrackSlurmctldDown,omitempty"`
+	TrackWCKey          *bool              `json:"TrackWCKey,omitempty"`
+}
 
 // SlurmdbdPing One controller, and whether it answers.
 type SlurmdbdPing struct {

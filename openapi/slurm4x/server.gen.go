@@ -13,6 +13,9 @@ import (
 
 // ServerInterface represents all server handlers.
 type ServerInterface interface {
+	// SlurmGetConf Get the settings in force
+	// (GET /slurm/v0.0.{version}/conf)
+	SlurmGetConf(w http.ResponseWriter, r *http.Request, version Version)
 	// SlurmGetDiag Get the controller's counters
 	// (GET /slurm/v0.0.{version}/diag)
 	SlurmGetDiag(w http.ResponseWriter, r *http.Request, version Version)
@@ -127,6 +130,9 @@ type ServerInterface interface {
 	// SlurmdbPostClusters Add clusters
 	// (POST /slurmdb/v0.0.{version}/clusters)
 	SlurmdbPostClusters(w http.ResponseWriter, r *http.Request, version Version)
+	// SlurmdbGetConf Get the settings of accounting
+	// (GET /slurmdb/v0.0.{version}/conf)
+	SlurmdbGetConf(w http.ResponseWriter, r *http.Request, version Version)
 	// SlurmdbGetConfig Get all that accounting holds, but for jobs
 	// (GET /slurmdb/v0.0.{version}/config)
 	SlurmdbGetConfig(w http.ResponseWriter, r *http.Request, version Version)
@@ -200,6 +206,12 @@ type ServerInterface interface {
 
 // Unimplemented server implementation that returns http.StatusNotImplemented for each endpoint.
 type Unimplemented struct{}
+
+// SlurmGetConf Get the settings in force
+// (GET /slurm/v0.0.{version}/conf)
+func (_ Unimplemented) SlurmGetConf(w http.ResponseWriter, r *http.Request, version Version) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
 
 // SlurmGetDiag Get the controller's counters
 // (GET /slurm/v0.0.{version}/diag)
@@ -429,6 +441,12 @@ func (_ Unimplemented) SlurmdbPostClusters(w http.ResponseWriter, r *http.Reques
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
+// SlurmdbGetConf Get the settings of accounting
+// (GET /slurmdb/v0.0.{version}/conf)
+func (_ Unimplemented) SlurmdbGetConf(w http.ResponseWriter, r *http.Request, version Version) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
 // SlurmdbGetConfig Get all that accounting holds, but for jobs
 // (GET /slurmdb/v0.0.{version}/config)
 func (_ Unimplemented) SlurmdbGetConfig(w http.ResponseWriter, r *http.Request, version Version) {
@@ -575,6 +593,32 @@ type ServerInterfaceWrapper struct {
 }
 
 type MiddlewareFunc func(http.Handler) http.Handler
+
+// SlurmGetConf operation middleware
+func (siw *ServerInterfaceWrapper) SlurmGetConf(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmGetConf(w, r, version)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
 
 // SlurmGetDiag operation middleware
 func (siw *ServerInterfaceWrapper) SlurmGetDiag(w http.ResponseWriter, r *http.Request) {
@@ -1681,6 +1725,32 @@ func (siw *ServerInterfaceWrapper) SlurmdbPostClusters(w http.ResponseWriter, r 
 	handler.ServeHTTP(w, r)
 }
 
+// SlurmdbGetConf operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbGetConf(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbGetConf(w, r, version)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
 // SlurmdbGetConfig operation middleware
 func (siw *ServerInterfaceWrapper) SlurmdbGetConfig(w http.ResponseWriter, r *http.Request) {
 
@@ -2457,6 +2527,9 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 	}
 
 	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/slurm/v0.0.{version}/conf", wrapper.SlurmGetConf)
+	})
+	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/slurm/v0.0.{version}/diag", wrapper.SlurmGetDiag)
 	})
 	r.Group(func(r chi.Router) {
@@ -2569,6 +2642,9 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 	})
 	r.Group(func(r chi.Router) {
 		r.Post(options.BaseURL+"/slurmdb/v0.0.{version}/clusters", wrapper.SlurmdbPostClusters)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/slurmdb/v0.0.{version}/conf", wrapper.SlurmdbGetConf)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/slurmdb/v0.0.{version}/config", wrapper.SlurmdbGetConfig)

@@ -23,6 +23,7 @@ var identityFields = map[string]fill{
 	"group":          func(j *Jobs, o *sluicev1.Job) { o.Group = j.spec.User.Group },
 	"gid":            func(j *Jobs, o *sluicev1.Job) { o.GID = j.spec.User.GID },
 	"account":        func(j *Jobs, o *sluicev1.Job) { o.Account = j.spec.Account },
+	"association_id": func(j *Jobs, o *sluicev1.Job) { o.AssociationID = j.associationID() },
 	"qos":            func(j *Jobs, o *sluicev1.Job) { o.QOS = j.spec.QOS },
 	"partition":      func(j *Jobs, o *sluicev1.Job) { o.Partition = cmp.Or(j.run.Partition, j.spec.Partitions) },
 	"reservation":    func(j *Jobs, o *sluicev1.Job) { o.Reservation = j.spec.Reservation },

@@ -109,7 +109,7 @@ func RecordsOf(find func(*wire.Call) (*service.Listing, error)) func(*wire.Call)
 func describeRecord(out *slurm4x.Job, job *sluicev1.Job, tracked resources) {
 	out.JobID, out.Name, out.Cluster, out.User, out.Group = int64(job.ID), job.Name, job.Cluster, job.User, job.Group
 	out.Account, out.QOS, out.Partition, out.Reservation.Name, out.WCKey.WCKey = job.Account, job.QOS, job.Partition, job.Reservation, job.WCKey
-	out.Association = slurm4x.AssocShort{Account: job.Account, Cluster: job.Cluster, User: job.User}
+	out.Association = slurm4x.AssocShort{ID: job.AssociationID, Account: job.Account, Cluster: job.Cluster, User: job.User}
 	out.Comment.Job, out.Comment.Administrator, out.Comment.System, out.Extra = job.Comment, job.AdminComment, job.SystemComment, job.Extra
 	out.Array.JobID, out.Array.TaskID, out.Array.Task = int64(job.ArrayJobID), job.ArrayTaskID, job.ArrayTasks
 	out.Array.Limits.Max.Running.Tasks, out.Het.JobID, out.Het.JobOffset = int64(job.ArrayThrottle), int64(job.HetJobID), job.HetJobOffset

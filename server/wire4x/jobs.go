@@ -63,7 +63,7 @@ func JobDescriber(version slurmjson.Version, now int64) func(*slurm4x.JobInfo, *
 
 func describeIdentity(out *slurm4x.JobInfo, job *sluicev1.Job) {
 	out.JobID, out.Name, out.Cluster, out.BatchFlag = int64(job.ID), job.Name, job.Cluster, job.Batch
-	out.StepID.JobID, out.StepID.StepID = set(job.ID), "entire"
+	out.StepID.JobID, out.StepID.StepID, out.AssociationID = set(job.ID), "entire", job.AssociationID
 	out.UserName, out.UserID, out.GroupName, out.GroupID = job.User, int64(job.UID), job.Group, int64(job.GID)
 	out.Account, out.QOS, out.Partition, out.ResvName, out.WCKey = job.Account, job.QOS, job.Partition, job.Reservation, job.WCKey
 	out.Comment, out.AdminComment, out.SystemComment, out.Extra = job.Comment, job.AdminComment, job.SystemComment, job.Extra

@@ -6,6 +6,10 @@ import (
 	"sluice/server/wire"
 )
 
+func (s routes) SlurmGetConf(w http.ResponseWriter, r *http.Request, version int) {
+	wire.Serve(s.call(w, r, version).Since(45), Settings)
+}
+
 func (s routes) SlurmGetDiag(w http.ResponseWriter, r *http.Request, version int) {
 	wire.Serve(s.call(w, r, version), Diagnostics)
 }

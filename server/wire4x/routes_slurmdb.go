@@ -62,6 +62,10 @@ func (s routes) SlurmdbPostClusters(w http.ResponseWriter, r *http.Request, vers
 	wire.Serve(s.call(w, r, version), Put("clusters"))
 }
 
+func (s routes) SlurmdbGetConf(w http.ResponseWriter, r *http.Request, version int) {
+	wire.Serve(s.call(w, r, version).Since(45), databaseSettings)
+}
+
 func (s routes) SlurmdbGetConfig(w http.ResponseWriter, r *http.Request, version int) {
 	wire.Serve(s.call(w, r, version), Config)
 }

@@ -28,7 +28,8 @@ func Mount(router chi.Router, operations *service.Service) {
 	}
 	native := mirror(s)
 	for path, handler := range map[string]http.HandlerFunc{
-		"cluster": native.GetCluster, "diagnostics": native.GetDiagnostics, "directory": native.GetDirectory, "history": native.ListHistory,
+		"cluster": native.GetCluster, "config": native.GetConfig, "diagnostics": native.GetDiagnostics,
+		"directory": native.GetDirectory, "history": native.ListHistory,
 		"jobs": native.ListJobs, "licenses": native.ListLicenses, "nodes": native.ListNodes, "nodes/{name}": native.GetNode,
 		"partitions": native.ListPartitions, "partitions/{name}": native.GetPartition, "shares": native.ListShares, "sinfo": mirror(sinfo{s}).ListNodes,
 	} {
@@ -65,6 +66,10 @@ func restated[Old, New any](c *wire.Call, operation func(*wire.Call) (New, error
 
 func (s routes) GetCluster(w http.ResponseWriter, r *http.Request) {
 	restated[slurm39.Pings](s.call(w, r), wire4x.Ping)
+}
+
+func (s routes) GetConfig(w http.ResponseWriter, r *http.Request) {
+	wire.Serve(s.call(w, r).Since(45), wire4x.Settings)
 }
 
 func (s routes) GetDiagnostics(w http.ResponseWriter, r *http.Request) {

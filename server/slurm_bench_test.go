@@ -1,0 +1,44 @@
+package server_test
+
+import (
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"sluice/scheduler"
+	"sluice/scheduler/model"
+)
+
+func (r *rig) repeat(b *testing.B, method, path, body string) {
+	request := httptest.NewRequest(method, path, nil)
+	request.Header.Set("X-SLURM-USER-TOKEN", r.token)
+	b.ReportAllocs()
+	for b.Loop() {
+		request.Body = io.NopCloser(strings.NewReader(body))
+		r.server.ServeHTTP(discarding{http.Header{}}, request)
+	}
+}
+
+func BenchmarkSlurmListOf10000Jobs(b *testing.B) {
+	r := newRig(b, "")
+	r.submit("")
+	spec := *r.control.Snapshot().Job(1).Spec
+	r.do(func(core *scheduler.Core) error {
+		for range 10_000 - 1 {
+			must(core.Submit(scheduler.Submission{
+				Actor: model.Actor{User: spec.User}, Parts: []scheduler.Part{{Spec: spec}}, Script: model.NewContent(spec.User.UID, []byte("#!/bin/sh\n")),
+			}))
+		}
+		return nil
+	})
+	for _, path := range []string{"/slurm/v0.0.39/jobs", "/slurm/v0.0.44/jobs", "/slurm/v0.0.44/jobs/state", "/slurmdb/v0.0.39/jobs", "/slurmdb/v0.0.44/jobs"} {
+		b.Run(path[1:], func(b *testing.B) { r.repeat(b, http.MethodGet, path, "") })
+	}
+}
+
+func BenchmarkSlurmSubmit(b *testing.B) {
+	newRig(b, "").repeat(b, http.MethodPost, "/slurm/v0.0.44/job/submit", `{"script": "#!/bin/sh\ntrue\n", "job": {"name": "a", "hold": true,
+		"current_working_directory": "/tmp", "environment": ["PATH=/usr/bin:/bin"], "standard_output": "/dev/null", "time_limit": {"set": true, "number": 5}}}`)
+}
