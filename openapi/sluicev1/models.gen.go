@@ -465,6 +465,9 @@ type Job struct {
 	ArrayTasks    string `json:"array_tasks,omitempty,omitzero"`
 	ArrayThrottle int32  `json:"array_throttle,omitempty,omitzero"`
 
+	// AssociationID That of the association which the job would be charged to now.
+	AssociationID int64 `json:"association_id,omitempty,omitzero"`
+
 	// Attempt Counts from 0, so it is also the number of restarts.
 	Attempt    int32 `json:"attempt,omitempty,omitzero"`
 	Backfilled bool  `json:"backfilled,omitempty,omitzero"`
