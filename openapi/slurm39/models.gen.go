@@ -1738,6 +1738,53 @@ type QOSPreemptList = []string
 // QOSStringIDList defines model for qos_string_id_list.
 type QOSStringIDList = []string
 
+// ReservationCoreSpec The cores reserved on one node.
+type ReservationCoreSpec struct {
+	Core string `json:"core,omitempty,omitzero"`
+	Node string `json:"node,omitempty,omitzero"`
+}
+
+// ReservationInfo Nodes, cores or licences set aside for a time.
+type ReservationInfo struct {
+	Accounts            string                  `json:"accounts,omitempty,omitzero"`
+	BurstBuffer         string                  `json:"burst_buffer,omitempty,omitzero"`
+	CoreCount           int64                   `bits:"32" json:"core_count,omitempty,omitzero"`
+	CoreSpecializations ReservationInfoCoreSpec `json:"core_specializations,omitempty,omitzero"`
+	EndTime             int64                   `json:"end_time,omitempty,omitzero"`
+	Features            string                  `json:"features,omitempty,omitzero"`
+	Flags               []string                `json:"flags,omitempty,omitzero"`
+	Groups              string                  `json:"groups,omitempty,omitzero"`
+	Licenses            string                  `json:"licenses,omitempty,omitzero"`
+	MaxStartDelay       int64                   `bits:"32" json:"max_start_delay,omitempty,omitzero"`
+	Name                string                  `json:"name,omitempty,omitzero"`
+	NodeCount           int64                   `bits:"32" json:"node_count,omitempty,omitzero"`
+
+	// NodeList A host list.
+	NodeList       string `json:"node_list,omitempty,omitzero"`
+	Partition      string `json:"partition,omitempty,omitzero"`
+	PurgeCompleted struct {
+		// Time A whole number that may be unset or unlimited. A request may give a plain number in its place.
+		Time Uint32NoVal `json:"time,omitempty,omitzero"`
+	} `json:"purge_completed,omitempty,omitzero"`
+	StartTime int64  `json:"start_time,omitempty,omitzero"`
+	TRES      string `json:"tres,omitempty,omitzero"`
+	Users     string `json:"users,omitempty,omitzero"`
+
+	// Watts A whole number that may be unset or unlimited. A request may give a plain number in its place.
+	Watts Uint32NoVal `json:"watts,omitempty,omitzero"`
+}
+
+// ReservationInfoArray defines model for reservation_info_array.
+type ReservationInfoArray = []ReservationInfo
+
+// ReservationInfoCoreSpec defines model for reservation_info_core_spec.
+type ReservationInfoCoreSpec = []ReservationCoreSpec
+
+// ReservationsResponse defines model for reservations_response.
+type ReservationsResponse struct {
+	Reservations ReservationInfoArray `json:"reservations,omitempty,omitzero"`
+}
+
 // RollupStats The passes that sum up usage.
 type RollupStats = []RollupStatsEntry
 

@@ -52,6 +52,12 @@ type ServerInterface interface {
 	// SlurmPing Learn which controllers answer
 	// (GET /slurm/v0.0.39/ping)
 	SlurmPing(w http.ResponseWriter, r *http.Request)
+	// SlurmGetReservation Get a reservation
+	// (GET /slurm/v0.0.39/reservation/{reservation_name})
+	SlurmGetReservation(w http.ResponseWriter, r *http.Request, reservationName string)
+	// SlurmGetReservations List reservations
+	// (GET /slurm/v0.0.39/reservations)
+	SlurmGetReservations(w http.ResponseWriter, r *http.Request)
 	// SlurmdbDeleteAccount Remove an account
 	// (DELETE /slurmdb/v0.0.39/account/{account_name})
 	SlurmdbDeleteAccount(w http.ResponseWriter, r *http.Request, accountName string)
@@ -228,6 +234,18 @@ func (_ Unimplemented) SlurmGetPartitions(w http.ResponseWriter, r *http.Request
 // SlurmPing Learn which controllers answer
 // (GET /slurm/v0.0.39/ping)
 func (_ Unimplemented) SlurmPing(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmGetReservation Get a reservation
+// (GET /slurm/v0.0.39/reservation/{reservation_name})
+func (_ Unimplemented) SlurmGetReservation(w http.ResponseWriter, r *http.Request, reservationName string) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmGetReservations List reservations
+// (GET /slurm/v0.0.39/reservations)
+func (_ Unimplemented) SlurmGetReservations(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -677,6 +695,46 @@ func (siw *ServerInterfaceWrapper) SlurmPing(w http.ResponseWriter, r *http.Requ
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.SlurmPing(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmGetReservation operation middleware
+func (siw *ServerInterfaceWrapper) SlurmGetReservation(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "reservation_name" -------------
+	var reservationName string
+
+	err = runtime.BindStyledParameterWithOptions("simple", "reservation_name", chi.URLParam(r, "reservation_name"), &reservationName, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "reservation_name", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmGetReservation(w, r, reservationName)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmGetReservations operation middleware
+func (siw *ServerInterfaceWrapper) SlurmGetReservations(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmGetReservations(w, r)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -1418,6 +1476,12 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/slurm/v0.0.39/ping", wrapper.SlurmPing)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/slurm/v0.0.39/reservation/{reservation_name}", wrapper.SlurmGetReservation)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/slurm/v0.0.39/reservations", wrapper.SlurmGetReservations)
 	})
 	r.Group(func(r chi.Router) {
 		r.Delete(options.BaseURL+"/slurmdb/v0.0.39/account/{account_name}", wrapper.SlurmdbDeleteAccount)

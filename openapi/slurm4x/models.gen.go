@@ -1874,6 +1874,18 @@ type OpenapiPingArrayResp struct {
 	Pings ControllerPingArray `json:"pings"`
 }
 
+// OpenapiReservationModResp defines model for openapi_reservation_mod_resp.
+type OpenapiReservationModResp struct {
+	Reservations ReservationDescMsgList `json:"reservations"`
+}
+
+// OpenapiReservationResp defines model for openapi_reservation_resp.
+type OpenapiReservationResp struct {
+	// LastUpdate A whole number that may be unset or unlimited. A request may give a plain number in its place.
+	LastUpdate   Uint64NoValStruct  `json:"last_update"`
+	Reservations ReservationInfoMsg `json:"reservations"`
+}
+
 // OpenapiResourceLayoutResp defines model for openapi_resource_layout_resp.
 type OpenapiResourceLayoutResp struct {
 	Nodes NodeResourceLayoutList `json:"nodes"`
@@ -2291,6 +2303,96 @@ type QOSPreemptModes = []string
 
 // QOSStringIDList defines model for qos_string_id_list.
 type QOSStringIDList = []string
+
+// ReservationCoreSpec The cores reserved on one node.
+type ReservationCoreSpec struct {
+	Core string `json:"core,omitempty,omitzero"`
+	Node string `json:"node,omitempty,omitzero"`
+}
+
+// ReservationDescMsg A reservation to make, or what to change in one.
+type ReservationDescMsg struct {
+	Accounts    CsvString `json:"accounts,omitempty,omitzero"`
+	BurstBuffer string    `json:"burst_buffer,omitempty,omitzero"`
+
+	// Comment A free note.
+	Comment   string            `json:"comment,omitempty,omitzero"`
+	CoreCount Uint32NoValStruct `bits:"32" json:"core_count,omitempty,omitzero"`
+
+	// Duration In minutes.
+	Duration Uint32NoValStruct `bits:"32" json:"duration,omitempty,omitzero"`
+
+	// EndTime A whole number that may be unset or unlimited. A request may give a plain number in its place.
+	EndTime       Uint64NoValStruct `json:"end_time,omitempty,omitzero"`
+	Features      string            `json:"features,omitempty,omitzero"`
+	Flags         ReservationFlags  `json:"flags,omitempty,omitzero"`
+	Groups        CsvString         `json:"groups,omitempty,omitzero"`
+	Licenses      CsvString         `json:"licenses,omitempty,omitzero"`
+	MaxStartDelay Uint32NoValStruct `bits:"32" json:"max_start_delay,omitempty,omitzero"`
+	Name          string            `json:"name,omitempty,omitzero"`
+	NodeCount     Uint32NoValStruct `bits:"32" json:"node_count,omitempty,omitzero"`
+
+	// NodeList A host list.
+	NodeList       HostlistString `json:"node_list,omitempty,omitzero"`
+	Partition      string         `json:"partition,omitempty,omitzero"`
+	PurgeCompleted struct {
+		Time Uint32NoValStruct `bits:"32" json:"time,omitempty,omitzero"`
+	} `json:"purge_completed,omitempty,omitzero"`
+
+	// StartTime A whole number that may be unset or unlimited. A request may give a plain number in its place.
+	StartTime Uint64NoValStruct `json:"start_time,omitempty,omitzero"`
+	TRES      TRESList          `json:"tres,omitempty,omitzero"`
+	Users     CsvString         `json:"users,omitempty,omitzero"`
+}
+
+// ReservationDescMsgList defines model for reservation_desc_msg_list.
+type ReservationDescMsgList = []ReservationDescMsg
+
+// ReservationFlags defines model for reservation_flags.
+type ReservationFlags = []string
+
+// ReservationInfo Nodes, cores or licences set aside for a time.
+type ReservationInfo struct {
+	Accounts            string                  `json:"accounts,omitempty,omitzero"`
+	BurstBuffer         string                  `json:"burst_buffer,omitempty,omitzero"`
+	CoreCount           int64                   `bits:"32" json:"core_count,omitempty,omitzero"`
+	CoreSpecializations ReservationInfoCoreSpec `json:"core_specializations,omitempty,omitzero"`
+
+	// EndTime A whole number that may be unset or unlimited. A request may give a plain number in its place.
+	EndTime       Uint64NoValStruct `json:"end_time,omitempty,omitzero"`
+	Features      string            `json:"features,omitempty,omitzero"`
+	Flags         ReservationFlags  `json:"flags,omitempty,omitzero"`
+	Groups        string            `json:"groups,omitempty,omitzero"`
+	Licenses      string            `json:"licenses,omitempty,omitzero"`
+	MaxStartDelay int64             `bits:"32" json:"max_start_delay,omitempty,omitzero"`
+	Name          string            `json:"name,omitempty,omitzero"`
+	NodeCount     int64             `bits:"32" json:"node_count,omitempty,omitzero"`
+
+	// NodeList A host list.
+	NodeList       string `json:"node_list,omitempty,omitzero"`
+	Partition      string `json:"partition,omitempty,omitzero"`
+	PurgeCompleted struct {
+		Time Uint32NoValStruct `bits:"32" json:"time,omitempty,omitzero"`
+	} `json:"purge_completed,omitempty,omitzero"`
+
+	// StartTime A whole number that may be unset or unlimited. A request may give a plain number in its place.
+	StartTime Uint64NoValStruct `json:"start_time,omitempty,omitzero"`
+	TRES      string            `json:"tres,omitempty,omitzero"`
+	Users     string            `json:"users,omitempty,omitzero"`
+	// Deprecated: this property has been marked as deprecated upstream, but no `x-deprecated-reason` was set
+	Watts Uint32NoValStruct `bits:"32" json:"watts,omitempty,omitzero" until:"44"`
+}
+
+// ReservationInfoCoreSpec defines model for reservation_info_core_spec.
+type ReservationInfoCoreSpec = []ReservationCoreSpec
+
+// ReservationInfoMsg defines model for reservation_info_msg.
+type ReservationInfoMsg = []ReservationInfo
+
+// ReservationModReq The reservations to make or change.
+type ReservationModReq struct {
+	Reservations ReservationDescMsgList `json:"reservations,omitempty,omitzero"`
+}
 
 // RollupStats The passes that sum up usage.
 type RollupStats struct {

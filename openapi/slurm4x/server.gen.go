@@ -82,6 +82,21 @@ type ServerInterface interface {
 	// SlurmGetReconfigure Read the configuration again
 	// (GET /slurm/v0.0.{version}/reconfigure)
 	SlurmGetReconfigure(w http.ResponseWriter, r *http.Request, version Version)
+	// SlurmPostReservation Make or change a reservation
+	// (POST /slurm/v0.0.{version}/reservation)
+	SlurmPostReservation(w http.ResponseWriter, r *http.Request, version Version)
+	// SlurmDeleteReservation Remove a reservation
+	// (DELETE /slurm/v0.0.{version}/reservation/{reservation_name})
+	SlurmDeleteReservation(w http.ResponseWriter, r *http.Request, version Version, reservationName string)
+	// SlurmGetReservation Get a reservation
+	// (GET /slurm/v0.0.{version}/reservation/{reservation_name})
+	SlurmGetReservation(w http.ResponseWriter, r *http.Request, version Version, reservationName string)
+	// SlurmGetReservations List reservations
+	// (GET /slurm/v0.0.{version}/reservations)
+	SlurmGetReservations(w http.ResponseWriter, r *http.Request, version Version)
+	// SlurmPostReservations Make or change reservations
+	// (POST /slurm/v0.0.{version}/reservations)
+	SlurmPostReservations(w http.ResponseWriter, r *http.Request, version Version)
 	// SlurmGetResources Get where a job sits on its nodes
 	// (GET /slurm/v0.0.{version}/resources/{job_id})
 	SlurmGetResources(w http.ResponseWriter, r *http.Request, version Version, jobID string)
@@ -342,6 +357,36 @@ func (_ Unimplemented) SlurmGetPing(w http.ResponseWriter, r *http.Request, vers
 // SlurmGetReconfigure Read the configuration again
 // (GET /slurm/v0.0.{version}/reconfigure)
 func (_ Unimplemented) SlurmGetReconfigure(w http.ResponseWriter, r *http.Request, version Version) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmPostReservation Make or change a reservation
+// (POST /slurm/v0.0.{version}/reservation)
+func (_ Unimplemented) SlurmPostReservation(w http.ResponseWriter, r *http.Request, version Version) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmDeleteReservation Remove a reservation
+// (DELETE /slurm/v0.0.{version}/reservation/{reservation_name})
+func (_ Unimplemented) SlurmDeleteReservation(w http.ResponseWriter, r *http.Request, version Version, reservationName string) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmGetReservation Get a reservation
+// (GET /slurm/v0.0.{version}/reservation/{reservation_name})
+func (_ Unimplemented) SlurmGetReservation(w http.ResponseWriter, r *http.Request, version Version, reservationName string) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmGetReservations List reservations
+// (GET /slurm/v0.0.{version}/reservations)
+func (_ Unimplemented) SlurmGetReservations(w http.ResponseWriter, r *http.Request, version Version) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmPostReservations Make or change reservations
+// (POST /slurm/v0.0.{version}/reservations)
+func (_ Unimplemented) SlurmPostReservations(w http.ResponseWriter, r *http.Request, version Version) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -1255,6 +1300,154 @@ func (siw *ServerInterfaceWrapper) SlurmGetReconfigure(w http.ResponseWriter, r 
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.SlurmGetReconfigure(w, r, version)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmPostReservation operation middleware
+func (siw *ServerInterfaceWrapper) SlurmPostReservation(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmPostReservation(w, r, version)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmDeleteReservation operation middleware
+func (siw *ServerInterfaceWrapper) SlurmDeleteReservation(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	// ------------- Path parameter "reservation_name" -------------
+	var reservationName string
+
+	err = runtime.BindStyledParameterWithOptions("simple", "reservation_name", chi.URLParam(r, "reservation_name"), &reservationName, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "reservation_name", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmDeleteReservation(w, r, version, reservationName)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmGetReservation operation middleware
+func (siw *ServerInterfaceWrapper) SlurmGetReservation(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	// ------------- Path parameter "reservation_name" -------------
+	var reservationName string
+
+	err = runtime.BindStyledParameterWithOptions("simple", "reservation_name", chi.URLParam(r, "reservation_name"), &reservationName, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "reservation_name", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmGetReservation(w, r, version, reservationName)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmGetReservations operation middleware
+func (siw *ServerInterfaceWrapper) SlurmGetReservations(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmGetReservations(w, r, version)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmPostReservations operation middleware
+func (siw *ServerInterfaceWrapper) SlurmPostReservations(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmPostReservations(w, r, version)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -2594,6 +2787,21 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/slurm/v0.0.{version}/reconfigure", wrapper.SlurmGetReconfigure)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/slurm/v0.0.{version}/reservation", wrapper.SlurmPostReservation)
+	})
+	r.Group(func(r chi.Router) {
+		r.Delete(options.BaseURL+"/slurm/v0.0.{version}/reservation/{reservation_name}", wrapper.SlurmDeleteReservation)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/slurm/v0.0.{version}/reservation/{reservation_name}", wrapper.SlurmGetReservation)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/slurm/v0.0.{version}/reservations", wrapper.SlurmGetReservations)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/slurm/v0.0.{version}/reservations", wrapper.SlurmPostReservations)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/slurm/v0.0.{version}/resources/{job_id}", wrapper.SlurmGetResources)

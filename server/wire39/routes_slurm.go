@@ -59,3 +59,11 @@ func (s routes) SlurmGetPartitions(w http.ResponseWriter, r *http.Request) {
 func (s routes) SlurmPing(w http.ResponseWriter, r *http.Request) {
 	wire.Serve(s.call(w, r), Restated[slurm39.Pings](wire4x.Ping))
 }
+
+func (s routes) SlurmGetReservation(w http.ResponseWriter, r *http.Request, name string) {
+	wire.Serve(s.call(w, r).About(name), Restated[slurm39.ReservationsResponse](wire4x.Reservations))
+}
+
+func (s routes) SlurmGetReservations(w http.ResponseWriter, r *http.Request) {
+	wire.Serve(s.call(w, r), Restated[slurm39.ReservationsResponse](wire4x.Reservations))
+}

@@ -98,6 +98,26 @@ func (s routes) SlurmGetReconfigure(w http.ResponseWriter, r *http.Request, vers
 	wire.Serve(s.call(w, r, version), reconfigure)
 }
 
+func (s routes) SlurmPostReservation(w http.ResponseWriter, r *http.Request, version int) {
+	wire.Serve(s.call(w, r, version).Since(43), putReservation)
+}
+
+func (s routes) SlurmDeleteReservation(w http.ResponseWriter, r *http.Request, version int, name string) {
+	wire.Serve(s.call(w, r, version).About(name), removeReservation)
+}
+
+func (s routes) SlurmGetReservation(w http.ResponseWriter, r *http.Request, version int, name string) {
+	wire.Serve(s.call(w, r, version).About(name), Reservations)
+}
+
+func (s routes) SlurmGetReservations(w http.ResponseWriter, r *http.Request, version int) {
+	wire.Serve(s.call(w, r, version), Reservations)
+}
+
+func (s routes) SlurmPostReservations(w http.ResponseWriter, r *http.Request, version int) {
+	wire.Serve(s.call(w, r, version).Since(43), putReservations)
+}
+
 func (s routes) SlurmGetResources(w http.ResponseWriter, r *http.Request, version int, name string) {
 	wire.Serve(s.call(w, r, version).Since(44).About(name), jobLayout)
 }
