@@ -121,7 +121,7 @@ func (a *Agent) resume() error {
 func (a *Agent) Registered() <-chan struct{} { return a.registered }
 
 // Run serves until ctx ends, and leaves jobs running. Trouble with the controller is logged and outlasted.
-func (a *Agent) Run(ctx context.Context) error {
+func (a *Agent) Run(ctx context.Context) {
 	var keeper sync.WaitGroup
 	if len(a.Nodes) > 0 || a.EveryNode {
 		keeper.Go(func() { a.pool.keep(ctx) })
@@ -138,7 +138,6 @@ func (a *Agent) Run(ctx context.Context) error {
 	a.watchers.Wait()
 	a.pool.close()
 	a.spool.Close()
-	return nil
 }
 
 // change runs do on the machine, and then has any news sent.

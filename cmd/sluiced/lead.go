@@ -11,6 +11,7 @@ import (
 	"sluice/db"
 	"sluice/scheduler/model"
 	"sluice/server"
+	"sluice/server/agenthub"
 	"sluice/server/control"
 	"sluice/server/mail"
 	"sluice/server/outbox"
@@ -127,14 +128,16 @@ func (s *site) lead(ctx context.Context, stamp model.Stamp, began func(term)) er
 	if err != nil {
 		return err
 	}
+	hub := agenthub.New(controller, slog.Default())
 	handler, err := server.New(ctx, server.Options{
-		Controller: controller, Keys: s.keys, LogLevel: &logLevel, OwnerOnly: s.ownerOnly,
+		Controller: controller, Keys: s.keys, LogLevel: &logLevel, OwnerOnly: s.ownerOnly, Mount: hub.Mount,
 	})
 	if err != nil {
 		cancel()
 		_ = controller.Wait() // it says only that it was told to stop
 		return err
 	}
+	workers.Go(func() { hub.Run(ctx) })
 	box := outbox.New()
 	mail.Watch(ctx, controller, box)
 	workers.Go(func() { box.Run(ctx) })

@@ -6,9 +6,11 @@ import (
 	"log/slog"
 	"net"
 	"os"
+	"sync"
 
 	"sluice/internal/getopt"
 	"sluice/internal/slurmconf"
+	"sluice/nodeagent"
 	"sluice/nodeagent/hardware"
 )
 
@@ -73,13 +75,33 @@ func (l *localCluster) openListeners() error {
 }
 
 func (l *localCluster) run(ctx context.Context) error {
-	if _, err := linkCommands(l.state.path("bin")); err != nil {
+	sluice, err := linkCommands(l.state.path("bin"))
+	if err != nil {
 		return err
 	}
+	agent, err := nodeagent.New(nodeagent.Options{
+		EveryNode: true, Stated: true, Spool: l.state.path("spool"), Sluice: sluice,
+		Socket: l.state.socket(), Bin: l.state.path("bin"), Log: slog.Default(),
+	})
+	if err != nil {
+		return err
+	}
+	var workers sync.WaitGroup
+	defer workers.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	startAgent := sync.OnceFunc(func() { workers.Go(func() { agent.Run(ctx) }) })
 	return l.serve(ctx, func(t term) {
-		if err := l.announce(ctx, t); err != nil {
-			slog.Error("cannot write the env file", "error", err)
-		}
+		startAgent()
+		workers.Go(func() {
+			select {
+			case <-ctx.Done():
+			case <-agent.Registered():
+				if err := l.announce(ctx, t); err != nil {
+					slog.Error("cannot write the env file", "error", err)
+				}
+			}
+		})
 	})
 }
 
