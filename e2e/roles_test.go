@@ -36,7 +36,7 @@ var leastRanks = map[string]rank{
 	"POST jobs/cancel": anyUser, "POST jobs/signal": anyUser, "POST jobs/update": anyUser, "POST jobs/hold": anyUser,
 	"POST jobs/release": anyUser, "POST jobs/requeue": anyUser, "POST jobs/suspend": anyUser, "POST jobs/resume": anyUser,
 	"GET jobs/{id}/script": operator, "GET jobs/{id}/environment": operator, "PATCH jobs/{id}": operator, "DELETE jobs/{id}": operator,
-	"GET agents": operator, "POST directory": operator,
+	"GET agents": operator, "GET transactions": operator, "PATCH directory": operator,
 	"POST join-tokens": superuser, "POST certificates": agentsOnly,
 }
 
@@ -47,7 +47,7 @@ var nativeBodies = map[string]string{
 	"POST jobs/update":   `{"jobs":{"ids":["JOB"]},"update":{"comment":"changed"}}`,
 	"PATCH jobs/{id}":    `{"comment":"changed"}`,
 	"PATCH nodes/{name}": `{"comment":"changed"}`,
-	"POST directory":     `{"changes":[{"action":"add","account":{"name":"added"}}]}`,
+	"PATCH directory":    `{"changes":[{"action":"add","account":{"name":"added"}}]}`,
 }
 
 // slurmBody asks every route of Slurm's to change something. They pass over the keys that they do not know.

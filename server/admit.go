@@ -36,12 +36,16 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	identity, err := s.authenticator.Identify(r)
+	forAgents := strings.HasPrefix(r.URL.Path, "/agent/")
+	if err == nil && forAgents {
+		_, err = auth.AgentOf(auth.With(ctx, identity))
+	}
 	if err != nil {
 		slog.Debug("a request was not authenticated", "from", r.RemoteAddr, "path", r.URL.Path, "error", err)
 		refuse(answer, r, err)
 		return
 	}
-	if !isAgentCall(identity, r) {
+	if !forAgents { // local agents do not count against the user that they run as
 		answer.caller = identity.Caller
 	}
 	size, err := boundBody(w, r)
@@ -55,11 +59,6 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	s.router.ServeHTTP(answer, r.WithContext(auth.With(ctx, identity)))
-}
-
-// isAgentCall tells the calls of local agents from those of the user that they run as.
-func isAgentCall(identity *auth.Identity, r *http.Request) bool {
-	return identity.Agent != nil && strings.HasPrefix(r.URL.Path, "/agent/")
 }
 
 // trimSlash serves a path with a trailing slash as it is served without: generated Slurm clients add one.

@@ -139,6 +139,15 @@ func TestBulkCallsTouchOnlyWhatTheCallerMay(t *testing.T) {
 	r.expectLabels("jobs?states=PENDING", "2 3")
 }
 
+func TestABulkCallReachesMoreJobsThanOneSlice(t *testing.T) {
+	r := newRig(t, "")
+	ids := []string{r.submit(`,"array":"1-5000"`), r.submit(`,"array":"1-5000"`), r.submit("")}
+	r.expect("POST jobs/cancel", `{"jobs":{"ids":["`+strings.Join(ids, `","`)+`"]}}`, 200, `[{"id":1,"job":"1"},{"id":2,"job":"2"},{"id":3,"job":"3"}]`)
+	r.expectLabels("jobs?states=PENDING", "")
+	r.expect("GET jobs?ids=1_[0-4000001]", "", 413, "4000001")
+	r.expect("GET jobs?names="+strings.Repeat("x,", 1000)+"x", "", 413, "1001")
+}
+
 func TestScriptsAndCommandLinesAreTheOwners(t *testing.T) {
 	r := newRig(t, "")
 	a, b := r.as(alice), r.as(bob)

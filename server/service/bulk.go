@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
 
 	"sluice/openapi/sluicev1"
 	"sluice/scheduler"
@@ -14,7 +13,7 @@ import (
 	"sluice/server/view"
 )
 
-// bulkSlice is how many jobs one command of a bulk call acts on, so that others get the writer in between.
+// bulkSlice is about how many records one command of a bulk call acts on, so that others get the writer in between.
 const bulkSlice = 4096
 
 // An action is a command on the jobs of one id.
@@ -56,24 +55,30 @@ func (s *Service) forEach(ctx context.Context, jobs *sluicev1.JobFilter, act act
 	if !b.byID {
 		f.targets = b.search(s.control.Snapshot())
 	}
-	for slice := range slices.Chunk(f.targets, bulkSlice) {
+	for rest, begun := f.targets, false; len(rest) > 0; begun = true {
 		err := s.control.Do(ctx, func(core *scheduler.Core) error {
-			for _, wanted := range slice {
-				if b.apply(core, wanted); b.missing != nil {
-					break
-				}
-			}
+			rest = b.applySome(core, rest)
 			return nil
 		})
-		if err == nil && b.missing != nil {
-			return nil, b.missing
-		} else if err != nil && len(f.targets) > bulkSlice {
+		switch {
+		case err != nil && begun:
 			return nil, model.Refuse(problem.Undecided, "only some of the jobs were reached: %s", problem.Of(err).Detail)
-		} else if err != nil {
+		case err != nil:
 			return nil, err
+		case b.missing != nil:
+			return nil, b.missing
 		}
 	}
 	return &sluicev1.JobResults{Results: b.results}, nil
+}
+
+// applySome does one slice of the work, and returns the targets that are left.
+func (b *bulk) applySome(core *scheduler.Core, targets []target) []target {
+	for work := int64(0); work < bulkSlice && len(targets) > 0 && b.missing == nil; targets = targets[1:] {
+		b.apply(core, targets[0])
+		work += recordsBehind(&core.Snapshot, targets[0].JobSelector)
+	}
+	return targets
 }
 
 // search runs off the writer. It goes newest first, so that a job is cancelled before the end of one that it
@@ -133,4 +138,14 @@ func only(results *sluicev1.JobResults, err error) error {
 		return results.Results[0].Error
 	}
 	return err
+}
+
+// recordsBehind is at least 1, and otherwise about how many records a selector names.
+func recordsBehind(snapshot *scheduler.Snapshot, selector model.JobSelector) int64 {
+	tally, _ := snapshot.Array(selector.ID)
+	count := tally.Pending + tally.Running + tally.Finished
+	if !selector.Tasks.IsEmpty() {
+		count = min(count, selector.Tasks.Len())
+	}
+	return max(count, 1)
 }

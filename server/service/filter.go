@@ -24,6 +24,8 @@ const maxFilterValues = 1000
 type filter struct {
 	targets []target
 	query   model.HistoryQuery
+	// tasks has, for each array that is named only by some of its tasks, those tasks.
+	tasks map[model.JobID]indexset.Set
 	// states are by Slurm's names, some of which no job here ever has.
 	states   []string
 	licenses []string
@@ -45,9 +47,7 @@ func newFilter(ctx context.Context, params *sluicev1.ListJobsParams) (*filter, e
 	if f.targets, err = parseTargets(params.IDs); err != nil {
 		return nil, err
 	}
-	for _, wanted := range f.targets {
-		f.query.Jobs = append(f.query.Jobs, wanted.JobSelector)
-	}
+	f.mergeTargets()
 	if f.query.Nodes, err = hostlist.Expand(params.Nodes); err != nil {
 		return nil, model.Refuse(model.InvalidRequest, "nodes: %v", err)
 	}
@@ -163,22 +163,36 @@ func (f *filter) hasLicense(job *model.Job) bool {
 	return false
 }
 
-// tasksAsked returns, for each array that is named only by some of its tasks, those tasks.
-func (f *filter) tasksAsked() map[model.JobID]indexset.Set {
-	spans := map[model.JobID][]indexset.Span{}
-	for _, wanted := range f.targets {
-		spans[wanted.ID] = append(spans[wanted.ID], wanted.Tasks.Spans()...)
+// mergeTargets gives the query one selector for each job or array, however many ids name parts of it.
+// Otherwise each of its tasks would be compared with each of those ids.
+func (f *filter) mergeTargets() {
+	type part struct {
+		id     model.JobID
+		offset int32
 	}
+	whole, parts, spans := map[model.JobID]bool{}, map[part]bool{}, map[model.JobID][]indexset.Span{}
 	for _, wanted := range f.targets {
-		if wanted.Tasks.IsEmpty() {
-			delete(spans, wanted.ID)
+		switch {
+		case wanted.Offset != nil:
+			parts[part{wanted.ID, *wanted.Offset}] = true
+		case wanted.Tasks.IsEmpty():
+			whole[wanted.ID] = true
+		default:
+			spans[wanted.ID] = append(spans[wanted.ID], wanted.Tasks.Spans()...)
 		}
 	}
-	asked := make(map[model.JobID]indexset.Set, len(spans))
-	for id, some := range spans {
-		asked[id] = indexset.FromSpans(some)
+	for id := range whole {
+		f.query.Jobs = append(f.query.Jobs, model.JobSelector{ID: id})
+		delete(spans, id)
 	}
-	return asked
+	for p := range parts {
+		f.query.Jobs = append(f.query.Jobs, model.JobSelector{ID: p.id, Offset: &p.offset})
+	}
+	f.tasks = make(map[model.JobID]indexset.Set, len(spans))
+	for id, some := range spans {
+		f.tasks[id] = indexset.FromSpans(some)
+		f.query.Jobs = append(f.query.Jobs, model.JobSelector{ID: id, Tasks: f.tasks[id]})
+	}
 }
 
 // sees is the one rule for whether a job exists, as far as a caller can tell.

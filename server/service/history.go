@@ -34,7 +34,7 @@ func (s *Service) History(ctx context.Context, params sluicev1.ListJobsParams) (
 	if query.WithSteps = listing.fields.NeedSteps(); listing.from != nil {
 		query.FirstID = listing.from.id
 	}
-	live, _ := listing.candidates(snapshot, f)
+	live := listing.candidates(snapshot, f)
 	listing.attempts = func(yield func(model.Attempt, error) bool) {
 		if !possible {
 			return

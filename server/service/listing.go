@@ -33,7 +33,7 @@ type Listing struct {
 }
 
 func newListing(caller *auth.Caller, snapshot *scheduler.Snapshot, params *sluicev1.ListJobsParams, f *filter, withSteps bool) (*Listing, error) {
-	l := &Listing{Now: int64(now()), Changed: int64(snapshot.Changed), caller: caller, params: params, tasks: f.tasksAsked()}
+	l := &Listing{Now: int64(now()), Changed: int64(snapshot.Changed), caller: caller, params: params, tasks: f.tasks}
 	if params.Limit < 0 {
 		return nil, model.Refuse(model.InvalidRequest, "the limit is %d, which is below zero", params.Limit)
 	}

@@ -27,9 +27,12 @@ func (s *Service) Jobs(ctx context.Context, params sluicev1.ListJobsParams) (*Li
 	if err != nil {
 		return nil, err
 	}
-	var jobs iter.Seq[*model.Job]
-	jobs, listing.Unknown = listing.candidates(snapshot, f)
-	matches := f.inQueue()
+	jobs, matches := listing.candidates(snapshot, f), f.inQueue()
+	for _, wanted := range f.targets {
+		if job := wanted.recordIn(snapshot); job == nil || !sees(caller, snapshot, job) {
+			listing.Unknown = append(listing.Unknown, wanted.text)
+		}
+	}
 	listing.attempts = func(yield func(model.Attempt, error) bool) {
 		for job := range jobs {
 			if sees(caller, snapshot, job) && matches(job) && !yield(s.attemptOf(ctx, job, listing.fields.NeedSteps())) {
@@ -41,42 +44,27 @@ func (s *Service) Jobs(ctx context.Context, params sluicev1.ListJobsParams) (*Li
 }
 
 // candidates yields, in the listing's order, the fewest jobs of a snapshot that hold all that could match.
-func (l *Listing) candidates(snapshot *scheduler.Snapshot, f *filter) (jobs iter.Seq[*model.Job], unknown []string) {
+func (l *Listing) candidates(snapshot *scheduler.Snapshot, f *filter) iter.Seq[*model.Job] {
 	switch {
 	case len(f.targets) > 0:
 	case l.params.NewestFirst && l.from != nil:
-		return snapshot.JobsDown(l.from.id + 1), nil
+		return snapshot.JobsDown(l.from.id + 1)
 	case l.params.NewestFirst:
-		return snapshot.JobsDown(math.MaxUint32), nil
+		return snapshot.JobsDown(math.MaxUint32)
 	case l.from != nil:
-		return snapshot.Jobs(l.from.id - 1), nil
+		return snapshot.Jobs(l.from.id - 1)
 	default:
-		return snapshot.Jobs(0), nil
+		return snapshot.Jobs(0)
 	}
 	var found []*model.Job
-	tried := map[string]bool{}
-	for _, wanted := range f.targets {
-		if tried[wanted.text] {
-			continue
-		}
-		tried[wanted.text] = true
-		named := findSeen(l.caller, snapshot, wanted.JobSelector)
-		if found = append(found, named...); len(named) == 0 {
-			unknown = append(unknown, wanted.text)
-		}
-		if len(found) > 2*snapshot.Len() { // ids that overlap must not cost memory
-			found = distinct(found)
-		}
+	for _, selector := range f.query.Jobs {
+		found = append(found, snapshot.Find(selector)...)
 	}
-	if found = distinct(found); l.params.NewestFirst {
+	slices.SortFunc(found, model.CompareAttempts)
+	if l.params.NewestFirst {
 		slices.Reverse(found)
 	}
-	return slices.Values(found), unknown
-}
-
-func distinct(jobs []*model.Job) []*model.Job {
-	slices.SortFunc(jobs, model.CompareAttempts)
-	return slices.Compact(jobs)
+	return slices.Values(slices.Compact(found))
 }
 
 // attemptOf adds to a job of the snapshot its finished steps, where they are wanted and it has some.

@@ -8,8 +8,11 @@ import (
 	"sluice/scheduler/model"
 )
 
-// maxIDs is the most job ids in one request.
-const maxIDs = 100_000
+// The most job ids in one request, and the most array tasks in their brackets.
+const (
+	maxIDs        = 100_000
+	maxTasksNamed = indexset.MaxStepped
+)
 
 // A target is a job id as the caller wrote it, parsed.
 type target struct {
@@ -23,14 +26,14 @@ func parseTargets(texts []string) ([]target, error) {
 		return nil, model.Refuse(model.TooLarge, "%d job ids are given, and the limit is %d", len(texts), maxIDs)
 	}
 	var targets []target
-	var spans int
+	var named int64
 	for _, text := range rejoinBrackets(texts) {
 		parsed, err := parseTarget(text)
 		if err != nil {
 			return nil, err
 		}
-		if spans += len(parsed.Tasks.Spans()); spans > indexset.MaxStepped {
-			return nil, model.Refuse(model.TooLarge, "the job ids list more than %d array tasks", indexset.MaxStepped)
+		if named += parsed.Tasks.Len(); named > maxTasksNamed {
+			return nil, model.Refuse(model.TooLarge, "the job ids name more than %d array tasks", maxTasksNamed)
 		}
 		targets = append(targets, parsed)
 	}
