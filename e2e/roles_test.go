@@ -37,7 +37,9 @@ var leastRanks = map[string]rank{
 	"POST jobs/release": anyUser, "POST jobs/requeue": anyUser, "POST jobs/suspend": anyUser, "POST jobs/resume": anyUser,
 	"GET jobs/{id}/script": operator, "GET jobs/{id}/environment": operator, "PATCH jobs/{id}": operator, "DELETE jobs/{id}": operator,
 	"GET agents": operator, "GET transactions": operator, "PATCH directory": operator,
-	"POST join-tokens": superuser, "POST certificates": agentsOnly,
+	"POST reservations": operator, "PATCH reservations/{name}": operator,
+	"DELETE reservations/{name}": anyUser, // of one that has the flag USER_DELETE
+	"POST join-tokens":           superuser, "POST certificates": agentsOnly,
 }
 
 // nativeBodies are valid requests, where {} is not. JOB stands for the job's id.
