@@ -58,6 +58,7 @@ func TestChangingJobsFromTheShell(t *testing.T) {
 	expectLike(t, &c.Client, `squeue -h --start -o '%j %S' | sed -n 1p`, "later <T>")
 	c.Expect(`scontrol update job 1 NumNodes=2 minmemorynode=1G timelimit=20 Partition=batch Comment='a b'; scontrol update JobId=1 TimeLimit+=5
 		squeue -h -j 1 -o '%D %m %l %P %k'`, "2 1G 25:00 batch a b")
+	c.Expect(`scontrol update JobId=1 Switches=2@1:30; squeue -h -j 1 -O ReqSwitch:@,Wait4Switch:`, "2@1:30")
 	c.Expect(`scontrol uhold JobName=later; scontrol update JobName=later Nice=5; squeue -h -j 2 -o '%r %y'`, "JobHeldUser 5")
 	expectLike(t, &c.Client, `sluice why 2 | sed -n 1p`, "Job 2 is PENDING (JobHeldUser).")
 
@@ -88,6 +89,8 @@ func TestNodesAndPartitionsFromTheShell(t *testing.T) {
 	}
 	c.Expect(`sinfo -h -R -o '%E %N'`, "fan g1\nnew disks n[1-2]")
 	c.Expect(`scontrol update PartitionName=batch MaxTime=10 State=INACTIVE; sinfo -h -p batch -o '%a %l'`, "inact 10:00")
+	expectLike(t, &c.Client, `scontrol create reservation ReservationName=course StartTime=now+1day Duration=90 Users="$(id -un)" Nodes=n2 Flags=MAINT >/dev/null; sinfo -hT`,
+		"course     INACTIVE  <T>  <T>     01:30:00  n2")
 	c.Expect(`scontrol show aliases big`, "g1")
 	c.Expect(`printf '\xef\xbb\xbfn2\r\nn1\r\n' >hosts; scontrol show hostlistsorted "$PWD/hosts"`, "n[1-2]")
 	c.Expect(`scontrol setdebug debug; scontrol setdebugflags +Backfill; scontrol setdebugflags -Backfill; scontrol reconfigure`, "")

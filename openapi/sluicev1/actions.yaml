@@ -212,6 +212,8 @@ components:
         required_nodes: {type: string, x-go-type-skip-optional-pointer: false}
         excluded_nodes: {type: string, x-go-type-skip-optional-pointer: false}
         contiguous: {type: boolean, x-go-type-skip-optional-pointer: false}
+        switches: {type: integer, format: int32, x-go-type-skip-optional-pointer: false}
+        switch_wait: {allOf: [{$ref: '#/components/schemas/Optional'}], description: In seconds.}
         oversubscribe: {type: boolean, x-go-type-skip-optional-pointer: false}
         work_dir: {type: string, x-go-type-skip-optional-pointer: false}
         stdin: {type: string, x-go-type-skip-optional-pointer: false}

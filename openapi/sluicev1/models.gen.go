@@ -1064,8 +1064,12 @@ type JobUpdate struct {
 	Stderr        *string  `json:"stderr,omitempty"`
 	Stdin         *string  `json:"stdin,omitempty"`
 	Stdout        *string  `json:"stdout,omitempty"`
-	Tasks         *int32   `json:"tasks,omitempty"`
-	TasksPerNode  *int32   `json:"tasks_per_node,omitempty"`
+
+	// SwitchWait In seconds.
+	SwitchWait   Optional `json:"switch_wait,omitempty,omitzero"`
+	Switches     *int32   `json:"switches,omitempty"`
+	Tasks        *int32   `json:"tasks,omitempty"`
+	TasksPerNode *int32   `json:"tasks_per_node,omitempty"`
 
 	// TimeLimit A number, or "unlimited". Absent where it is not set.
 	TimeLimit Limit `json:"time_limit,omitempty,omitzero"`

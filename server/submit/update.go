@@ -58,6 +58,7 @@ func requestOf(u *sluicev1.JobUpdate) *sluicev1.JobRequest {
 		MemoryPerNode: u.MemoryPerNode, MemoryPerCPU: u.MemoryPerCPU, TmpDisk: valueOf(u.TmpDisk), GRES: valueOf(u.GRES),
 		Constraint: valueOf(u.Constraint), Prefer: valueOf(u.Prefer), Contiguous: u.Contiguous,
 		RequiredNodes: valueOf(u.RequiredNodes), ExcludedNodes: valueOf(u.ExcludedNodes),
+		Switches: valueOf(u.Switches), SwitchWait: u.SwitchWait,
 	}
 }
 
@@ -108,6 +109,8 @@ func editShape(shape, checked *model.Shape, u *sluicev1.JobUpdate) {
 	take(&shape.Contiguous, checked.Contiguous, u.Contiguous)
 	take(&shape.RequiredNodes, checked.RequiredNodes, u.RequiredNodes)
 	take(&shape.ExcludedNodes, checked.ExcludedNodes, u.ExcludedNodes)
+	take(&shape.Switches, checked.Switches, u.Switches)
+	shape.SwitchWait = checked.SwitchWait.Or(shape.SwitchWait)
 	if !u.MemoryPerNode.IsZero() || !u.MemoryPerCPU.IsZero() {
 		shape.MemoryPerNode, shape.MemoryPerCPU, shape.MemoryPerGPU = checked.MemoryPerNode, checked.MemoryPerCPU, limit.Limit{}
 	}

@@ -31,6 +31,9 @@ func (o *options) conditionOptions() []getopt.Option {
 		o.listCondition('F', "flags", "Only jobs started by SchedMain or by SchedBackfill.", "nodes backfilled", func(job *sluicev1.Job, wanted []string) bool {
 			return hasFold(wanted, startedBy(job))
 		}),
+		o.listCondition('x', "associations", "Only jobs of the associations with these ids.", "association_id", func(job *sluicev1.Job, wanted []string) bool {
+			return slices.Contains(wanted, strconv.FormatInt(job.AssociationID, 10))
+		}),
 		o.rangeCondition('i', "nnodes", "nodes", "node_count", func(job *sluicev1.Job) int32 { return job.NodeCount }),
 		o.rangeCondition('I', "ncpus", "CPUs", "cpus", func(job *sluicev1.Job) int32 { return job.CPUs }),
 		{Short: 'k', Long: "timelimit-min", Value: "TIME", Help: "Only jobs with this time limit, or from this to --timelimit-max.", Set: getopt.Text(&o.leastTime)},

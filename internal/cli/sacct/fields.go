@@ -87,6 +87,7 @@ func identityFields() []table.Field[row] {
 		column("JobIDRaw", -12, "id", func(r row) string { return r.withStep(table.Decimal(r.job.ID)) }),
 		column("DBIndex", 10, "key", func(r row) string { return table.Decimal(r.job.Key) }),
 		column("Account", 10, "account", func(r row) string { return r.job.Account }),
+		column("AssocID", 7, "association_id", func(r row) string { return table.Decimal(r.job.AssociationID) }),
 		column("Cluster", 10, "cluster", func(r row) string { return r.job.Cluster }),
 		split("JobName", 10, "name", func(j job) string { return j.Name }, func(s step) string { return s.Name }).Also("Name"),
 		jobOnly("User", 9, "user", func(j job) string { return j.User }),
@@ -203,7 +204,7 @@ func (o *options) scriptFields() []table.Field[row] {
 // lackingFields are Slurm's fields for what Sluice does not record. They are blank.
 func lackingFields() (fields []table.Field[row]) {
 	for width, names := range map[int]string{
-		6: "QOSRAW", 7: "AssocID", 8: "MaxPages ReservationId", 9: "Layout", 12: "MaxPagesNode McsLabel",
+		6: "QOSRAW", 8: "MaxPages ReservationId", 9: "Layout", 12: "MaxPagesNode McsLabel",
 		10: "AveCPUFreq AvePages AveVMSize MaxVMSize ReqCPUFreq WCKeyID", 13: "ReqCPUFreqGov ReqCPUFreqMax ReqCPUFreqMin",
 		14: "MaxPagesTask MaxVMSizeNode MaxVMSizeTask", 16: "BlockID", 19: "Container",
 	} {

@@ -71,6 +71,9 @@ func (c *command) parse() error {
 	if err != nil {
 		return err
 	}
+	if c.batch && !c.full && c.signal == "" {
+		c.signal = "KILL"
+	}
 	selection, err := jobs.Select(getopt.Split(strings.Join(operands, ",")))
 	for _, selector := range selection {
 		c.filter.IDs = append(c.filter.IDs, strings.TrimSuffix(selector.Job+"."+selector.Step, "."))
@@ -123,7 +126,7 @@ func (c *command) actionOptions() []getopt.Option {
 			c.signal = table.Decimal(number)
 			return err
 		}},
-		{Short: 'b', Long: "batch", Env: "SCANCEL_BATCH", Help: "Signal only the script's own process.", Set: getopt.Flag(&c.batch)},
+		{Short: 'b', Long: "batch", Env: "SCANCEL_BATCH", Help: "Signal only the script's own process, with KILL by default.", Set: getopt.Flag(&c.batch)},
 		{Short: 'f', Long: "full", Env: "SCANCEL_FULL", Help: "Signal the script, its children and the steps.", Set: getopt.Flag(&c.full)},
 		{Short: 'i', Long: "interactive", Env: "SCANCEL_INTERACTIVE", Help: "Ask about each job first.", Set: getopt.Flag(&c.interactive)},
 		{Short: 'Q', Long: "quiet", Help: "Say nothing of jobs that are unknown or over.", Set: getopt.Flag(&c.quiet)},

@@ -51,16 +51,21 @@ func jobKeys(u *sluicev1.JobUpdate) []key {
 		text("MailUser", &u.MailUser), text("MailType", &u.MailType),
 		number("Nice", &u.Nice), number("ArrayTaskThrottle", &u.ArrayThrottle), number("NumTasks ReqProcs", &u.Tasks),
 		number("TasksPerNode", &u.TasksPerNode), number("CPUsPerTask", &u.CPUsPerTask), number("MinCPUsNode", &u.MinCPUsPerNode),
-		{"Priority", func(value string) error {
-			priority, err := asNumber[uint32](value)
-			u.Priority = limit.Of(int64(priority))
-			return err
-		}},
+		{"Priority", getopt.Parsed(&u.Priority, asCount)},
 		{"NumNodes ReqNodes", func(value string) error {
 			least, most, err := jobopts.ParseNodeRange(value)
 			u.MinNodes, u.MaxNodes = &least, &most
 			return err
 		}},
+		{"Switches", func(value string) error {
+			count, wait, waits := strings.Cut(value, "@")
+			err := given(&u.Switches, asNumber[int32])(count)
+			if err == nil && waits {
+				u.SwitchWait, err = asSwitchWait(wait)
+			}
+			return err
+		}},
+		{"wait-for-switch", getopt.Parsed(&u.SwitchWait, asCount)},
 		{"MinMemoryNode", getopt.Parsed(&u.MemoryPerNode, asMegabytes)},
 		{"MinMemoryCPU", getopt.Parsed(&u.MemoryPerCPU, asMegabytes)},
 		{"MinTmpDiskNode", given(&u.TmpDisk, units.ParseMegabytes)},
@@ -89,6 +94,16 @@ func setTimeLimit(u *sluicev1.JobUpdate, value string) (err error) {
 func asMinutes(text string) (limit.Limit, error) {
 	seconds, err := units.ParseTimeLimit(text)
 	return seconds.Per(60), err
+}
+
+func asSwitchWait(text string) (limit.Limit, error) {
+	seconds, err := units.ParseDuration(text)
+	return limit.Of(seconds.NumberOr(units.MaxDuration)), err
+}
+
+func asCount(text string) (limit.Limit, error) {
+	count, err := asNumber[uint32](text)
+	return limit.Of(int64(count)), err
 }
 
 func asMegabytes(text string) (limit.Limit, error) {

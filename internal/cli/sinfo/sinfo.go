@@ -23,7 +23,7 @@ type command struct {
 	states stateFilter
 	sort   string
 
-	byNode, summarize, reasons, exact, dead, responding, future bool
+	byNode, summarize, reservations, reasons, exact, dead, responding, future bool
 }
 
 // Main runs sinfo.
@@ -68,6 +68,7 @@ func (c *command) options() []getopt.Option {
 		{Short: 'N', Long: "Node", Help: "Give each node a row for each of its partitions.", Set: getopt.Flag(&c.byNode)},
 		{Short: 's', Long: "summarize", Help: "Give each partition one row.", Set: getopt.Flag(&c.summarize)},
 		{Short: 'R', Long: "list-reasons", Help: "Show why nodes are down, drained or failing.", Set: getopt.Flag(&c.reasons)},
+		{Short: 'T', Long: "reservation", Help: "Show the reservations instead.", Set: getopt.Flag(&c.reservations)},
 		{Short: 'e', Long: "exact", Help: `Keep nodes of different sizes apart, instead of showing the least with a "+".`, Set: getopt.Flag(&c.exact)},
 		{Short: 'S', Long: "sort", Value: "LIST", Env: "SINFO_SORT", Set: getopt.Text(&c.sort),
 			Help: `Sort by these format letters or names; "-" reverses one, and "#P" is the configuration's order. The default is #P,-t.`},
@@ -100,6 +101,9 @@ func (c *command) defaults() (format, order string) {
 }
 
 func (c *command) write(ctx context.Context, layout *table.Layout[*group], order table.Order[*group]) error {
+	if c.reservations {
+		return c.writeReservations(ctx)
+	}
 	if c.report.Structured.Chosen() {
 		return c.report.Structured.Print(c.call, func(as sluicev1.RequestEditorFn) (*http.Response, error) {
 			return c.client.ListNodes(ctx, &c.filter, as, func(_ context.Context, request *http.Request) error {

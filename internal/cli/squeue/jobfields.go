@@ -44,6 +44,7 @@ func identityFields() []table.Field[job] {
 		table.Text('g', "GroupName", "GROUP", "group", func(j job) string { return j.Group }),
 		table.Number('G', "GroupID", "GROUP", "gid", func(j job) uint32 { return j.GID }),
 		table.Text('a', "Account", "ACCOUNT", "account", func(j job) string { return j.Account }).Or(null),
+		table.Number(0, "AssocID", "ASSOC_ID", "association_id", func(j job) int64 { return j.AssociationID }),
 		table.Text('q', "QOS", "QOS", "qos", func(j job) string { return j.QOS }).Or(null),
 		table.Text('P', "Partition", "PARTITION", "partition", func(j job) string { return j.Partition }),
 		table.Text(0, "Cluster", "CLUSTER", "cluster", func(j job) string { return j.Cluster }),
@@ -203,7 +204,7 @@ func scriptFields() []table.Field[job] {
 func lackingFields() []table.Field[job] {
 	fields := []table.Field[job]{table.Fixed[job]('X', "CoreSpec", "CORE_SPEC", notApplicable)}
 	for _, f := range [...][3]string{
-		{"AllocSID", "ALLOC_SID", "0"}, {"AssocID", "ASSOC_ID", "0"}, {"BoardsPerNode", "BOARDS_PER_NODE", "0"},
+		{"AllocSID", "ALLOC_SID", "0"}, {"BoardsPerNode", "BOARDS_PER_NODE", "0"},
 		{"BurstBuffer", "BURST_BUFFER", null}, {"BurstBufferState", "BURST_BUFFER_STATE", null},
 		{"ClusterFeature", "CLUSTER_FEATURES", null}, {"Container", "CONTAINER", null}, {"ContainerID", "CONTAINER_ID", null},
 		{"DelayBoot", "DELAY_BOOT", "0:00"}, {"MCSLabel", "MCSLABEL", null}, {"Network", "NETWORK", null},
