@@ -2,7 +2,7 @@
 package filepattern
 
 import (
-	"fmt"
+	"cmp"
 	"path"
 	"strconv"
 	"strings"
@@ -51,6 +51,7 @@ func (v *Values) Expand(pattern string) string {
 		return strings.NewReplacer(`\\`, `\`, `\`, "").Replace(pattern)
 	}
 	var name strings.Builder
+	name.Grow(len(pattern) + maxWidth)
 	for {
 		before, after, found := strings.Cut(pattern, "%")
 		name.WriteString(before)
@@ -73,8 +74,11 @@ func (v *Values) symbol(after string) (text, rest string, known bool) {
 	if rest == "" {
 		return "", "", false
 	}
-	width, _ := strconv.Atoi(after[:len(after)-len(rest)]) // none is 0, and too many digits the largest number
-	pad := func(number int64) string { return fmt.Sprintf("%0*d", min(width, maxWidth), number) }
+	width, _ := strconv.Atoi(cmp.Or(after[:len(after)-len(rest)], "0")) // none is 0, and too many digits the largest number
+	pad := func(number int64) string {
+		digits := strconv.FormatInt(number, 10)
+		return strings.Repeat("0", max(min(width, maxWidth)-len(digits), 0)) + digits
+	}
 	array, index := v.Array, v.ArrayIndex
 	if array == 0 {
 		array, index = v.Job, noTask

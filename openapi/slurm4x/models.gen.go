@@ -1708,7 +1708,7 @@ type OpenapiClustersResp struct {
 
 // OpenapiConfResp defines model for openapi_conf_resp.
 type OpenapiConfResp struct {
-	// SlurmConf The keys of slurm.conf. Only those that Sluice acts on are present.
+	// SlurmConf The keys of slurm.conf, with words spelt as they are there. Only those that Sluice acts on are present.
 	SlurmConf SlurmConf `json:"slurm_conf,omitempty,omitzero"`
 
 	// SlurmConfMeta What is known of the controller beside its settings.
@@ -2563,7 +2563,7 @@ type SinfoResp struct {
 	Sinfo []SinfoData `json:"sinfo,omitempty,omitzero"`
 }
 
-// SlurmConf The keys of slurm.conf. Only those that Sluice acts on are present.
+// SlurmConf The keys of slurm.conf, with words spelt as they are there. Only those that Sluice acts on are present.
 type SlurmConf struct {
 	AccountingStorageBackupHost   *string            `json:"AccountingStorageBackupHost,omitempty"`
 	AccountingStorageEnforce      *[]string          `json:"AccountingStorageEnforce,omitempty"`

@@ -55,13 +55,13 @@ components:
         maximum: {type: integer, format: int32}
         set: {type: boolean}
     slurm_conf:
-      description: The keys of slurm.conf. Only those that Sluice acts on are present.
+      description: 'The keys of slurm.conf, with words spelt as they are there. Only those that Sluice acts on are present.'
       type: object
       x-sparse: true
       properties:
         AccountingStorageTRES: {$ref: '#/components/schemas/csv_string'}
         AccountingStorageBackupHost: {type: string}
-        AccountingStorageEnforce: {type: array, items: {type: string, enum: [associations, limits, wckeys, qos, safe, nojobs, nosteps]}}
+        AccountingStorageEnforce: {type: array, items: {type: string}}
         AccountingStorageExternalHost: {type: string}
         AccountingStorageHost: {type: string}
         AccountingStorageParameters: {$ref: '#/components/schemas/csv_string'}
@@ -72,7 +72,7 @@ components:
         AcctGatherInterconnectType: {type: string}
         AcctGatherFilesystemType: {type: string}
         AcctGatherNodeFreq: {type: integer, format: int32}
-        ConfFlags: {type: array, items: {type: string, enum: [DisableRootJobs, AllowSpecResourcesUsage, UsePam, TrackWCKey]}}
+        ConfFlags: {type: array, items: {type: string}}
         AuthAltTypes: {$ref: '#/components/schemas/csv_string'}
         AuthInfo: {type: string}
         AuthAltParameters: {type: string}
@@ -90,25 +90,19 @@ components:
         ClusterName: {type: string}
         CommunicationParameters: {$ref: '#/components/schemas/csv_string'}
         CompleteWait: {type: integer, format: int32}
-        CommunicationParametersFlags: {type: array, items: {type: string, enum: [IPv4, IPv6, disable_http]}}
-        AccountingStoreFlags: {type: array, items: {type: string, enum: [job_comment, job_extra, job_script, job_env, no_stdio]}}
-        SlurmdParametersFlags: {type: array, items: {type: string, enum: [config_overrides, l3cache_as_socket, numa_node_as_socket,
-            allow_ecores, shutdown_on_reboot, contain_spank]}}
+        CommunicationParametersFlags: {type: array, items: {type: string}}
+        AccountingStoreFlags: {type: array, items: {type: string}}
+        SlurmdParametersFlags: {type: array, items: {type: string}}
         controllers: {$ref: '#/components/schemas/controllers_array'}
         CpuFreqDef: {type: string}
-        CpuFreqGovernors: {type: array, items: {type: string, enum: [Unset, Conservative, OnDemand, Performance, PowerSave, SchedUtil,
-            UserSpace, Low, Medium, Highm1, High]}}
+        CpuFreqGovernors: {type: array, items: {type: string}}
         CredType: {type: string}
         DataParserParameters: {type: string}
-        DebugFlags: {type: array, items: {type: string, enum: [Accrue, Agent, AuditRPCs, AuditTLS, Backfill, BackfillMap, BurstBuffer, Cgroup,
-            ConMgr, CpuFrequency, CPU_Bind, Data, DBD_Agent, DB_Archive, DB_Assoc, DB_Event, DB_Job, DB_QOS, DB_Query, DB_Reservation,
-            DB_Resource, DB_Step, DB_TRES, DB_Usage, DB_WCKey, Dependency, Energy, Federation, Gang, GLOB_SILENCE, Gres, Hetjob, Interconnect,
-            JobAccountGather, JobComp, Namespace, NodeFeatures, License, Metrics, MPI, Network, NetworkRaw, NO_CONF_HASH, Power, Priority,
-            Profile, Protocol, Reservation, Route, Sack, Script, SelectType, Steps, Switch, thread, TLS, TraceJobs, Triggers]}}
+        DebugFlags: {type: array, items: {type: string}}
         DefMemPerCPU: {$ref: '#/components/schemas/uint64_no_val_struct'}
         DependencyParameters: {$ref: '#/components/schemas/csv_string'}
         EioTimeout: {type: integer, format: int32}
-        EnforcePartLimits: {type: array, items: {type: string, enum: ['NO', ANY, ALL]}}
+        EnforcePartLimits: {type: array, items: {type: string}}
         Epilog: {$ref: '#/components/schemas/string_array'}
         EpilogMsgTime: {type: integer, format: int32}
         EpilogSlurmctld: {$ref: '#/components/schemas/string_array'}
@@ -123,7 +117,7 @@ components:
         GpuFreqDef: {type: string}
         HashPlugin: {type: string}
         HealthCheckInterval: {type: integer, format: int32}
-        HealthCheckNodeState: {type: array, items: {type: string, enum: [START_ONLY, REBOOT_ONLY, ANY, IDLE, ALLOC, MIXED, NONDRAINED_IDLE, CYCLE]}}
+        HealthCheckNodeState: {type: array, items: {type: string}}
         HealthCheckProgram: {type: string}
         HealthCheckTimeout: {type: integer, format: int32}
         HttpParserType: {type: string}
@@ -179,7 +173,7 @@ components:
         PluginDir: {type: string}
         PlugStackConfig: {type: string}
         PreemptExemptTime: {$ref: '#/components/schemas/uint32_no_val_struct'}
-        PreemptMode: {type: array, items: {type: string, enum: [DISABLED, SUSPEND, REQUEUE, CANCEL, GANG, WITHIN, PRIORITY]}}
+        PreemptMode: {type: array, items: {type: string}}
         PreemptParameters: {$ref: '#/components/schemas/csv_string'}
         PreemptType: {type: string}
         PrEpParameters: {type: string}
@@ -187,8 +181,7 @@ components:
         PriorityDecayHalfLife: {type: string}
         PriorityCalcPeriod: {type: string}
         PriorityFavorSmall: {type: boolean}
-        PriorityFlags: {type: array, items: {type: string, enum: [ACCRUE_ALWAYS, SMALL_RELATIVE_TO_TIME, CALCULATE_RUNNING, DEPTH_OBLIVIOUS,
-            FAIR_TREE, INCR_ONLY, MAX_TRES, MAX_TRES_GRES, NO_NORMAL_ASSOC, NO_NORMAL_PART, NO_NORMAL_QOS, NO_NORMAL_TRES]}}
+        PriorityFlags: {type: array, items: {type: string}}
         PriorityMaxAge: {type: string}
         PriorityParameters: {type: string}
         PriorityUsageResetPeriod: {type: string}
@@ -200,17 +193,17 @@ components:
         PriorityWeightPartition: {type: integer, format: int32}
         PriorityWeightQOS: {type: integer, format: int32}
         PriorityWeightTRES: {type: string}
-        PrivateData: {type: array, items: {type: string, enum: [accounts, events, jobs, nodes, partitions, reservations, usage, users]}}
+        PrivateData: {type: array, items: {type: string}}
         ProctrackType: {type: string}
         Prolog: {$ref: '#/components/schemas/string_array'}
         PrologSlurmctld: {$ref: '#/components/schemas/string_array'}
         PrologTimeout: {$ref: '#/components/schemas/uint16_no_val_struct'}
         PropagatePrioProcess: {type: string}
-        PrologFlags: {type: array, items: {type: string, enum: [Alloc, NoHold, Contain, Serial, X11, DeferBatch, ForceRequeueOnFail, RunInJob]}}
+        PrologFlags: {type: array, items: {type: string}}
         PropagateResourceLimits: {$ref: '#/components/schemas/csv_string'}
         PropagateResourceLimitsExcept: {$ref: '#/components/schemas/csv_string'}
         RebootProgram: {type: string}
-        ReconfigFlags: {type: array, items: {type: string, enum: [KeepPartInfo, KeepPartState, KeepPowerSaveSettings]}}
+        ReconfigFlags: {type: array, items: {type: string}}
         RequeueExit: {$ref: '#/components/schemas/csv_string'}
         RequeueExitHold: {$ref: '#/components/schemas/csv_string'}
         ResumeFailProgram: {type: string}
@@ -228,9 +221,7 @@ components:
         SchedulerType: {type: string}
         ScronParameters: {$ref: '#/components/schemas/csv_string'}
         SelectType: {type: string}
-        SelectTypeParameters: {type: array, items: {type: string, enum: [NONE, CR_CPU_MEMORY, CR_CPU, CR_CORE_MEMORY, CR_CORE,
-            CR_SOCKET_MEMORY, CR_SOCKET, CR_MEMORY, CR_ONE_TASK_PER_CORE, CR_CORE_DEFAULT_DIST_BLOCK, CR_NO_DIST_TOPO_BLOCK, CR_LLN,
-            CR_PACK_NODES, LL_SHARED_GRES, MULTIPLE_SHARING_GRES_PJ, ENFORCE_BINDING_GRES, ONE_TASK_PER_SHARING_GRES]}}
+        SelectTypeParameters: {type: array, items: {type: string}}
         PrioritySiteFactorPlugin: {type: string}
         PrioritySiteFactorParameters: {type: string}
         SlurmUserId: {type: integer, format: int32}
@@ -273,8 +264,7 @@ components:
         SwitchParameters: {$ref: '#/components/schemas/csv_string'}
         TaskEpilog: {type: string}
         TaskPlugin: {$ref: '#/components/schemas/csv_string'}
-        TaskPluginParam: {type: array, items: {type: string, enum: [None, Threads, Cores, Sockets, autobind=threads, autobind=cores,
-            autobind=sockets, Verbose, SlurmdOffSpec, OOMKillStep, SlurmdSpecOverride]}}
+        TaskPluginParam: {type: array, items: {type: string}}
         TaskProlog: {type: string}
         TLSParameters: {$ref: '#/components/schemas/csv_string'}
         TLSType: {type: string}
@@ -323,12 +313,12 @@ components:
         DbdPort: {type: integer, format: int32}
         DebugLevel: {type: string}
         DefaultQOS: {type: string}
-        Flags: {type: array, items: {type: string, enum: [AllowNoDefAcct, AllResourcesAbsolute, DisableCoordDBD, DisableArchiveCommands]}}
+        Flags: {type: array, items: {type: string}}
         LogFile: {type: string}
         MaxPurgeLimit: {type: integer, format: int32}
         MaxQueryTimeRange: {type: string}
         Parameters: {$ref: '#/components/schemas/csv_string'}
-        PersistConnFlags: {type: array, items: {type: string, enum: [PreserveCaseUser]}}
+        PersistConnFlags: {type: array, items: {type: string}}
         PidFile: {type: string}
         PurgeEventAfter: {$ref: '#/components/schemas/slurmdb_purge_units'}
         PurgeJobAfter: {$ref: '#/components/schemas/slurmdb_purge_units'}
