@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/btree"
 
 	"sluice/internal/slurmconf"
+	"sluice/scheduler/backfill"
 	"sluice/scheduler/ledger"
 	"sluice/scheduler/model"
 	"sluice/scheduler/place"
@@ -36,6 +37,8 @@ type Core struct {
 	retries      retries
 	specs        specCache
 	pass         passState
+	predictor    backfill.Predictor
+	unwatched    bool // nobody reads start estimates
 
 	// moved is the jobs that started or ended, and whose followers have not yet heard of it.
 	moved []*model.Job

@@ -268,7 +268,7 @@ func TestUsageDecaysAndSurvivesARestartAndALateReport(t *testing.T) {
 	// An hour at a half-life of an hour gathers 3600/(2 ln 2), and the next hour halves it.
 	for holder, want := range map[limits.Holder]float64{
 		limits.OfAssociation(membership("root", "")): 2 * 3 * 3600 / (2 * math.Ln2) / 2,
-		limits.OfQOS("normal"):                   2 * 3 * 3600,
+		limits.OfQOS("normal"):                       2 * 3 * 3600,
 	} {
 		if got := r.Book.Use(holder).Spent(limits.Billing, r.Now); math.Abs(got-want) > 1e-6 {
 			t.Errorf("%q spent %f, want %f", holder, got, want)

@@ -3,14 +3,23 @@ package scheduler
 import (
 	"slices"
 
+	"github.com/bits-and-blooms/bitset"
+
+	"sluice/internal/slurmconf"
+	"sluice/scheduler/backfill"
 	"sluice/scheduler/model"
 	"sluice/scheduler/queue"
 )
 
+// Scheduling has three stages. The pass in this file starts jobs in priority order, and needs no look ahead.
+// A round of backfill (backfill.go) then starts those that can pass the jobs that must wait, and a forecast
+// (forecast.go) says when the rest should start. The last two work in slices, on a ration.
+
 // outlook is the part of a snapshot that the last pass left: who is next, and when jobs should start.
 type outlook struct {
 	// next is the job that heads each line and does not fit.
-	next []lineHead
+	next      []lineHead
+	estimates map[model.JobID]estimate
 }
 
 type lineHead struct {
@@ -24,55 +33,94 @@ func (s *Snapshot) heads(job *model.Job, partition *Partition) bool {
 	return slices.Contains(s.next, lineHead{line, job.ID})
 }
 
-// ExpectedStart is when a pending job should start, or zero where that is not known.
-func (s *Snapshot) ExpectedStart(job *model.Job) model.Time {
-	if job.Hold == model.NotHeld && job.Begin > s.Now {
-		return job.Begin
-	}
-	return 0
-}
-
 // passState is what one pass leaves for the next.
 type passState struct {
 	// misfits is the classes that did not fit, and so will not until room changes.
 	misfits map[*queue.Class]bool
+	// patienceEnds is when the first job that holds out for fewer switches gives up, or zero.
+	patienceEnds model.Time
+
+	timeline *backfill.Timeline
+	round    round
+	forecast forecast
 }
 
 // roomChanged is called when nodes, partitions or policy change what could start.
-func (c *Core) roomChanged() { c.pass.misfits = nil }
-
-// runMoved is called when a job that holds nodes, before or after, changes in any way.
-func (c *Core) runMoved(before, after *model.Job) {
-	if !busy(before).Minus(busy(after)).IsEmpty() {
-		c.roomChanged()
-	}
+func (c *Core) roomChanged() {
+	c.pass.misfits, c.pass.round.outdated, c.pass.forecast.outdated = nil, true, true
 }
 
 // queueChanged is called when a job takes a place in the queue.
-func (c *Core) queueChanged(*model.Job) {}
+func (c *Core) queueChanged(job *model.Job) {
+	c.pass.forecast.outdated = true
+	c.pass.round.arrived(job.ID)
+}
 
-func (c *Core) nextPass() model.Time { return never }
+// unseated is called when a job leaves the queue, or is about to take another place in it.
+func (c *Core) unseated(id model.JobID) {
+	c.pass.forecast.outdated = true
+	c.withdraw(id)
+}
+
+func (c *Core) nextPass() model.Time {
+	switch {
+	case len(c.next) > 0 && (c.backfillPending() || c.forecastPending()):
+		return c.Now.Add(1) // when the next ration is due
+	case c.pass.patienceEnds != 0:
+		return c.pass.patienceEnds
+	}
+	return never
+}
 
 // triesPerPass bounds a batch, so that its first starts are committed while the rest are being found.
 const triesPerPass = 1024
 
-// Schedule starts jobs in priority order, in each line until one does not fit. It reports that it stopped
-// early, and should be called again without waiting for a command.
+// Schedule starts what can start. It reports that it stopped early, and should be called again without
+// waiting for a command.
 func (c *Core) Schedule() (more bool) {
 	c.followMoves()
+	if ends := c.pass.patienceEnds; ends != 0 && ends <= c.Now {
+		c.pass.patienceEnds = 0
+		c.roomChanged()
+	}
+	if !c.startInOrder() {
+		return true
+	}
+	if len(c.next) == 0 {
+		c.dropRound()
+		c.dropForecast()
+		return false
+	}
+	return c.Config.Scheduling.Policy != slurmconf.Builtin && c.backfillSlice() || c.forecastSlice()
+}
+
+// startInOrder starts jobs, in each line until one does not fit. That one's nodes are then closed to the jobs
+// of other lines that rank below it. It reports that it got to the end.
+func (c *Core) startInOrder() bool {
 	var stopped []lineHead
+	var closed map[string]*bitset.BitSet // by reservation, since lines of different ones do not compete
 	for range triesPerPass {
 		entry, found := c.bestEntry(stopped)
 		if !found {
-			c.next = stopped
-			return false
+			if !slices.Equal(c.next, stopped) {
+				c.next, c.pass.round.overtaken = stopped, true
+			}
+			return true
 		}
-		if !c.tryHead(entry) {
-			stopped = append(stopped, lineHead{entry.Class.Lane.LineKey, entry.Job})
+		line := entry.Class.Lane.LineKey
+		if !c.tryHead(entry, closed[line.Reservation]) {
+			stopped = append(stopped, lineHead{line, entry.Job})
+			nodes := c.Partition(line.Partition).nodes
+			if earlier := closed[line.Reservation]; earlier != nil {
+				nodes = nodes.Union(earlier)
+			} else if closed == nil {
+				closed = map[string]*bitset.BitSet{}
+			}
+			closed[line.Reservation] = nodes
 		}
 		c.followMoves()
 	}
-	return true
+	return false
 }
 
 func (c *Core) bestEntry(stopped []lineHead) (best queue.Entry, found bool) {
@@ -86,7 +134,7 @@ func (c *Core) bestEntry(stopped []lineHead) (best queue.Entry, found bool) {
 }
 
 // tryHead starts or parks the head of a line, and reports that the line can go on.
-func (c *Core) tryHead(entry queue.Entry) bool {
+func (c *Core) tryHead(entry queue.Entry, closed *bitset.BitSet) bool {
 	class := entry.Class
 	if c.parkIfBlocked(class) {
 		return true
@@ -95,7 +143,12 @@ func (c *Core) tryHead(entry queue.Entry) bool {
 		return false
 	}
 	job, partition := c.Job(entry.Job), c.Partition(class.Lane.Partition)
-	if shares := c.pick(job.Spec, partition, class.Demand, c.scopeFor(job, partition), c.ledger.Free); shares != nil {
+	scope := c.scopeFor(job, partition)
+	narrowed := closed != nil && closed.IntersectionCardinality(scope.Nodes) > 0
+	if narrowed {
+		scope.Nodes = scope.Nodes.Difference(closed)
+	}
+	if shares := c.pickNow(job, partition, class.Demand, scope, c.ledger.Free); shares != nil {
 		if c.parkFor(class, c.limitedAsPlaced(job.Spec, partition, shares)) || c.start(job, launch{partition: partition, shape: class.Demand.Shape(), shares: shares}) {
 			return true
 		}
@@ -105,19 +158,6 @@ func (c *Core) tryHead(entry queue.Entry) bool {
 	if c.pass.misfits == nil {
 		c.pass.misfits = map[*queue.Class]bool{}
 	}
-	c.pass.misfits[class] = true
+	c.pass.misfits[class] = !narrowed
 	return false
 }
-
-// foresee says where and when a job that is not queued would start.
-func (c *Core) foresee(job *model.Job) (partition string, start model.Time, shares []model.Share) {
-	for candidate := range c.partitionsOf(job.Spec) {
-		if shares := c.pickFor(job, candidate).shares; shares != nil {
-			return candidate.Name, max(c.Now, job.Begin), shares
-		}
-	}
-	return job.Spec.Partitions, 0, nil
-}
-
-// PlannedNodes is where a pending job is planned to run. Without backfill there is no plan.
-func (s *Snapshot) PlannedNodes(*model.Job) []string { return nil }

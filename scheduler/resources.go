@@ -70,7 +70,7 @@ func addShare(total *Resources, share *model.Share) {
 func (p *Partition) scope(spec *model.Spec) place.Scope {
 	return place.Scope{
 		Nodes: p.nodes, MinNodes: p.MinNodes, MaxNodes: int32(min(p.MaxNodes.NumberOr(0), math.MaxInt32)),
-		LeastLoaded: p.LeastLoaded, Select: p.Select, User: spec.User.UID,
+		LeastLoaded: p.LeastLoaded, Select: p.Select, User: spec.User.UID, MaxCPUsPerNode: p.MaxCPUsPerNode.NumberOr(0),
 	}
 }
 

@@ -85,6 +85,7 @@ func (c *Core) index(job *model.Job, sign int64) {
 	c.indexGuest(job, sign)
 	if sign < 0 && job.State == model.Pending {
 		c.queue.Remove(job.ID)
+		c.unseated(job.ID)
 	}
 }
 

@@ -48,6 +48,7 @@ func (c *Core) seat(job *model.Job) {
 
 func (c *Core) reseat(job *model.Job) {
 	c.queue.Remove(job.ID)
+	c.unseated(job.ID)
 	c.seat(job)
 }
 

@@ -57,10 +57,14 @@ func (c *Core) scopeFor(job *model.Job, partition *Partition) place.Scope {
 }
 
 // pickFor places a job that has no class. The launch has no shares if the job cannot start now.
-func (c *Core) pickFor(job *model.Job, partition *Partition) launch {
-	picked := launch{partition: partition, shape: new(c.shapeIn(job.Spec, partition))}
+func (c *Core) pickFor(job *model.Job, partition *Partition, backfill bool) launch {
+	rooms := c.ledger.Free
+	if backfill {
+		rooms = c.timeline().Spare(c.Now, plannedSeconds(c.runnableTime(job.Spec, partition)))
+	}
+	picked := launch{backfill: backfill, partition: partition, shape: new(c.shapeIn(job.Spec, partition))}
 	if demand, err := c.placer.Compile(picked.shape); c.blockIn(job.Spec, partition, demand, err) == nil {
-		picked.shares = c.pick(job.Spec, partition, demand, c.scopeFor(job, partition), c.ledger.Free)
+		picked.shares = c.pickNow(job, partition, demand, c.scopeFor(job, partition), rooms)
 	}
 	if picked.shares != nil && c.limitedAsPlaced(job.Spec, partition, picked.shares) != nil {
 		picked.shares = nil
@@ -97,7 +101,7 @@ func (c *Core) startTogether(leader *model.Job, first launch) bool {
 	reserve(0, +1)
 	for i := 1; i < len(parts) && len(launches) == i; i++ {
 		for partition := range c.partitionsOf(parts[i].Spec) {
-			if picked := c.pickFor(parts[i], partition); picked.shares != nil {
+			if picked := c.pickFor(parts[i], partition, first.backfill); picked.shares != nil {
 				launches = append(launches, picked)
 				reserve(i, +1)
 				break

@@ -9,6 +9,7 @@ type Policy string
 const (
 	Builtin  Policy = "sched/builtin" // strictly in priority order
 	Backfill Policy = "sched/backfill"
+	Easy     Policy = "sched/easy" // backfill that protects only the first waiting job
 	Adaptive Policy = "sched/adaptive"
 )
 

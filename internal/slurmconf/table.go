@@ -115,7 +115,7 @@ func memoryRows(m *Memory, gpu *GPUDefaults) []setting {
 func schedulingRows(c *Config) []setting {
 	s, p := &c.Scheduling, &c.Preempt
 	return []setting{
-		honoured("SchedulerType", oneOf(&s.Policy, Builtin, Backfill, Adaptive)),
+		honoured("SchedulerType", oneOf(&s.Policy, Builtin, Backfill, Easy, Adaptive)),
 		choices("SchedulerParameters",
 			honoured("max_switch_wait", number(&s.MaxSwitchWait, 0, math.MaxInt32)),
 			honoured("max_script_size", number(&s.MaxScriptSize, 1, 512<<20)),

@@ -63,7 +63,7 @@ func partitionTable(c *Config, p *Partition) []setting {
 		planned("OverTimeLimit", minutes(&p.OverTimeLimit)),
 		honoured("MinNodes", number(&p.MinNodes, 0, math.MaxInt32)),
 		honoured("MaxNodes", count(&p.MaxNodes)),
-		planned("MaxCPUsPerNode", count(&p.MaxCPUsPerNode)),
+		honoured("MaxCPUsPerNode", count(&p.MaxCPUsPerNode)),
 		planned("MaxCPUsPerSocket", count(&p.MaxCPUsPerSocket)),
 		honoured("SelectTypeParameters", value{func(text string) error {
 			own, err := parseSelect(text)

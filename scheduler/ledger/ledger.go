@@ -139,7 +139,7 @@ func (l *Ledger) apply(share *model.Share, uid uint32, sharing model.Sharing, si
 		n.private += sign
 	}
 	n.use.Jobs += sign
-	n.use.CPUs += sign * share.CPUs
+	n.use.CPUs += sign * max(share.CPUs, int32(share.Threads.Len()))
 	n.use.MemoryMB += int64(sign) * share.MemoryMB
 	if len(share.GRES) > 0 {
 		n.use.GRES = n.hardware.Grants(n.heldStocks())

@@ -157,7 +157,7 @@ func (s *search) fitCores(o *offer, room ledger.Amount) bool {
 	besides := max(int64(s.shape.MinCPUsPerNode), times(f.gpus, int64(s.shape.CPUsPerGPU)))
 	f.cpus = max(times(tasks, s.cpusPerTask), besides)
 	f.amount[ledger.Cores] = max(s.coresFor(tasks), divideUp(besides, s.threads()))
-	if f.amount[ledger.Cores] > room[ledger.Cores] {
+	if f.amount[ledger.Cores] > room[ledger.Cores] || s.scope.MaxCPUsPerNode > 0 && f.amount[ledger.Cores]*f.hardware.CPUsPerCore > s.scope.MaxCPUsPerNode {
 		return false
 	}
 	return !s.bySocket || s.spreadCores() && f.amount[ledger.Cores] <= room[ledger.Cores]
@@ -172,7 +172,7 @@ func (s *search) memory() int64 {
 		each, count = shape.MemoryPerGPU, f.gpus
 	case shape.MemoryPerCPU.IsZero():
 		return 0
-	case s.policy.Unit == slurmconf.UnitNone:
+	case s.policy.Unit == slurmconf.UnitNone || s.policy.Unit == slurmconf.UnitCPU:
 		each, count = shape.MemoryPerCPU, f.cpus
 	default:
 		each, count = shape.MemoryPerCPU, times(f.amount[ledger.Cores], s.threads())
@@ -273,7 +273,10 @@ func (s *search) share(o *offer) model.Share {
 	if !s.bySocket && !s.whole {
 		s.spreadCores()
 	}
-	share.CPUs = int32(f.amount[ledger.Cores] * f.hardware.CPUsPerCore)
+	// Under CR_CPU a job holds whole cores too, but is charged only for the CPUs that it asked for.
+	if s.policy.Unit != slurmconf.UnitCPU {
+		share.CPUs = int32(f.amount[ledger.Cores] * f.hardware.CPUsPerCore)
+	}
 	share.Threads = s.ledger.LowestCPUs(o.node, f.sockets)
 	return share
 }

@@ -33,6 +33,7 @@ type Placer struct {
 type Scope struct {
 	Nodes              *bitset.BitSet
 	MinNodes, MaxNodes int32 // the partition's; zero is no bound
+	MaxCPUsPerNode     int64
 	LeastLoaded        bool
 	// Select is the partition's own SelectTypeParameters, if it has any.
 	Select *slurmconf.Select

@@ -1,6 +1,10 @@
 package queue
 
-import "github.com/tidwall/btree"
+import (
+	"slices"
+
+	"github.com/tidwall/btree"
+)
 
 // Walk goes through the jobs that are not parked, best first, at a cost that grows only with how far it gets.
 // The queue may change between steps. A job that left is then not returned, and one that came or moved may be
@@ -9,7 +13,8 @@ type Walk struct {
 	queue *Queue
 	ahead *btree.BTreeG[step]
 	// last is the step just returned, whose class goes on unless it is skipped.
-	last step
+	last    step
+	skipped []*Line
 }
 
 type step struct {
@@ -42,6 +47,9 @@ func (w *Walk) Next() (Entry, bool) {
 		at, found := w.ahead.PopMin()
 		if !found {
 			return Entry{}, false
+		}
+		if slices.Contains(w.skipped, at.Class.Lane.Line) {
+			continue
 		}
 		w.last = at
 		lane := at.Class.Lane

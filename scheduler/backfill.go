@@ -1,0 +1,350 @@
+package scheduler
+
+import (
+	"cmp"
+	"slices"
+
+	"sluice/internal/limit"
+	"sluice/internal/slurmconf"
+	"sluice/scheduler/backfill"
+	"sluice/scheduler/ledger"
+	"sluice/scheduler/model"
+	"sluice/scheduler/queue"
+)
+
+const (
+	// In each line, a round looks at so many jobs and protects so many of them.
+	backfillDepth = 10_000
+	mostProtected = 1_000
+	// tasksProtected is how many tasks of one array are protected.
+	tasksProtected = 100
+
+	backfillWorkPerSecond = 1_500_000
+	// Each start earns more, so that the ration bounds only the work that leads nowhere.
+	workPerStart = 2_000
+)
+
+// longWait is the seconds after which sched/adaptive protects a job.
+var longWait int64 = 2 * 24 * 60 * 60
+
+// A round goes through the queue once, and starts the jobs that delay no protected job. The policies differ in
+// which jobs they protect, and in the order in which they try the others. Its plan is then kept for new jobs.
+//
+// A protected job is booked only when a later job seems to fit, since a job that does not fit beside some of
+// the bookings will not fit beside all of them. On a full cluster, a round therefore plans nothing.
+type round struct {
+	plan
+	ration ration
+	// An outdated round is finished before another begins, or on a busy cluster none would get far. Its bookings
+	// are at worst later than they could be. An overtaken one lacks a job that it should protect, and ends at once.
+	outdated, overtaken bool
+	begun, starting     bool
+}
+
+type plan struct {
+	walk     *queue.Walk
+	arrivals []model.JobID
+	// due is the jobs to try before the walk goes on, and sorted those that sched/adaptive tries after it.
+	due    []queue.Entry
+	sorted []candidate
+
+	lines    map[*queue.Line]*lineProgress
+	misfits  map[*queue.Class]bool
+	unbooked []queue.Entry
+	// bookings has a key for each protected job.
+	bookings      map[model.JobID][]backfill.Booking
+	firstBooked   model.Time
+	lastProtected queue.Entry
+}
+
+type lineProgress struct {
+	seen, protected int
+	// freeCPUs is no less than what the line's nodes have free, as of the round's start.
+	freeCPUs int64
+}
+
+type candidate struct {
+	queue.Entry
+	cost float64
+}
+
+func (r *round) arrived(id model.JobID) {
+	switch {
+	case !r.begun || r.starting:
+	case len(r.arrivals) < backfillDepth:
+		r.arrivals = append(r.arrivals, id)
+	default:
+		r.outdated = true
+	}
+}
+
+// withdraw takes a job out of the plan.
+func (c *Core) withdraw(id model.JobID) {
+	r := &c.pass.round
+	if bookings, protected := r.bookings[id]; protected {
+		for _, booking := range bookings {
+			c.timeline().Unbook(booking)
+		}
+		delete(r.bookings, id)
+		r.outdated = true
+	}
+}
+
+func (c *Core) dropRound() {
+	r := &c.pass.round
+	for id := range r.bookings {
+		c.withdraw(id)
+	}
+	*r = round{ration: r.ration}
+}
+
+func (c *Core) beginRound() {
+	c.dropRound()
+	r := &c.pass.round
+	r.begun = true
+	r.plan = plan{
+		walk: c.queue.Walk(), firstBooked: never, lines: map[*queue.Line]*lineProgress{},
+		misfits: map[*queue.Class]bool{}, bookings: map[model.JobID][]backfill.Booking{},
+	}
+}
+
+func (r *round) sweeping() bool { return r.walk != nil || len(r.due)+len(r.sorted) > 0 }
+
+func (c *Core) backfillPending() bool {
+	r := &c.pass.round
+	return c.Config.Scheduling.Policy != slurmconf.Builtin && (!r.begun || r.outdated || r.overtaken || r.sweeping() || len(r.arrivals) > 0)
+}
+
+func (c *Core) backfillSlice() (more bool) {
+	r := &c.pass.round
+	r.ration.refill(c.Now, backfillWorkPerSecond)
+	// A booking whose time has come and gone is for a job that still waits, so it ends too soon.
+	r.outdated = r.outdated || r.firstBooked < c.Now && len(r.arrivals) > 0
+	started := c.Counts.Backfilled
+	more = r.ration.spend(c.backfillPending, func() int64 {
+		before := c.timeline().Work
+		c.backfillStep()
+		return c.timeline().Work - before + workPerJob
+	})
+	if started == c.Counts.Backfilled {
+		return more
+	}
+	// What started may have been the head of a line, or have let a dependent job in.
+	r.ration.left += workPerStart * (c.Counts.Backfilled - started)
+	return true
+}
+
+func (c *Core) backfillStep() {
+	switch r := &c.pass.round; {
+	case !r.begun || r.overtaken || r.outdated && !r.sweeping():
+		c.beginRound()
+	case len(r.due) > 0:
+		c.tryDue()
+	case r.walk != nil:
+		c.walkOn()
+	case len(r.sorted) > 0:
+		next := slices.MinFunc(r.sorted, candidate.compare)
+		c.timeline().Work += int64(len(r.sorted)) / 16
+		r.sorted = slices.DeleteFunc(r.sorted, func(other candidate) bool { return other == next })
+		r.due = append(r.due, next.Entry)
+	default:
+		c.takeArrivals()
+	}
+}
+
+func (a candidate) compare(b candidate) int {
+	return cmp.Or(b.Class.Lane.Line.Tier-a.Class.Lane.Line.Tier, cmp.Compare(a.cost, b.cost))
+}
+
+func (c *Core) walkOn() {
+	r := &c.pass.round
+	entry, more := r.walk.Next()
+	if !more {
+		r.walk = nil
+		return
+	}
+	line := c.progress(entry.Class.Lane.Line)
+	if line.seen++; line.seen > backfillDepth || line.freeCPUs == 0 {
+		r.walk.SkipLine(entry.Class.Lane.Line)
+	} else if !c.consider(entry) {
+		r.walk.SkipClass()
+	}
+}
+
+// takeArrivals tries the next new job against the kept plan, unless it belongs ahead of a job in that plan.
+func (c *Core) takeArrivals() {
+	r := &c.pass.round
+	id := r.arrivals[0]
+	r.arrivals = r.arrivals[1:]
+	for entry := range c.queue.Entries(id) {
+		if _, waits := entry.Class.Head(); !waits || c.progress(entry.Class.Lane.Line).freeCPUs == 0 {
+			continue
+		}
+		if r.lastProtected.Class != nil && entry.Before(r.lastProtected) {
+			r.overtaken = true
+		}
+		c.consider(entry)
+	}
+}
+
+func (c *Core) progress(line *queue.Line) *lineProgress {
+	r := &c.pass.round
+	progress := r.lines[line]
+	if progress == nil {
+		progress = new(lineProgress)
+		r.lines[line] = progress
+		for node := range c.Partition(line.Partition).nodes.Intersection(c.ledger.Open()).EachSet() {
+			progress.freeCPUs += c.ledger.Free(int(node))[ledger.Cores] * c.ledger.Hardware(int(node)).CPUsPerCore
+		}
+	}
+	return progress
+}
+
+// protects reports that the policy keeps later jobs from delaying this one.
+func (c *Core) protects(entry queue.Entry) bool {
+	switch protected := c.progress(entry.Class.Lane.Line).protected; {
+	case protected == 0:
+		return true
+	case protected >= mostProtected:
+		return false
+	case c.Config.Scheduling.Policy == slurmconf.Adaptive:
+		return c.Job(entry.Job).Eligible.Add(longWait) <= c.Now
+	}
+	return c.Config.Scheduling.Policy == slurmconf.Backfill
+}
+
+// consider decides when a job is tried, and reports that the later jobs of its class need to be considered too.
+func (c *Core) consider(entry queue.Entry) bool {
+	r, class := &c.pass.round, entry.Class
+	if _, protected := r.bookings[entry.Job]; protected && r.misfits[class] {
+		return true
+	}
+	protects := c.protects(entry)
+	switch {
+	case !protects && (r.misfits[class] || class.Demand.Shape() != nil && c.tooLarge(class)):
+		return false
+	case !protects && c.Config.Scheduling.Policy == slurmconf.Adaptive:
+		r.sorted = append(r.sorted, candidate{entry, c.cost(class)})
+		return false
+	}
+	r.due = append(r.due, entry)
+	return true
+}
+
+func (c *Core) tooLarge(class *queue.Class) bool {
+	return class.Demand.Least().CPUs > c.progress(class.Lane.Line).freeCPUs
+}
+
+// cost is what sched/adaptive sorts by.
+func (c *Core) cost(class *queue.Class) float64 {
+	seconds := plannedSeconds(c.timeLimitIn(class.Spec, c.Partition(class.Lane.Partition)))
+	return float64(c.predictor.Predict(class.Lane.User, seconds))
+}
+
+// seatIn finds a job's present entry in a line.
+func (c *Core) seatIn(line *queue.Line, id model.JobID) (queue.Entry, bool) {
+	for entry := range c.queue.Entries(id) {
+		if entry.Class.Lane.Line == line {
+			_, waits := entry.Class.Head()
+			return entry, waits
+		}
+	}
+	return queue.Entry{}, false
+}
+
+// tryDue takes one step with the first job that is due: it books a job ahead of it, starts it or gives it up.
+func (c *Core) tryDue() {
+	r := &c.pass.round
+	entry, waits := c.seatIn(r.due[0].Class.Lane.Line, r.due[0].Job)
+	if !waits || !r.misfits[entry.Class] && c.parkIfBlocked(entry.Class) {
+		r.due = r.due[1:]
+		return
+	}
+	class, job := entry.Class, c.Job(entry.Job)
+	var at launch
+	if !r.misfits[class] && !c.tooLarge(class) {
+		at = c.pickSpare(job, class)
+	}
+	switch {
+	case at.shares != nil && len(r.unbooked) > 0:
+		// Trying again after each booking would cost as much as the bookings.
+		for range min(len(r.unbooked), 1+len(r.bookings)/16, 8) {
+			c.bookNext()
+		}
+	case at.shares != nil && c.startAhead(job, class, at):
+		// An array's next task has the record's id, and sched/adaptive lists only the first job of a class.
+		if _, waits := c.seatIn(class.Lane.Line, job.ID); !waits {
+			r.due = r.due[1:]
+			if next, waits := class.Head(); waits && r.walk == nil && c.Config.Scheduling.Policy == slurmconf.Adaptive {
+				r.due = append(r.due, next)
+			}
+		}
+	default:
+		r.due, r.misfits[class] = r.due[1:], true
+		c.protect(entry, job)
+	}
+}
+
+func (c *Core) startAhead(job *model.Job, class *queue.Class, at launch) bool {
+	if c.parkFor(class, c.limitedAsPlaced(job.Spec, at.partition, at.shares)) {
+		return false
+	}
+	c.pass.round.starting = true
+	started := c.start(job, at)
+	c.pass.round.starting = false
+	c.followMoves()
+	return started
+}
+
+func (c *Core) protect(entry queue.Entry, job *model.Job) {
+	r := &c.pass.round
+	if _, protected := r.bookings[job.ID]; protected {
+		return
+	}
+	for task := int64(0); task < min(job.Count(), tasksAtOnce(job)) && c.protects(entry); task++ {
+		r.bookings[job.ID], r.unbooked, r.lastProtected = nil, append(r.unbooked, entry), entry
+		c.progress(entry.Class.Lane.Line).protected++
+	}
+}
+
+func tasksAtOnce(job *model.Job) int64 {
+	if job.Array != nil && job.Array.Throttle > 0 {
+		return 1
+	}
+	return tasksProtected
+}
+
+func (c *Core) bookNext() {
+	r := &c.pass.round
+	line, id := r.unbooked[0].Class.Lane.Line, r.unbooked[0].Job
+	r.unbooked = r.unbooked[1:]
+	entry, waits := c.seatIn(line, id)
+	if _, protected := r.bookings[id]; !protected || !waits || c.parkIfBlocked(entry.Class) {
+		return
+	}
+	if booking, found := c.earliest(c.timeline(), c.Job(id), c.Partition(line.Partition), entry.Class.Demand, c.Now); found {
+		c.timeline().Book(booking)
+		r.bookings[id], r.firstBooked = append(r.bookings[id], booking), min(r.firstBooked, booking.Start)
+	}
+}
+
+// pickSpare places a job on what the bookings leave. With --time-min, it takes as long a limit as they allow.
+func (c *Core) pickSpare(job *model.Job, class *queue.Class) launch {
+	partition := c.Partition(class.Lane.Partition)
+	at := launch{partition: partition, shape: class.Demand.Shape(), backfill: true}
+	scope, seconds := c.scopeFor(job, partition), plannedSeconds(c.runnableTime(job.Spec, partition))
+	at.shares = c.pickNow(job, partition, class.Demand, scope, c.timeline().Spare(c.Now, seconds))
+	shortest, flexible := job.Spec.TimeMin.Number()
+	if at.shares != nil || !flexible || shortest >= seconds {
+		return at
+	}
+	at.shares = c.pickNow(job, partition, class.Demand, scope, c.timeline().Spare(c.Now, max(shortest, 1)))
+	for i := range at.shares {
+		node := c.nodeIndex[at.shares[i].Node]
+		if until, needed := c.timeline().FreeUntil(node, c.ledger.Charge(nil, node, &at.shares[i], at.shape.Sharing), c.Now); needed {
+			seconds = min(seconds, int64(until-c.Now))
+		}
+	}
+	at.timeLimit = limit.Of(max(seconds-seconds%60, shortest))
+	return at
+}
