@@ -53,3 +53,11 @@ func (c *Core) Commit() Batch {
 }
 
 func isLive(job *model.Job) bool { return job != nil && !job.Finished() }
+
+// Discard ends a batch that nobody will store or read, as in a simulation, and returns its edits.
+func (c *Core) Discard() []Edit {
+	c.followMoves()
+	edits := c.batch.edits
+	c.batch = pendingBatch{}
+	return edits
+}

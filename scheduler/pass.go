@@ -62,7 +62,8 @@ func (c *Core) unseated(id model.JobID) {
 	c.withdraw(id)
 }
 
-func (c *Core) nextPass() model.Time {
+// NextPass is when Schedule has work that it put off. It is later than any time if there is none.
+func (c *Core) NextPass() model.Time {
 	switch {
 	case len(c.next) > 0 && (c.backfillPending() || c.forecastPending()):
 		return c.Now.Add(1) // when the next ration is due
