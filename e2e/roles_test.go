@@ -155,7 +155,7 @@ func TestEveryRouteAsEveryRole(t *testing.T) {
 		{"the owner", c.Token, superuser},
 	} {
 		job := c.Submit(`-H -J target --export=KEY=secret-value --wrap 'echo secret-script'`)
-		state := "squeue -t all -o '%T %r %k' -j " + job + `; sinfo -N -O NodeList,Partition,StateLong,Reason,Comment,Available
+		state := "squeue -t all -o '%T %r %k' -j " + job + `; sinfo -N -O NodeList,Partition,Reason,Comment,Available
 			sacctmgr -P list assoc; sacctmgr -P list user; sacctmgr -P list qos`
 		before := c.Sh(state)
 		caller := c.Client

@@ -132,6 +132,7 @@ func (a *Agent) converse(ctx context.Context, session string) error {
 
 func (a *Agent) poll(ctx context.Context, session string) (*agentv1.Desired, error) {
 	var params agentv1.PollParams
+	addVitals(&params)
 	a.change(func(m *reconcile.Machine) { params.Cursor = m.Cursor() })
 	ctx, cancel := context.WithTimeout(ctx, pollTimeout)
 	defer cancel()

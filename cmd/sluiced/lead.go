@@ -130,7 +130,7 @@ func (s *site) lead(ctx context.Context, stamp model.Stamp, began func(term)) er
 	}
 	hub := agenthub.New(controller, slog.Default())
 	handler, err := server.New(ctx, server.Options{
-		Controller: controller, Keys: s.keys, LogLevel: &logLevel, OwnerOnly: s.ownerOnly, Mount: hub.Mount,
+		Controller: controller, Keys: s.keys, LogLevel: &logLevel, OwnerOnly: s.ownerOnly, Mount: hub.Mount, Vitals: hub.Vitals,
 	})
 	if err != nil {
 		cancel()

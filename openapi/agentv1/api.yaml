@@ -30,6 +30,8 @@ paths:
           description: That of the last answer applied. Any other value gets the full list.
           required: true
           schema: {type: integer, format: int64}
+        - {name: load, in: query, schema: {type: integer, format: int64}, description: 'The load average over five minutes, in hundredths.'}
+        - {name: free_memory, in: query, schema: {type: integer, format: int64}, description: In megabytes.}
       responses:
         '200':
           description: The change, or the full list.

@@ -313,6 +313,12 @@ type Refused = Refusal
 type PollParams struct {
 	// Cursor That of the last answer applied. Any other value gets the full list.
 	Cursor int64 `form:"cursor" json:"cursor"`
+
+	// Load The load average over five minutes, in hundredths.
+	Load int64 `form:"load,omitempty" json:"load,omitempty,omitzero"`
+
+	// FreeMemory In megabytes.
+	FreeMemory int64 `form:"free_memory,omitempty" json:"free_memory,omitempty,omitzero"`
 }
 
 // RegisterJSONRequestBody defines body for Register for application/json ContentType.

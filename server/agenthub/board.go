@@ -38,6 +38,7 @@ type Session struct {
 	polls                  int           // in progress
 	wake                   chan struct{} // has a value when there may be news
 
+	vitals vitals
 	cursor int64
 	config *slurmconf.Config // as last sent
 	dirty  map[agentv1.Ref]seat

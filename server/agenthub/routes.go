@@ -65,7 +65,7 @@ func (h *Hub) register(ctx context.Context, agent *auth.Agent, registration *age
 
 func (h routes) Poll(w http.ResponseWriter, r *http.Request, id string, params agentv1.PollParams) {
 	answer(w, r, func(ctx context.Context, agent *auth.Agent) (any, error) {
-		change, err := h.await(ctx, id, agent, params.Cursor)
+		change, err := h.await(ctx, id, agent, params.Cursor, vitalsOf(params))
 		if err != nil {
 			return nil, err
 		}
@@ -74,7 +74,7 @@ func (h routes) Poll(w http.ResponseWriter, r *http.Request, id string, params a
 }
 
 // await waits for news, or until a heartbeat is due.
-func (h *Hub) await(ctx context.Context, id string, agent *auth.Agent, cursor int64) (*Change, error) {
+func (h *Hub) await(ctx context.Context, id string, agent *auth.Agent, cursor int64, told vitals) (*Change, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	session, err := h.board.Session(id, agent.ID)
@@ -82,6 +82,7 @@ func (h *Hub) await(ctx context.Context, id string, agent *auth.Agent, cursor in
 		return nil, err
 	}
 	session.Heard(now())
+	session.vitals = told
 	session.polls++
 	defer func() { session.polls-- }()
 	heartbeat := time.NewTimer(pollLength(h.board.snapshot))

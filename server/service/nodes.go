@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sluice/internal/hostlist"
+	"sluice/internal/limit"
 	"sluice/openapi/sluicev1"
 	"sluice/scheduler"
 	"sluice/scheduler/model"
@@ -16,6 +17,9 @@ import (
 
 // maxNodeText is the longest reason, comment or list of features, in bytes. Each node stores its own copy.
 const maxNodeText = 1024
+
+// Vitals gives a node's load and free megabytes, which change too often to be in a snapshot.
+type Vitals func(node string) (load float64, freeMB limit.Limit)
 
 // checkPublic refuses an ordinary user what PrivateData hides.
 func checkPublic(caller *auth.Caller, private bool, what string) error {
@@ -48,7 +52,14 @@ func (s *Service) ListNodes(ctx context.Context, params sluicev1.ListNodesParams
 	return func(yield func(*sluicev1.Node, error) bool) {
 		for node := range nodes {
 			holds := func(p *scheduler.Partition) bool { return view.Holds(snapshot, p, node) }
-			if (len(params.Partitions) == 0 || slices.ContainsFunc(asked, holds)) && !yield(shown.Show(node), nil) {
+			if len(params.Partitions) > 0 && !slices.ContainsFunc(asked, holds) {
+				continue
+			}
+			out := shown.Show(node)
+			if s.vitals != nil {
+				out.CPULoad, out.FreeMemory = s.vitals(out.Name)
+			}
+			if !yield(out, nil) {
 				return
 			}
 		}

@@ -23,6 +23,7 @@ type Options struct {
 	LogLevel   *slog.LevelVar
 	Meter      *traffic.Meter
 	OwnerOnly  bool
+	Vitals     Vitals
 }
 
 // Service is the operations on one controller.
@@ -32,6 +33,7 @@ type Service struct {
 	meter     *traffic.Meter
 	closing   <-chan struct{}
 	ownerOnly bool
+	vitals    Vitals
 
 	waiters waiters
 	logging logging
@@ -46,6 +48,7 @@ type Service struct {
 // New starts a service. Calls that wait end with the context.
 func New(ctx context.Context, options Options) *Service {
 	s := &Service{control: options.Controller, keys: options.Keys, meter: options.Meter, closing: ctx.Done(), ownerOnly: options.OwnerOnly}
+	s.vitals = options.Vitals
 	s.logging.level = options.LogLevel
 	s.logging.configure(s.control.Snapshot().Config)
 	s.control.Subscribe(func(batch control.Committed) {
