@@ -353,7 +353,7 @@ components:
           description: The CPU frequency or governor for steps.
           type: string
         container:
-          description: The absolute path of an OCI bundle to run in.
+          description: An OCI bundle to run in. A request that names one is refused.
           type: string
 
         components:

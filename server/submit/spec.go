@@ -2,7 +2,6 @@ package submit
 
 import (
 	"cmp"
-	"path"
 	"strings"
 
 	"sluice/internal/binding"
@@ -84,8 +83,8 @@ func streamPattern(pattern string) string {
 
 // stepDefaults returns the options that reach the job as variables.
 func stepDefaults(r *sluicev1.JobRequest) (string, error) {
-	if r.Container != "" && !path.IsAbs(r.Container) {
-		return "", invalid("container %.200q is not an absolute path", r.Container)
+	if r.Container != "" {
+		return "", invalid("container %.200q: OCI bundles are not supported; start the container from the script", r.Container)
 	}
 	_, distributionErr := binding.ParseDistribution(r.Distribution)
 	_, memoryErr := binding.ParseMemory(r.MemoryBind)
@@ -100,7 +99,7 @@ func stepDefaults(r *sluicev1.JobRequest) (string, error) {
 		{"SLURM_GPUS", r.GPUs}, {"SLURM_GPUS_PER_NODE", r.GPUsPerNode},
 		{"SLURM_GPUS_PER_SOCKET", r.GPUsPerSocket}, {"SLURM_GPUS_PER_TASK", r.GPUsPerTask},
 		{"SLURM_DISTRIBUTION", r.Distribution}, {"SLURM_HINT", string(r.Hint)}, {"SLURM_MEM_BIND", r.MemoryBind},
-		{"SLURM_GPU_BIND", r.GPUBind}, {"SLURM_CPU_FREQ_REQ", r.CPUFrequency}, {"SLURM_CONTAINER", r.Container},
+		{"SLURM_GPU_BIND", r.GPUBind}, {"SLURM_CPU_FREQ_REQ", r.CPUFrequency},
 	} {
 		if hint.value != "" {
 			hints += hint.name + "=" + hint.value + "\x00"
