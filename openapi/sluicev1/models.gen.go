@@ -750,7 +750,7 @@ type JobRequest struct {
 	// Constraint The features that nodes must have, as in intel&(rack1|rack2).
 	Constraint string `json:"constraint,omitempty,omitzero"`
 
-	// Container The absolute path of an OCI bundle to run in.
+	// Container An OCI bundle to run in. A request that names one is refused.
 	Container string `json:"container,omitempty,omitzero"`
 
 	// Contiguous Use nodes that are next to each other.
