@@ -69,7 +69,7 @@ func New(options Options) (*Agent, error) {
 	}
 	a := &Agent{
 		Options:    options,
-		client:     &agentv1.Client{Server: linkURL, Client: &http.Client{Transport: options.Controller}},
+		client:     &agentv1.Client{Server: "http://" + linkHost + "/", Client: &http.Client{Transport: options.Controller}},
 		registered: make(chan struct{}),
 		reportDue:  make(chan struct{}, 1),
 		units:      map[reconcile.Unit]*unit{},

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// linkURL stands for whichever controller a link leads to.
-	linkURL     = "http://controller/"
+	// linkHost stands for whichever controller a link leads to.
+	linkHost    = "controller"
 	dialTimeout = 2 * time.Second
 )
 

@@ -3,6 +3,7 @@ package main
 var commands = []command{
 	{"up", "Run a whole cluster on this machine.", runUp},
 	{"controller", "Run the controller of a cluster of several machines, or a standby.", runController},
+	{"agent", "Run a compute node or a login host of such a cluster.", runAgent},
 	{"migrate", "Bring the database's schema up to date.", runMigrate},
 	{"backup", "Write the database and the keys to one file, while the cluster runs.", runBackup},
 	{"restore", "Fill an empty database, of either kind, from a backup.", runRestore},
