@@ -49,7 +49,7 @@ func (h hosts) await(host string, user *syscall.Credential, script, phrase strin
 		}
 	}()
 	clustertest.Eventually(h.t, script+" to say "+phrase, func() bool {
-		command := exec.Command("bash", "-c", script)
+		command := exec.Command("timeout", "20", "bash", "-c", script)
 		command.Dir, command.SysProcAttr = h.top, &syscall.SysProcAttr{Credential: user}
 		command.Env = []string{
 			"PATH=" + filepath.Dir(clustertest.Binary("sluice")) + ":/usr/bin:/bin", "SLUICE_SOCKET=" + filepath.Join(h.top, host, "sluice.sock"),

@@ -52,11 +52,12 @@ type Agent struct {
 	skew atomic.Int64
 	// checks is the nodes whose health check is running.
 	checks sync.Map
+	// settings is the latest received. Only the goroutine that polls uses it.
+	settings *agentv1.Settings
 
 	mu          sync.Mutex
 	incarnation string
 	machine     *reconcile.Machine
-	settings    *agentv1.Settings
 	units       map[reconcile.Unit]*unit
 	stopped     bool
 	watchers    sync.WaitGroup

@@ -95,9 +95,13 @@ func (a *Agent) startAfresh(refusal error, empty bool) error {
 	if !empty {
 		return fmt.Errorf("%w; to join it anyway, let the node's jobs end, stop the agent and remove %s", refusal, a.spool.Dir())
 	}
-	if err := errors.Join(a.spool.Renew(), a.resume()); err != nil {
+	incarnation, err := a.spool.Renew()
+	if err != nil {
 		return err
 	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.incarnation, a.machine = incarnation, reconcile.New(host{a}, incarnation, agentv1.Stamp{}, nil)
 	return fmt.Errorf("%w; the node has no jobs, and will join it afresh", refusal)
 }
 

@@ -24,9 +24,10 @@ func (s *supervisor) runBatch() {
 		s.update(func() { s.result.Fault = fmt.Sprintf("Cannot write the script of job %d: %v", s.order.Job, err) })
 		return
 	}
-	defer unix.Unlink(batch.ScriptPath)            //nolint:errcheck // the next write removes what is left
-	defer unix.Umask(unix.Umask(batch.Spec.Umask)) // the job inherits it, and the folder
-	defer unix.Chdir("/")                          //nolint:errcheck // so that an idle shepherd pins no file system
+	// The script inherits the shepherd's umask and folder.
+	defer unix.Unlink(batch.ScriptPath) //nolint:errcheck // the next write removes what is left
+	defer unix.Umask(unix.Umask(batch.Spec.Umask))
+	defer unix.Chdir("/") //nolint:errcheck // so that an idle shepherd pins no file system
 	if err := s.runScript(); err != nil && !errors.Is(err, errEnded) {
 		s.update(func() {
 			s.complain("%v", err)

@@ -106,11 +106,14 @@ func (s *Spool) Incarnation() (string, error) {
 
 // Renew starts a new incarnation that has seen nothing. The old one ends first, so that a crash
 // halfway leaves none that has forgotten what it ran.
-func (s *Spool) Renew() error {
-	if err := os.Remove(filepath.Join(s.dir, "id")); err != nil {
-		return err
+func (s *Spool) Renew() (incarnation string, err error) {
+	if err := os.RemoveAll(filepath.Join(s.dir, "id")); err != nil {
+		return "", err
 	}
-	return s.Remember(agentv1.Stamp{})
+	if err := s.Remember(agentv1.Stamp{}); err != nil {
+		return "", err
+	}
+	return s.Incarnation()
 }
 
 // Seen is the stamp last remembered.
