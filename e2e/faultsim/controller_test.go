@@ -1,0 +1,233 @@
+package faultsim
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"sluice/openapi/agentv1"
+	"sluice/scheduler"
+	"sluice/scheduler/model"
+	"sluice/server/agenthub"
+	"sluice/server/control"
+)
+
+// controller is a standby until it claims the database, and then drives a pipeline and a board as sluiced does.
+type controller struct {
+	process
+	pipeline *control.Pipeline
+	snapshot *scheduler.Snapshot
+	board    *agenthub.Board
+	// sealing is set while a batch is in flight, and again if another is due after it.
+	sealing, again bool
+	sessions       int
+	// polls are the agents' calls that wait for news. Each reports that it has answered.
+	polls []func() bool
+}
+
+type command = func(*scheduler.Core) error
+
+type nothing struct{}
+
+func (c *controller) start() {
+	c.begin()
+	c.pipeline, c.board, c.sealing, c.polls = nil, nil, false, nil
+	c.seekLead()
+}
+
+func (c *controller) seekLead() {
+	type claim struct {
+		stamp  model.Stamp
+		stored model.Stored
+	}
+	call(&c.process, &c.database.process, time.Second, func(answer func(claim, error)) {
+		won := claim{stamp: c.database.claim()}
+		if won.stamp.Epoch != 0 {
+			won.stored = c.database.load(control.RememberedSince(c.conf, c.now()))
+		}
+		answer(won, nil)
+	}, func(won claim, _ error) {
+		if won.stamp.Epoch == 0 {
+			c.later(500*time.Millisecond, c.seekLead)
+			return
+		}
+		c.lead(won.stamp, won.stored)
+	}, nil)
+}
+
+func (c *controller) lead(stamp model.Stamp, stored model.Stored) {
+	c.log("%s leads epoch %d from commit %d", c.name, stamp.Epoch, stamp.Sequence)
+	core, err := scheduler.New(c.conf, stored, c.now())
+	if err != nil {
+		c.failf("loading: %v", err)
+		return
+	}
+	c.pipeline = control.NewPipeline(core, stamp, stored.Counters)
+	c.seal()
+	c.every(700*time.Millisecond, func() {
+		call(&c.process, &c.database.process, time.Second, func(answer func(nothing, error)) {
+			answer(nothing{}, c.database.renew(stamp))
+		}, func(_ nothing, err error) { c.resignIfFenced(err) }, nil)
+	})
+	c.every(time.Second, c.tick)
+}
+
+func (c *controller) resignIfFenced(err error) bool {
+	fenced := errors.Is(err, model.ErrFenced)
+	if fenced {
+		c.pipeline.Stop(err)
+		c.start()
+	}
+	return fenced
+}
+
+func (c *controller) tick() {
+	if at, set := c.pipeline.NextTimer(); set && at <= c.now() {
+		c.seal()
+	}
+	if c.board == nil {
+		return
+	}
+	if c.pipeline.Refusal() != nil {
+		c.board.Excuse(c.now())
+	}
+	if due := c.board.Tick(c.now()); due != nil {
+		c.do(due, func(error) {})
+	}
+}
+
+func (c *controller) do(apply command, answer func(error)) {
+	if c.board == nil {
+		answer(control.ErrUnavailable)
+	} else if err := c.pipeline.Apply(c.now(), apply, answer); err != nil {
+		answer(err)
+	} else {
+		c.seal()
+	}
+}
+
+// seal closes a batch at once if none is in flight, and otherwise once that one has landed.
+func (c *controller) seal() {
+	if c.sealing {
+		c.again = true
+		return
+	}
+	flight, more := c.pipeline.Seal(c.now())
+	c.sealing, c.again = true, more
+	if c.effectsFirst {
+		c.publish(flight)
+	}
+	if flight.Stores {
+		c.store(flight)
+	} else {
+		c.later(0, func() { c.landed(flight) })
+	}
+}
+
+func (c *controller) store(flight *control.Flight) {
+	call(&c.process, &c.database.process, 500*time.Millisecond, func(answer func(nothing, error)) {
+		c.database.commit(flight.Stamp, &flight.Changes, func(err error) { answer(nothing{}, err) })
+	}, func(_ nothing, err error) {
+		if err == nil {
+			c.landed(flight)
+		} else if !c.resignIfFenced(err) {
+			c.pipeline.Failed(c.now(), err)
+			c.store(flight)
+		}
+	}, nil)
+}
+
+func (c *controller) landed(flight *control.Flight) {
+	c.pipeline.Landed()
+	if !c.effectsFirst {
+		c.publish(flight)
+	}
+	if c.sealing = false; c.again {
+		c.seal()
+	}
+}
+
+func (c *controller) publish(flight *control.Flight) {
+	c.checkCommitted(flight.Committed)
+	c.snapshot = flight.Snapshot
+	if c.board == nil {
+		c.board = agenthub.NewBoard(flight.Snapshot, flight.Stamp, fmt.Sprint(c.name, "/", c.life), c.now())
+	} else {
+		c.board.Apply(flight.Batch, flight.Stamp.Sequence)
+	}
+	flight.Answer()
+	polls := c.polls
+	c.polls = nil
+	for _, answered := range polls {
+		if !answered() {
+			c.polls = append(c.polls, answered)
+		}
+	}
+}
+
+func (c *controller) register(agent string, registration agentv1.Registration, answer func(string, error)) {
+	if c.board == nil {
+		answer("", control.ErrUnavailable)
+	} else if err := c.board.Admit(&registration); err != nil {
+		answer("", err)
+	} else {
+		c.do(agenthub.Register(&registration), func(err error) {
+			c.sessions++
+			id := fmt.Sprint(c.name, "/", c.sessions)
+			if err == nil {
+				c.board.Open(id, agent, &registration, c.now())
+			}
+			answer(id, err)
+		})
+	}
+}
+
+func (c *controller) session(id, agent string) (*agenthub.Session, error) {
+	if c.board == nil {
+		return nil, control.ErrUnavailable
+	}
+	return c.board.Session(id, agent)
+}
+
+func (c *controller) poll(id, agent string, cursor int64, answer func(*agentv1.Desired, error)) {
+	if session, err := c.session(id, agent); err == nil {
+		session.Heard(c.now())
+	}
+	done, due := false, false
+	try := func() bool {
+		session, err := c.session(id, agent)
+		switch {
+		case done:
+		case err != nil:
+			answer(nil, err)
+		case due || c.board.HasNews(session, cursor):
+			answer(c.board.Take(session, cursor, c.now()).Desired(func(key model.BlobKey) ([]byte, error) { return c.database.blobs[key], nil }))
+		default:
+			return false
+		}
+		done = true
+		return true
+	}
+	if !try() {
+		c.polls = append(c.polls, try)
+		c.later(3*time.Second, func() {
+			due = true
+			try()
+		})
+	}
+}
+
+func (c *controller) report(id, agent string, reports agentv1.Reports, answer func(nothing, error)) {
+	session, err := c.session(id, agent)
+	if err != nil {
+		answer(nothing{}, err)
+		return
+	}
+	session.Heard(c.now())
+	c.do(c.board.Report(session, &reports), func(err error) {
+		if err == nil {
+			c.board.Reported(session, &reports)
+		}
+		answer(nothing{}, err)
+	})
+}

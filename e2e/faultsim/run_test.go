@@ -1,0 +1,130 @@
+package faultsim
+
+import (
+	"flag"
+	"strings"
+	"testing"
+	"time"
+
+	"sluice/internal/slurmconf"
+)
+
+var (
+	seeds  = flag.Uint64("seeds", 150, "how many seeds to run")
+	replay = flag.Uint64("seed", 0, "run only this seed, and log all that happens")
+)
+
+const (
+	faultyFor   = 60 * time.Second
+	drainWithin = 20 * time.Minute
+)
+
+func simulate(t *testing.T, seed uint64, adjust func(*world)) *world {
+	conf, err := slurmconf.Parse(cluster + "SchedulerType=sched/" + []string{"builtin", "backfill", "adaptive"}[seed%3])
+	if err != nil {
+		t.Fatal(err)
+	}
+	w := newWorld(seed, conf)
+	adjust(w)
+	w.populate()
+	for range 40 {
+		w.after(w.upTo(faultyFor), w.users.act)
+	}
+	for range 2 + w.random.IntN(14) {
+		w.after(w.upTo(faultyFor), w.strike)
+	}
+	w.runUntil(faultyFor)
+	w.faulty = false
+	// Messages that were delayed in the last moment may still bring work.
+	for w.runUntil(faultyFor + 10*time.Second); w.failure == nil && !w.drained(); w.runUntil(w.clock + 5*time.Second) {
+		if w.users.tidy(); w.clock > drainWithin {
+			w.failf("the queue does not drain:%s", w.describeLeftovers())
+		}
+	}
+	w.checkHistory()
+	return w
+}
+
+func (w *world) populate() {
+	w.database = newDatabase(w)
+	w.users = &users{process: process{world: w, name: "users", up: true}}
+	for _, name := range []string{"first", "second"} {
+		w.controllers = append(w.controllers, &controller{process: process{world: w, name: name}})
+	}
+	for _, conf := range w.conf.Nodes {
+		w.nodes = append(w.nodes, &node{process: process{world: w, name: conf.Name}, claims: claims{}})
+	}
+	for _, c := range w.controllers {
+		c.start()
+	}
+	for _, n := range w.nodes {
+		n.startAgent()
+	}
+}
+
+// strike makes one thing fail for a while.
+func (w *world) strike() {
+	c, n, length := oneOf(w, w.controllers...), oneOf(w, w.nodes...), w.upTo(oneOf(w, time.Second, 15*time.Second))
+	crash := func(p *process, restart func()) {
+		w.log("%s crashes", p.name)
+		p.up = false
+		w.after(length, func() {
+			if !p.up {
+				restart()
+			}
+		})
+	}
+	victim := oneOf(w, &c.process, &c.process, &n.process, &w.database.process)
+	switch w.random.IntN(7) {
+	case 0, 1:
+		crash(&c.process, c.start)
+	case 2:
+		crash(&n.process, n.startAgent)
+	case 3:
+		n.losePower()
+		crash(&n.process, n.startAgent)
+	case 4:
+		crash(&w.database.process, w.database.begin)
+	case 5:
+		w.log("%s is frozen for %v", victim.name, length)
+		victim.frozenUntil = w.clock + length
+	case 6:
+		w.log("%s is cut off for %v", victim.name, length)
+		victim.cutUntil = w.clock + length
+	}
+}
+
+func TestThePromisesHoldUnderFaults(t *testing.T) {
+	first, last, adjust := uint64(1), *seeds, func(*world) {}
+	if *replay != 0 {
+		first, last, adjust = *replay, *replay, func(w *world) { w.logf = t.Logf }
+	}
+	var attempts, epochs int64
+	for seed := first; seed <= last; seed++ {
+		w := simulate(t, seed, adjust)
+		if w.failure != nil {
+			t.Fatalf("%v\nreplay with: go test ./e2e/faultsim -run Promises -seed %d", w.failure, seed)
+		}
+		attempts, epochs = attempts+int64(len(w.audit.startedOn)), epochs+w.database.fence.Epoch
+	}
+	t.Logf("%d seeds ran %d attempts through %d epochs", last-first+1, attempts, epochs)
+}
+
+func TestASeedReplays(t *testing.T) {
+	for seed := range uint64(6) {
+		first, second := simulate(t, seed, func(*world) {}), simulate(t, seed, func(*world) {})
+		if first.trace.Sum64() != second.trace.Sum64() {
+			t.Errorf("two runs of seed %d differ", seed)
+		}
+	}
+}
+
+func TestEffectsBeforeTheCommitAreCaught(t *testing.T) {
+	for seed := range uint64(300) {
+		if failure := simulate(t, seed, func(w *world) { w.effectsFirst = true }).failure; failure != nil && strings.Contains(failure.Error(), "is lost") {
+			t.Logf("seed %d: %v", seed, failure)
+			return
+		}
+	}
+	t.Error("no seed lost an acknowledged job, so the simulation could not tell a wrong commit order")
+}

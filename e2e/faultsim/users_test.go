@@ -1,0 +1,163 @@
+package faultsim
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"sluice/internal/indexset"
+	"sluice/internal/limit"
+	"sluice/scheduler"
+	"sluice/scheduler/model"
+	"sluice/scheduler/reserve"
+)
+
+const cluster = `
+ClusterName=simulated
+SelectType=select/cons_tres
+SelectTypeParameters=CR_Core_Memory
+PriorityType=priority/multifactor
+PriorityWeightAge=100
+PriorityWeightFairshare=100
+DefMemPerCPU=100
+SlurmdTimeout=8
+ReturnToService=2
+Prolog=/prolog
+Epilog=/epilog
+GresTypes=gpu
+Licenses=seat:2
+NodeName=n[1-2] CPUs=4 RealMemory=1000
+NodeName=n3 CPUs=4 RealMemory=1000 Gres=gpu:2
+PartitionName=batch Nodes=ALL Default=YES
+PartitionName=side Nodes=n[2-3] PriorityTier=2
+`
+
+var (
+	administrator = model.Actor{User: model.User{Name: "root"}, Role: model.RoleAdministrator}
+	people        = []model.Actor{{User: model.User{Name: "ann", UID: 1001}}, {User: model.User{Name: "ben", UID: 1002}}}
+)
+
+// users is everyone who sends commands. A feature joins the simulation with a line in act or in request.
+type users struct {
+	process
+	submitted   int
+	outstanding int
+	// known is the ids that have been acknowledged.
+	known []model.JobID
+}
+
+func exitCodeOf(script []byte) int32 { return int32(len(script) % 3) }
+
+func scriptOf(name string) []byte { return []byte("#!/bin/sh\n" + name) }
+
+func (u *users) someJob() model.JobSelector {
+	return model.JobSelector{ID: oneOf(u.world, u.known...)}
+}
+
+func (u *users) act() {
+	if len(u.known) == 0 || u.random.IntN(10) < 7 {
+		u.submit()
+		return
+	}
+	job, node := u.someJob(), oneOf(u.world, u.nodes...).name
+	u.once(oneOf(u.world,
+		func(core *scheduler.Core) error { return core.Cancel(administrator, job) },
+		func(core *scheduler.Core) error { return core.Requeue(administrator, job, model.NotHeld) },
+		func(core *scheduler.Core) error { return core.Hold(administrator, job, false) },
+		func(core *scheduler.Core) error { return core.Suspend(administrator, job) },
+		func(core *scheduler.Core) error { return core.Resume(administrator, job) },
+		func(core *scheduler.Core) error { return core.Reconfigure(administrator, u.conf) },
+		func(core *scheduler.Core) error {
+			return core.UpdateNodes(administrator, []string{node}, scheduler.NodeUpdate{State: scheduler.NodeDown, Reason: new("test")})
+		},
+		func(core *scheduler.Core) error {
+			_, err := core.CreateReservation(administrator, "class", scheduler.ReservationChange{NodeCount: 1, Edit: func(r *model.Reservation, _ reserve.Window) error {
+				r.Start, r.Seconds, r.Users = core.Now.Add(3), 20, []string{"ann"}
+				return nil
+			}})
+			return err
+		},
+	))
+}
+
+func (u *users) request(who model.Actor, name string) []scheduler.Part {
+	part := scheduler.Part{Spec: model.Spec{
+		User: who.User, Name: name, TimeLimit: limit.Of(60 * oneOf[int64](u.world, 1, 5)), KillOnInvalidDep: model.Yes,
+		Partitions: oneOf(u.world, "", "", "side", "batch,side"), Requeue: oneOf(u.world, model.Yes, model.No),
+		Shape: model.Shape{Tasks: oneOf[int32](u.world, 1, 1, 2, 3, 6)},
+	}}
+	switch u.random.IntN(10) {
+	case 0:
+		part.Array, part.Throttle = indexset.Range(1, 4), oneOf[int32](u.world, 0, 2)
+	case 1:
+		if len(u.known) > 0 {
+			kind := oneOf(u.world, model.After, model.AfterAny, model.AfterOK, model.AfterNotOK)
+			part.Dependency = &model.Dependency{Conditions: []model.Condition{{Kind: kind, Job: u.someJob().ID}}}
+		}
+	case 2:
+		part.Spec.Licenses = "seat"
+	case 3:
+		part.Spec.Shape = model.Shape{GRESPerNode: "gpu:1"}
+	case 4:
+		part.Spec.Reservation, part.Spec.Shape = "class", model.Shape{}
+	case 5:
+		part.Spec.Shape = model.Shape{}
+		return []scheduler.Part{part, part}
+	}
+	return []scheduler.Part{part}
+}
+
+// submit sends one submission, with its idempotency key, until it gets an answer.
+func (u *users) submit() {
+	u.submitted++
+	u.outstanding++
+	who, name := oneOf(u.world, people...), fmt.Sprint("job", u.submitted)
+	submission := scheduler.Submission{Actor: who, Parts: u.request(who, name), Script: model.NewContent(who.UID, scriptOf(name)), Key: name}
+	var try func()
+	try = func() {
+		c := oneOf(u.world, u.controllers...)
+		call(&u.process, &c.process, 3*time.Second, func(answer func(model.JobID, error)) {
+			var receipt scheduler.Receipt
+			c.do(func(core *scheduler.Core) (err error) {
+				receipt, err = core.Submit(submission)
+				return err
+			}, func(err error) { answer(receipt.ID, err) })
+		}, func(id model.JobID, err error) {
+			if _, refused := errors.AsType[*model.Refusal](err); err != nil && !refused {
+				u.later(u.upTo(time.Second), try)
+				return
+			}
+			if u.outstanding--; err == nil {
+				u.log("%s is job %d", name, id)
+				u.known, u.audit.acknowledged[name] = append(u.known, id), id
+			}
+		}, nil)
+	}
+	try()
+}
+
+// once sends a command to each controller, and does not care what comes of it.
+func (u *users) once(apply command) {
+	for _, c := range u.controllers {
+		u.send(&c.process, func() { c.do(apply, func(error) {}) })
+	}
+}
+
+// tidy undoes what would keep the queue from draining.
+func (u *users) tidy() {
+	u.once(func(core *scheduler.Core) error {
+		for _, node := range u.nodes {
+			_ = core.UpdateNodes(administrator, []string{node.name}, scheduler.NodeUpdate{State: scheduler.NodeResume})
+		}
+		var unfinished []model.JobSelector
+		for job := range core.Jobs(0) {
+			if job.Hold != model.NotHeld || job.State == model.Suspended {
+				unfinished = append(unfinished, model.JobSelector{ID: job.ID})
+			}
+		}
+		for _, job := range unfinished {
+			_, _ = core.Release(administrator, job), core.Resume(administrator, job)
+		}
+		return nil
+	})
+}
