@@ -55,5 +55,8 @@ func (c *Core) nextAttempt(last *model.Job, hold model.Hold) *model.Job {
 	if last.Hold != model.HeldByAdmin {
 		next.Hold = cmp.Or(hold, last.Hold)
 	}
+	if name := next.Spec.Reservation; name != "" && c.Reservation(name) == nil {
+		return withoutReservation(&next, true)
+	}
 	return &next
 }

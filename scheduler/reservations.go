@@ -179,15 +179,18 @@ func (c *Core) turnCalendar() {
 
 func (c *Core) expire(r *Reservation) {
 	for _, job := range slices.Collect(c.jobsIn(r.Name, false)) {
-		freed := *job
-		freed.Spec = new(*job.Spec)
-		freed.Spec.Reservation = ""
-		if !r.Flagged(model.NoHoldAfter) {
-			freed.Hold = cmp.Or(job.Hold, model.HeldAfterReservation)
-		}
-		c.save(&freed)
+		c.save(withoutReservation(job, !r.Flagged(model.NoHoldAfter)))
 	}
 	c.putReservation(r.Name, nil)
+}
+
+func withoutReservation(job *model.Job, hold bool) *model.Job {
+	freed := *job
+	freed.Spec = new(*job.Spec)
+	if freed.Spec.Reservation = ""; hold {
+		freed.Hold = cmp.Or(job.Hold, model.HeldAfterReservation)
+	}
+	return &freed
 }
 
 // A guest is an unfinished job that names a reservation.

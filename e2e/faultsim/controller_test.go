@@ -190,14 +190,17 @@ func (c *controller) session(id, agent string) (*agenthub.Session, error) {
 }
 
 func (c *controller) poll(id, agent string, cursor int64, answer func(*agentv1.Desired, error)) {
-	if session, err := c.session(id, agent); err == nil {
-		session.Heard(c.now())
+	session, err := c.session(id, agent)
+	if err != nil {
+		answer(nil, err)
+		return
 	}
+	session.PollBegan(c.now())
 	done, due := false, false
 	try := func() bool {
-		session, err := c.session(id, agent)
-		switch {
+		switch _, err := c.session(id, agent); {
 		case done:
+			return true
 		case err != nil:
 			answer(nil, err)
 		case due || c.board.HasNews(session, cursor):
@@ -206,6 +209,7 @@ func (c *controller) poll(id, agent string, cursor int64, answer func(*agentv1.D
 			return false
 		}
 		done = true
+		session.PollEnded()
 		return true
 	}
 	if !try() {

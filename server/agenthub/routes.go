@@ -81,10 +81,9 @@ func (h *Hub) await(ctx context.Context, id string, agent *auth.Agent, cursor in
 	if err != nil {
 		return nil, err
 	}
-	session.Heard(now())
+	session.PollBegan(now())
+	defer session.PollEnded()
 	session.vitals = told
-	session.polls++
-	defer func() { session.polls-- }()
 	heartbeat := time.NewTimer(pollLength(h.board.snapshot))
 	defer heartbeat.Stop()
 	for due := false; !due && !h.board.HasNews(session, cursor); {

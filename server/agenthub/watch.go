@@ -14,6 +14,15 @@ const sessionLife = 600
 // Heard notes a call.
 func (s *Session) Heard(now model.Time) { s.heard = now }
 
+// PollBegan notes a heartbeat, and that the agent listens until PollEnded.
+func (s *Session) PollBegan(now model.Time) {
+	s.Heard(now)
+	s.polls++
+}
+
+// PollEnded notes that a poll was answered or given up.
+func (s *Session) PollEnded() { s.polls-- }
+
 // Excuse starts every node's SlurmdTimeout afresh, after a time in which the controller could not listen.
 func (b *Board) Excuse(now model.Time) { b.listening = now }
 
