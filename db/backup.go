@@ -194,7 +194,7 @@ func (s *Store) copyFrom(ctx context.Context, source *Store, floor int64) error 
 }
 
 func (s *Store) copyTable(ctx context.Context, source *sql.Tx, table string) error {
-	rows, err := source.QueryContext(ctx, "SELECT * FROM "+table)
+	rows, err := source.QueryContext(ctx, "SELECT * FROM "+table) //nolint:gosec // one of contentTables
 	if err != nil {
 		return err
 	}

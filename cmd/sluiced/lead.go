@@ -43,7 +43,7 @@ func (s *site) serve(ctx context.Context, began func(term)) error {
 		}
 		switch {
 		case ctx.Err() != nil:
-			return nil
+			return ctx.Err()
 		case errors.Is(err, db.ErrUnfit), errors.Is(err, control.ErrConfiguration):
 			return err
 		}
@@ -107,7 +107,7 @@ func (s *site) follow(leader string) {
 	if err != nil || target.Scheme != "https" {
 		target = nil
 	}
-	s.front.forward(server.Standby(s.keys, func() *url.URL { return target }))
+	s.forward(server.Standby(s.keys, func() *url.URL { return target }))
 }
 
 // lead runs one term, and returns why it ended.
@@ -141,8 +141,8 @@ func (s *site) lead(ctx context.Context, stamp model.Stamp, began func(term)) er
 	box := outbox.New()
 	mail.Watch(ctx, controller, box)
 	workers.Go(func() { box.Run(ctx) })
-	workers.Go(func() { s.retention.enforce(ctx, s.store, controller) })
-	s.front.route(handler)
+	workers.Go(func() { s.enforceRetention(ctx, s.store, controller) })
+	s.route(handler)
 	slog.Info("leading", "cluster", stamp.Cluster, "epoch", stamp.Epoch, "loaded_in", time.Since(start).Round(time.Millisecond))
 	if began != nil {
 		began(term{controller, handler})

@@ -34,7 +34,7 @@ func (r *retention) options() []getopt.Option {
 	}
 }
 
-func (r *retention) check() error {
+func (r *retention) checkRetention() error {
 	switch {
 	case r.archiveDir == "":
 		return nil
@@ -44,8 +44,8 @@ func (r *retention) check() error {
 	return os.MkdirAll(r.archiveDir, 0o700)
 }
 
-// enforce purges now and then until ctx ends.
-func (r *retention) enforce(ctx context.Context, store *db.Store, controller *control.Controller) {
+// enforceRetention purges now and then until ctx ends.
+func (r *retention) enforceRetention(ctx context.Context, store *db.Store, controller *control.Controller) {
 	purge := db.Purge{Remembered: func(yield func(*model.Job) bool) { controller.Snapshot().Jobs(0)(yield) }}
 	if r.archiveDir != "" {
 		purge.Archive = r.archive

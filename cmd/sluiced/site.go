@@ -44,7 +44,7 @@ func (s *site) parse(c *call, configHelp string, options ...getopt.Option) error
 	if err != nil {
 		return err
 	}
-	return s.retention.check()
+	return s.checkRetention()
 }
 
 // loadConfig reads the configuration file, and keeps what it had if the file cannot be used.
@@ -88,7 +88,7 @@ func (s *site) openState(ctx context.Context) (err error) {
 
 func (s *site) openDatabase(ctx context.Context) (err error) {
 	if s.store == nil {
-		if s.store, _, err = s.storage.open(ctx); err != nil {
+		if s.store, _, err = s.open(ctx); err != nil {
 			return err
 		}
 	}
