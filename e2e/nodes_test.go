@@ -144,3 +144,16 @@ func TestAScriptPastItsTimeoutIsKilled(t *testing.T) {
 	c.Await("sinfo -hn n1 -o '%t %E' | grep -c '^drain Epilog error.*PrologEpilogTimeout'", "1")
 	c.Expect(gone("child"), "gone")
 }
+
+func TestAgentsFollowAReconfiguration(t *testing.T) {
+	t.Parallel()
+	c := clustertest.Up(t, clustertest.Options{})
+	running := c.Submit("--wrap 'touch ready; until [ -e go ]; do sleep 0.05; done'")
+	c.Await("ls ready", "ready")
+	c.WriteEtc("hello", "#!/bin/sh\necho print hello from $SLURMD_NODENAME\n")
+	c.WriteEtc("slurm.conf", clustertest.TwoNodes+"NodeName=n3 CPUs=1 RealMemory=1000\nTaskProlog=hello\n")
+	c.Sh("scontrol reconfigure")
+	c.Await("sinfo -hn n3 -o %t", "idle")
+	c.Expect("sbatch -Q --wait -w n3 -o out --wrap true; cat out; touch go", "hello from n3")
+	c.Await(exitOf(running), "COMPLETED|0:0")
+}

@@ -146,11 +146,13 @@ func (s *supervisor) print(fd uintptr, line string) {
 	if err != nil {
 		return
 	}
-	written := make(chan error, 1)
+	written := make(chan struct{})
 	go func() {
+		defer close(written)
 		file := os.NewFile(uintptr(own), "output")
 		defer file.Close()
-		written <- s.order.Batch.User.act(func() error {
+		// There is nowhere else to say that the job's own file takes no more.
+		_ = s.order.Batch.User.act(func() error {
 			_, err := fmt.Fprintln(file, line)
 			return err
 		})

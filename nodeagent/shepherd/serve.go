@@ -101,7 +101,7 @@ func (s *server) publish(result agentv1.Result, reusable bool) {
 		return
 	}
 	if !told || !reusable {
-		os.Exit(0)
+		os.Exit(0) //nolint:gocritic // the lock stays held, so that no order is taken meanwhile
 	}
 	s.unit = nil
 }
