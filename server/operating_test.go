@@ -16,7 +16,7 @@ import (
 func TestBadRequestsSayWhatIsWrong(t *testing.T) {
 	r := newRig(t, "")
 	for body, phrase := range map[string]string{
-		"": "empty", `{"script":`: "unexpected EOF", `{"script" 1}`: "not JSON", `{"scirpt":"x"}`: "scirpt", `{"tasks":"many"}`: "tasks",
+		"": "empty", `{"script":`: "unexpected EOF", `{"script" 1}`: "not JSON", `{"colour":"x"}`: "colour", `{"tasks":"many"}`: "tasks",
 		`{} {}`: "goes on", `{}}`: "goes on", `{"time_limit":"soon"}`: "soon", strings.Repeat("[", 100_000): "depth",
 	} {
 		r.expect("POST jobs", body, 400, phrase)
@@ -117,6 +117,7 @@ func TestLoggingChangesWhileRunning(t *testing.T) {
 func TestNodesAndPartitionsChange(t *testing.T) {
 	r := newRig(t, "")
 	r.register("n1")
+	r.register("n2")
 	r.expect("PATCH nodes/n[1-2]", `{"state":"drain","reason":"fans"}`, 204)
 	r.expect("GET nodes/n1", "", 200, `"state":"IDLE"`, `"state_flags":["DRAIN"]`, `"reason":"fans"`)
 	r.expect("POST partitions/small", `{"settings":[{"name":"Nodes","value":"n2"},{"name":"MaxTime","value":"1:00:00"}]}`, 204)

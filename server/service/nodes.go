@@ -91,9 +91,9 @@ func (s *Service) GetNode(ctx context.Context, name string) (*sluicev1.Node, err
 	if err != nil {
 		return nil, err
 	}
-	for node := range nodes {
-		if node.Name == name {
-			return node, nil
+	for node, err := range nodes {
+		if err != nil || node.Name == name {
+			return node, err
 		}
 	}
 	return nil, absent(model.Refuse(model.UnknownNode, "there is no node %.255q", name))

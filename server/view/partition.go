@@ -40,7 +40,7 @@ func Partition(snapshot *scheduler.Snapshot, partition *scheduler.Partition, gro
 		shown.TotalCPUs += node.CPUs
 		cpus, memory, installed = cpus+int64(effectiveCPUs(node)), memory+node.MemoryMB, installed.granted(installedGRES(node))
 	}
-	shown.TRES = append(tally{}.sized(cpus, memory, int64(len(p.Nodes)), cpus).list, installed.list...)
+	shown.TRES = slices.Concat(tally{}.sized(cpus, memory, int64(len(p.Nodes)), cpus).list, installed.list)
 	return shown
 }
 
