@@ -57,6 +57,7 @@ func TestSlurmCallsReachOnlyTheJobsTheyName(t *testing.T) {
 
 	c.check("422", "DELETE "+slurm39+"/job/"+other+"?signal=NOSUCH", "")
 	c.check("422", "DELETE "+slurm44+"/job/"+other+"?signal=NOSUCH", "")
+	c.Call("DELETE", slurm44+"/job/"+other+"?signal=0", "")
 	c.check("422", "DELETE "+slurm44+"/job/"+other+"?singal=USR1", "")
 	c.check("422 #/jobname", "DELETE "+slurm44+"/jobs", `{"partition": "batch", "jobname": "array"}`, "errors.0.source")
 	c.check("200 []", "DELETE "+slurm44+"/jobs", `{"job_name": "array"}`, "status")
@@ -114,4 +115,15 @@ func TestSlurmPartitionsAreAddedChangedAndRemoved(t *testing.T) {
 		"partitions.0.nodes.configured", "partitions.0.maximums.time.number", "partitions.0.partition.state", "partitions.0.flags")
 	c.check("200", "DELETE "+slurm45+"/partition/short", "")
 	c.check("200 <batch>", "GET "+slurm45+"/partitions", "", "partitions.*.name")
+}
+
+func TestSlurmAllocationsHoldResources(t *testing.T) {
+	t.Parallel()
+	cluster := clustertest.Up(t, clustertest.Options{})
+	c := slurmClient{t, &cluster.Client}
+	c.check("200 1", "POST "+slurm44+"/job/allocate", `{"job": {"tasks": 2}}`, "job_id")
+	cluster.AwaitState("1", "RUNNING")
+	c.check("200 false 2", "GET "+slurm44+"/job/1", "", "jobs.0.batch_flag", "jobs.0.cpus.number")
+	c.check("200 2", "POST "+slurm44+"/job/submit", `{"script": "#!/bin/sh\n", "jobs": [{"hold": true, "tasks": 1}, {"tasks": 3}]}`, "job_id")
+	c.check("200 <0|1> <1|3>", "GET "+slurm44+"/job/2", "", "jobs.*.het_job_offset.number", "jobs.*.tasks.number")
 }

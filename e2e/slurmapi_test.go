@@ -187,6 +187,9 @@ func TestCommandsPrintSlurmsShapes(t *testing.T) {
 		"scontrol --json show partition batch": "partitions.0.cpus.total=8",
 		"sinfo --json":                         `sinfo.*.nodes.nodes=<["n1","n2"]>`,
 		"sinfo --json=v0.0.39 -n n1":           "sinfo.0.partition.name=batch",
+		"sacctmgr --json show qos normal":      "qos.*.name=<normal>",
+		"sshare --json -a":                     "shares.shares.0.name=root",
+		"scontrol --json show reservation":     "reservations=[]",
 		"sdiag --json":                         "statistics.jobs_submitted=2",
 		"sdiag --json=v0.0.45":                 `meta.command=["sdiag","--json=v0.0.45"]`,
 	} {

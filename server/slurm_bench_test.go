@@ -11,14 +11,10 @@ import (
 	"sluice/scheduler/model"
 )
 
-func (r *rig) repeat(b *testing.B, method, path, body string) {
+func (r *rig) slurmRequest(method, path string) *http.Request {
 	request := httptest.NewRequest(method, path, nil)
 	request.Header.Set("X-SLURM-USER-TOKEN", r.token)
-	b.ReportAllocs()
-	for b.Loop() {
-		request.Body = io.NopCloser(strings.NewReader(body))
-		r.server.ServeHTTP(discarding{http.Header{}}, request)
-	}
+	return request
 }
 
 func BenchmarkSlurmListOf10000Jobs(b *testing.B) {
@@ -34,11 +30,28 @@ func BenchmarkSlurmListOf10000Jobs(b *testing.B) {
 		return nil
 	})
 	for _, path := range []string{"/slurm/v0.0.39/jobs", "/slurm/v0.0.44/jobs", "/slurm/v0.0.44/jobs/state", "/slurmdb/v0.0.39/jobs", "/slurmdb/v0.0.44/jobs"} {
-		b.Run(path[1:], func(b *testing.B) { r.repeat(b, http.MethodGet, path, "") })
+		b.Run(path[1:], func(b *testing.B) {
+			request := r.slurmRequest(http.MethodGet, path)
+			b.ReportAllocs()
+			for b.Loop() {
+				r.server.ServeHTTP(discarding{http.Header{}}, request)
+			}
+		})
 	}
 }
 
 func BenchmarkSlurmSubmit(b *testing.B) {
-	newRig(b, "").repeat(b, http.MethodPost, "/slurm/v0.0.44/job/submit", `{"script": "#!/bin/sh\ntrue\n", "job": {"name": "a", "hold": true,
-		"current_working_directory": "/tmp", "environment": ["PATH=/usr/bin:/bin"], "standard_output": "/dev/null", "time_limit": {"set": true, "number": 5}}}`)
+	const body = `{"script": "#!/bin/sh\ntrue\n", "job": {"name": "a", "hold": true, "current_working_directory": "/tmp",
+		"environment": ["PATH=/usr/bin:/bin"], "standard_output": "/dev/null", "time_limit": {"set": true, "number": 5}}}`
+	r := newRig(b, "")
+	b.ReportAllocs()
+	b.SetParallelism(16) // so that commits are shared, as they are under load
+	b.ResetTimer()
+	b.RunParallel(func(pb *testing.PB) {
+		request := r.slurmRequest(http.MethodPost, "/slurm/v0.0.44/job/submit")
+		for pb.Next() {
+			request.Body = io.NopCloser(strings.NewReader(body))
+			r.server.ServeHTTP(discarding{http.Header{}}, request)
+		}
+	})
 }

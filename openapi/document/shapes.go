@@ -21,6 +21,8 @@ var slurmShapes = [...]struct{ path, filtersOf, replyOf string }{
 	{"nodes/{name}", "nodes/{name}", "/slurm/*/nodes"},
 	{"partitions", "partitions", "/slurm/*/partitions"},
 	{"partitions/{name}", "partitions/{name}", "/slurm/*/partitions"},
+	{"reservations", "reservations", "/slurm/*/reservations"},
+	{"reservations/{name}", "reservations/{name}", "/slurm/*/reservations"},
 	{"shares", "shares", "/slurm/*/shares"},
 	{"sinfo", "nodes", ""},
 }

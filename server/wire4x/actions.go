@@ -142,7 +142,7 @@ func (s *signalling) send(c *wire.Call) (*sluicev1.JobResults, error) {
 	if err := c.CheckFilters(); err != nil {
 		return nil, err
 	}
-	if s.Signal == "" || s.Signal == "0" {
+	if s.Signal == "" {
 		return c.Service.CancelJobs(c, &sluicev1.JobSelection{Jobs: s.Jobs})
 	}
 	return c.Service.SignalJobs(c, &s.SignalRequest)

@@ -127,7 +127,7 @@ func describeRecord(out *slurm4x.Job, job *sluicev1.Job, tracked resources) {
 	times.System.Seconds, times.System.Microseconds = splitMicros(usage.SystemMicros)
 	times.Total.Seconds, times.Total.Microseconds = splitMicros(usage.UserMicros + usage.SystemMicros)
 
-	out.Nodes, out.AllocationNodes = cmp.Or(job.Nodes, "None assigned"), int64(job.NodeCount)
+	out.Nodes, out.AllocationNodes = cmp.Or(job.Nodes, "None assigned"), amountOf(job.AllocatedTRES, "node")
 	out.Required.CPUs, out.Required.MemoryPerCPU, out.Required.MemoryPerNode = int64(job.RequestedCPUs), job.MemoryPerCPU, job.MemoryPerNode
 	out.Constraints, out.Licenses = job.Constraint, job.Licenses
 	out.TRES.Requested, out.TRES.Allocated = tracked.list(out.TRES.Requested, job.RequestedTRES), tracked.list(out.TRES.Allocated, job.AllocatedTRES)

@@ -101,7 +101,7 @@ func describeTimes(out *slurm4x.JobInfo, job *sluicev1.Job, now int64) {
 
 func describeNeeds(out *slurm4x.JobInfo, job *sluicev1.Job) {
 	out.NodeCount, out.MaxNodes, out.CPUs, out.MaxCPUs = set(job.NodeCount), set(job.MaxNodes), set(job.CPUs), zero
-	out.Tasks, out.CPUsPerTask, out.MinimumCPUsPerNode = set(job.Tasks), set(max(job.CPUsPerTask, 1)), set(max(job.MinCPUsPerNode, 1))
+	out.Tasks, out.CPUsPerTask, out.MinimumCPUsPerNode = set(job.Tasks), set(max(job.CPUsPerTask, 1)), set(max(job.MinCPUsPerNode, job.CPUsPerTask, 1))
 	out.TasksPerNode, out.TasksPerTRES, out.TasksPerBoard = set(job.TasksPerNode), set(job.TasksPerGPU), zero
 	out.TasksPerSocket, out.TasksPerCore = setOr(job.TasksPerSocket, limit.Unlimited), setOr(job.TasksPerCore, limit.Unlimited)
 	out.SocketsPerNode, out.CoresPerSocket = setOr(job.SocketsPerNode, unset), setOr(job.CoresPerSocket, unset)

@@ -31,7 +31,9 @@ func Mount(router chi.Router, operations *service.Service) {
 		"cluster": native.GetCluster, "config": native.GetConfig, "diagnostics": native.GetDiagnostics,
 		"directory": native.GetDirectory, "history": native.ListHistory,
 		"jobs": native.ListJobs, "licenses": native.ListLicenses, "nodes": native.ListNodes, "nodes/{name}": native.GetNode,
-		"partitions": native.ListPartitions, "partitions/{name}": native.GetPartition, "shares": native.ListShares, "sinfo": mirror(sinfo{s}).ListNodes,
+		"partitions": native.ListPartitions, "partitions/{name}": native.GetPartition,
+		"reservations": native.ListReservations, "reservations/{name}": native.GetReservation,
+		"shares": native.ListShares, "sinfo": mirror(sinfo{s}).ListNodes,
 	} {
 		router.Get("/sluice/v1/as/{version}/"+path, handler)
 	}
@@ -84,6 +86,12 @@ func (s routes) ListPartitions(w http.ResponseWriter, r *http.Request) { s.GetPa
 
 func (s routes) GetPartition(w http.ResponseWriter, r *http.Request, name string) {
 	restated[slurm39.PartitionsResponse](s.call(w, r).About(name), wire4x.Partitions)
+}
+
+func (s routes) ListReservations(w http.ResponseWriter, r *http.Request) { s.GetReservation(w, r, "") }
+
+func (s routes) GetReservation(w http.ResponseWriter, r *http.Request, name string) {
+	restated[slurm39.ReservationsResponse](s.call(w, r).About(name), wire4x.Reservations)
 }
 
 func (s routes) ListJobs(w http.ResponseWriter, r *http.Request, filter sluicev1.ListJobsParams) {
