@@ -190,6 +190,8 @@ func TestCommandsPrintSlurmsShapes(t *testing.T) {
 		"sacctmgr --json show qos normal":      "qos.*.name=<normal>",
 		"sshare --json -a":                     "shares.shares.0.name=root",
 		"scontrol --json show reservation":     "reservations=[]",
+		"scontrol --json show config":          "slurm_conf.KillWait=1",
+		"scontrol --json ping":                 "pings.0.pinged=UP",
 		"sdiag --json":                         "statistics.jobs_submitted=2",
 		"sdiag --json=v0.0.45":                 `meta.command=["sdiag","--json=v0.0.45"]`,
 	} {

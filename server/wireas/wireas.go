@@ -71,7 +71,7 @@ func (s routes) GetCluster(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s routes) GetConfig(w http.ResponseWriter, r *http.Request) {
-	wire.Serve(s.call(w, r).Since(45), wire4x.Settings)
+	wire.Serve(s.call(w, r).Since(40), wire4x.Settings) // in the shape of v0.0.45, the first to have it
 }
 
 func (s routes) GetDiagnostics(w http.ResponseWriter, r *http.Request) {

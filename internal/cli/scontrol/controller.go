@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"strings"
 
 	"sluice/internal/cli"
@@ -14,6 +15,9 @@ import (
 )
 
 func (s *session) ping(ctx context.Context, _ []string) error {
+	if s.structured.Chosen() {
+		return s.structured.Print(s.call, func(as sluicev1.RequestEditorFn) (*http.Response, error) { return s.client.GetCluster(ctx, as) })
+	}
 	client, err := s.clusters.Connect(ctx, s.call)
 	var cluster *sluicev1.Cluster
 	if err == nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -139,6 +140,14 @@ func setReservedTRES(r *sluicev1.ReservationRequest, text string) error {
 }
 
 func (s *session) showReservations(ctx context.Context, names []string) error {
+	if s.structured.Chosen() {
+		return s.structured.Print(s.call, func(as sluicev1.RequestEditorFn) (*http.Response, error) {
+			if len(names) > 0 {
+				return s.client.GetReservation(ctx, strings.Join(names, ","), as)
+			}
+			return s.client.ListReservations(ctx, as)
+		})
+	}
 	list, err := cli.Decode[sluicev1.ReservationList](s.client.ListReservations(ctx))
 	if err != nil {
 		return cli.During("slurm_load_reservations", err)

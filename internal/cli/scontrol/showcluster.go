@@ -164,6 +164,9 @@ func (s *session) showLicenses(ctx context.Context, names []string) error {
 }
 
 func (s *session) showConfig(ctx context.Context, _ []string) error {
+	if s.structured.Chosen() {
+		return s.structured.Print(s.call, func(as sluicev1.RequestEditorFn) (*http.Response, error) { return s.client.GetConfig(ctx, as) })
+	}
 	config, err := cli.Decode[sluicev1.Settings](s.client.GetConfig(ctx))
 	if err != nil {
 		return cli.During("slurm_load_ctl_conf", err)
