@@ -16,7 +16,11 @@ import (
 
 func (s *session) ping(ctx context.Context, _ []string) error {
 	if s.structured.Chosen() {
-		return s.structured.Print(s.call, func(as sluicev1.RequestEditorFn) (*http.Response, error) { return s.client.GetCluster(ctx, as) })
+		client, err := s.call.Client()
+		if err != nil {
+			return err
+		}
+		return s.structured.Print(s.call, func(as sluicev1.RequestEditorFn) (*http.Response, error) { return client.GetCluster(ctx, as) })
 	}
 	client, err := s.clusters.Connect(ctx, s.call)
 	var cluster *sluicev1.Cluster
