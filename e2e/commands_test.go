@@ -63,6 +63,7 @@ func TestChangingJobsFromTheShell(t *testing.T) {
 	expectLike(t, &c.Client, `sluice why 2 | sed -n 1p`, "Job 2 is PENDING (JobHeldUser).")
 
 	c.Expect(`scancel '`+array+`_[2,4-9]' 99; squeue -h -n many -o %i`, array+"_[1,3,10-12%3]")
+	c.Expect(`squeue -h -j `+array+`_77`, "")
 	c.Expect(`squeue -h -r -j '`+array+`_[1,11]' -S -i -o %K`, "11\n1")
 	c.Expect(`printf 'y\nno\n' | scancel -i `+array+` >/dev/null; squeue -h -n many -o %K`, "3,10-12%3")
 	c.Expect(`scancel "$(squeue -h -n many -o %i)"; squeue -h -S j -o %j`, "later\nwide")
@@ -75,6 +76,7 @@ func TestNodesAndPartitionsFromTheShell(t *testing.T) {
 	t.Parallel()
 	c := clustertest.Up(t, clustertest.Options{Config: mixedCluster + "PartitionName=a-hidden-partition Nodes=n1 Hidden=YES\n"})
 	c.AwaitState(c.Submit(`-w n1 -p a-hidden-partition --wrap 'sleep 300'`), "RUNNING")
+	expectLike(t, &c.Client, `squeue -h -s 1.batch -o '%i %N'; scontrol -o show step 1`, "1.batch n1\nStepId=1.batch <*> State=RUNNING <*>")
 	c.Expect(`sinfo -h -p all -o '%c %m %z %D'; sinfo -h -e -p all -o '%c %D' -S -c`, "4+ 4000+ 1+:2+:1 3\n8 1\n4 2")
 	c.Sh(`scontrol update nodename='n[1-2]' state=drain reason='new disks'; scontrol update node g1 state=down reason=fan`)
 	c.Expect(`sinfo -a -p all,a-hidden-partition`, strings.Join([]string{
@@ -87,7 +89,7 @@ func TestNodesAndPartitionsFromTheShell(t *testing.T) {
 	for states, nodes := range map[string]string{"drain": "n[1-2]", "drained,down": "g1,n2", "'idle&drain'": "n2", "'~drain'": "g1"} {
 		c.Expect(`sinfo -h -o %N -t `+states, nodes)
 	}
-	c.Expect(`sinfo -h -R -o '%E %N'`, "fan g1\nnew disks n[1-2]")
+	c.Expect(`sinfo -h -R -o '%E %N'`, "new disks n[1-2]\nfan g1")
 	c.Expect(`scontrol update PartitionName=batch MaxTime=10 State=INACTIVE; sinfo -h -p batch -o '%a %l'`, "inact 10:00")
 	expectLike(t, &c.Client, `scontrol create reservation ReservationName=course StartTime=now+1day Duration=90 Users="$(id -un)" Nodes=n2 Flags=MAINT >/dev/null; sinfo -hT`,
 		"course     INACTIVE  <T>  <T>     01:30:00  n2")

@@ -49,16 +49,20 @@ func Each(response *http.Response, visit func(*sluicev1.Job)) (*sluicev1.JobList
 }
 
 // EachQueued is Each of the queue. Where a single job is asked for and the queue lacks it, that is ErrUnknown.
+// A task that is missing from an array in the queue is no error.
 func EachQueued(ctx context.Context, client *sluicev1.Client, params *sluicev1.ListJobsParams, visit func(*sluicev1.Job)) error {
 	response, err := client.ListJobs(ctx, params)
 	if err != nil {
 		return err
 	}
 	list, err := Each(response, visit)
-	if err == nil && len(params.IDs) == 1 && len(list.Unknown) == 1 {
-		return ErrUnknown
+	if err != nil || len(params.IDs) != 1 || len(list.Unknown) != 1 {
+		return err
 	}
-	return err
+	if array, _, isTask := strings.Cut(params.IDs[0], "_"); isTask {
+		return EachQueued(ctx, client, &sluicev1.ListJobsParams{IDs: []string{array}, Fields: []string{"id"}, Limit: 1}, func(*sluicev1.Job) {})
+	}
+	return ErrUnknown
 }
 
 // ErrUnknown is a job that is not in the queue.

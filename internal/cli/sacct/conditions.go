@@ -25,8 +25,8 @@ func (o *options) conditionOptions() []getopt.Option {
 			named := strings.FieldsFunc(job.Constraint, func(r rune) bool { return strings.ContainsRune("&|,*()[]", r) })
 			return !slices.ContainsFunc(wanted, func(feature string) bool { return feature != job.Constraint && !slices.Contains(named, feature) })
 		}),
-		o.listCondition('R', "reason", "Only jobs with one of these reasons.", "reason", func(job *sluicev1.Job, wanted []string) bool {
-			return hasFold(wanted, job.Reason)
+		o.listCondition('R', "reason", "Only jobs kept from starting for one of these reasons.", "reason nodes", func(job *sluicev1.Job, wanted []string) bool {
+			return hasFold(wanted, waitedFor(job))
 		}),
 		o.listCondition('F', "flags", "Only jobs started by SchedMain or by SchedBackfill.", "nodes backfilled", func(job *sluicev1.Job, wanted []string) bool {
 			return hasFold(wanted, startedBy(job))

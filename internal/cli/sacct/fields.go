@@ -114,14 +114,26 @@ func stateText(state string, by limit.Limit) string {
 	return state
 }
 
+// exitText is 0:0 for a job that was ended from outside, as in Slurm. Its batch step tells how the script took that.
+func exitText(j job) string {
+	switch j.State {
+	case "CANCELLED", "TIMEOUT", "PREEMPTED", "REQUEUED":
+		return jobs.Exit(0, 0)
+	}
+	return jobs.Exit(j.ExitCode.NumberOr(0), j.ExitSignal)
+}
+
+// waitedFor is what keeps or kept a job from starting.
+func waitedFor(j job) string { return table.Choose(started(j), "None", cmp.Or(j.Reason, "None")) }
+
 func stateFields() []table.Field[row] {
 	return []table.Field[row]{
 		split("State", 10, "state ended_by_uid", func(j job) string { return stateText(j.State, j.EndedByUID) },
 			func(s step) string { return stateText(s.State, s.EndedByUID) }),
-		split("ExitCode", 8, "exit_code exit_signal", func(j job) string { return jobs.Exit(j.ExitCode.NumberOr(0), j.ExitSignal) },
+		split("ExitCode", 8, "state exit_code exit_signal", exitText,
 			func(s step) string { return jobs.Exit(s.ExitCode.NumberOr(0), s.ExitSignal) }),
 		jobOnly("DerivedExitCode", 15, "derived_exit_code derived_exit_signal", func(j job) string { return jobs.Exit(int64(j.DerivedExitCode), j.DerivedExitSignal) }),
-		jobOnly("Reason", 22, "reason", func(j job) string { return cmp.Or(j.Reason, "None") }),
+		jobOnly("Reason", 22, "reason nodes", waitedFor),
 		jobOnly("FailedNode", 10, "failed_node", func(j job) string { return j.FailedNode }),
 		jobOnly("Flags", 19, "nodes backfilled", startedBy),
 		jobOnly("Priority", 10, "priority", func(j job) string { return table.Decimal(j.Priority) }),

@@ -21,14 +21,14 @@ func selectJobs(args []string) (jobs.Selection, error) {
 }
 
 // eachJob visits the jobs selected, or all that the caller is shown, and returns how many they were.
-func (s *session) eachJob(ctx context.Context, selection jobs.Selection, visit func(*sluicev1.Job)) (count int, err error) {
+func (s *session) eachJob(ctx context.Context, selection jobs.Selection, fields []string, visit func(*sluicev1.Job)) (count int, err error) {
 	visible := func(*sluicev1.Job) bool { return true }
 	if len(selection) == 0 && !s.all {
 		if visible, err = jobs.Visible(ctx, s.call, s.client); err != nil {
 			return 0, err
 		}
 	}
-	err = jobs.EachQueued(ctx, s.client, &sluicev1.ListJobsParams{IDs: selection.Jobs()}, func(job *sluicev1.Job) {
+	err = jobs.EachQueued(ctx, s.client, &sluicev1.ListJobsParams{IDs: selection.Jobs(), Fields: fields}, func(job *sluicev1.Job) {
 		if visible(job) {
 			count++
 			visit(job)
@@ -50,7 +50,7 @@ func (s *session) showJobs(ctx context.Context, args []string) error {
 			return s.client.ListJobs(ctx, &sluicev1.ListJobsParams{IDs: selection.Jobs()}, as)
 		})
 	}
-	count, err := s.eachJob(ctx, selection, func(job *sluicev1.Job) {
+	count, err := s.eachJob(ctx, selection, nil, func(job *sluicev1.Job) {
 		var r record
 		r.addJobState(job, s.details)
 		r.addJobTimes(job)
@@ -156,7 +156,7 @@ func (s *session) showSteps(ctx context.Context, args []string) error {
 		return err
 	}
 	shown := 0
-	_, err = s.eachJob(ctx, selection, func(j *sluicev1.Job) {
+	_, err = s.eachJob(ctx, selection, strings.Fields("label uid partition steps "+jobs.SelectionNeeds), func(j *sluicev1.Job) {
 		for _, step := range j.Steps {
 			if step.EndTime != 0 || selection.NamesSteps() && !selection.Has(j, step.ID) {
 				continue

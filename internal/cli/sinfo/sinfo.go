@@ -91,9 +91,9 @@ func (c *command) defaults() (format, order string) {
 	case c.byNode:
 		return "%8N  %.6D %.9P %6t", "N"
 	case c.reasons && long:
-		return "%20E %12U %19H %6t %N", "E,N"
+		return "%20E %12U %19H %6t %N", "#P"
 	case c.reasons:
-		return "%20E %9u %19H %N", "E,N"
+		return "%20E %9u %19H %N", "#P"
 	case long:
 		return "%9P %.5a %.10l %.10s %.4r %.8h %.10g %.6D %.11T %.11i %N", "#P,-t"
 	}

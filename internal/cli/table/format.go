@@ -57,9 +57,9 @@ func (f Fields[R]) Names() []string {
 func (f Fields[R]) Percent(format string) (*Layout[R], error) {
 	layout := &Layout[R]{}
 	if strings.EqualFold(format, "%all") {
-		for i := range f {
-			if f[i].Letter != 0 {
-				layout.Columns = append(layout.Columns, Column[R]{Field: &f[i], Suffix: "|"})
+		for _, letter := range []byte("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ") {
+			if field := f.Lettered(letter); field != nil {
+				layout.Columns = append(layout.Columns, Column[R]{Field: field, Suffix: "|"})
 			}
 		}
 		layout.Columns[len(layout.Columns)-1].Suffix = ""
