@@ -95,7 +95,7 @@ func TestNodesAndPartitionsFromTheShell(t *testing.T) {
 		"course     INACTIVE  <T>  <T>     01:30:00  n2")
 	c.Expect(`scontrol show aliases big`, "g1")
 	c.Expect(`printf '\xef\xbb\xbfn2\r\nn1\r\n' >hosts; scontrol show hostlistsorted "$PWD/hosts"`, "n[1-2]")
-	c.Expect(`scontrol setdebug debug; scontrol setdebugflags +Backfill; scontrol setdebugflags -Backfill; scontrol reconfigure`, "")
+	c.Expect(`scontrol setdebug debug; scontrol setdebugflags +TraceJobs; scontrol setdebugflags -TraceJobs; scontrol reconfigure`, "")
 
 	user := c.As("user1")
 	user.Expect(`sinfo -h -o %R; squeue -h -o %i`, "batch\nall")
@@ -120,7 +120,7 @@ func TestACommandOutlastsARestart(t *testing.T) {
 	job := c.Submit(`-H --wrap true`)
 	c.Kill()
 	var output strings.Builder
-	cancel := c.Command(`scancel ` + job + ` && sacct -nXP -o Start -j ` + job)
+	cancel := c.Command("export SLUICE_URL=" + c.DirectURL + " SLURM_JWT=" + c.Token + `; scancel ` + job + ` && sacct -nXP -o Start -j ` + job)
 	cancel.Stdout, cancel.Stderr = &output, &output
 	if err := cancel.Start(); err != nil {
 		t.Fatal(err)

@@ -15,6 +15,7 @@ DefMemPerCPU=100
 KillWait=1
 GresTypes=gpu
 AccountingStorageTRES=gres/gpu
+AccountingStoreFlags=job_comment
 Licenses=ansys:4
 NodeName=n[1-2] Sockets=2 CoresPerSocket=2 RealMemory=4000 Features=intel
 NodeName=g1 NodeHostname=big Sockets=1 CoresPerSocket=8 RealMemory=16000 Gres=gpu:2
@@ -131,7 +132,7 @@ func TestQueriesOfThirdPartyTools(t *testing.T) {
 		for script, want := range map[string]string{
 			`squeue --json -n run`:          `"job_state": [`,
 			`squeue --json=v0.0.39 -n run`:  `"job_state": "RUNNING"`,
-			`squeue --yaml -j 2`:            `name: run`,
+			`squeue --yaml -j 2`:            `name: "run"`,
 			`sacct --json -j 1`:             `"return_code": {`,
 			`sinfo --json`:                  `"sinfo": [`,
 			`scontrol --json show node g1`:  `"hostname": "big"`,

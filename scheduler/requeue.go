@@ -7,7 +7,7 @@ import (
 )
 
 // Requeue puts batch jobs that run or have ended back in the queue, under the same ids, with a hold or none.
-// The new attempt begins once the nodes of the old one are clean.
+// The new attempt begins once the nodes of the old one are clean and requeue_delay has passed.
 func (c *Core) Requeue(actor model.Actor, selector model.JobSelector, hold model.Hold) error {
 	return c.editEach(actor, selector, model.AccessDenied, func(job *model.Job) error {
 		switch {
@@ -21,6 +21,7 @@ func (c *Core) Requeue(actor model.Actor, selector model.JobSelector, hold model
 			return model.Refuse(model.NotRunning, "job %d is already waiting", job.ID)
 		}
 		*job = *c.requeued(job, hold, new(actor.User))
+		job.Begin = max(job.Begin, c.Now.Add(c.Config.Scheduling.RequeueDelay))
 		return nil
 	})
 }

@@ -17,6 +17,7 @@ const (
 type Scheduling struct {
 	Policy            Policy
 	MaxSwitchWait     int64
+	RequeueDelay      int64 // seconds that a job waits after a user requeues it
 	MaxScriptSize     int64 // bytes
 	MaxArrayTasks     limit.Limit
 	KillInvalidDepend bool

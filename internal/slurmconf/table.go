@@ -117,6 +117,7 @@ func schedulingRows(c *Config) []setting {
 	return []setting{
 		honoured("SchedulerType", oneOf(&s.Policy, Builtin, Backfill, Easy, Adaptive)),
 		choices("SchedulerParameters",
+			honoured("requeue_delay", number(&s.RequeueDelay, 0, math.MaxInt32)),
 			honoured("max_switch_wait", number(&s.MaxSwitchWait, 0, math.MaxInt32)),
 			honoured("max_script_size", number(&s.MaxScriptSize, 1, 512<<20)),
 			honoured("max_array_tasks", count(&s.MaxArrayTasks)),
