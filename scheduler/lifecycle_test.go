@@ -111,6 +111,8 @@ func TestRequeueKeepsTheIDAndBothAttempts(t *testing.T) {
 	}
 	r.do(r.Release(alice, whole(id)))
 	r.ReportEnd(stale)
+	r.expect("BeginTime", id)
+	r.wait(r.Config.Scheduling.RequeueDelay)
 	r.expect("RUNNING", id)
 	r.exit(id, 0)
 	if len(r.history) != 2 || r.history[0].State != model.Requeued || r.history[1].State != model.Completed {

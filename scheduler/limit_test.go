@@ -75,7 +75,7 @@ func (r *rig) submitAs(actor model.Actor, parts ...Part) model.JobID {
 	return receipt.ID
 }
 
-func timed(tasks int32, length int64) Part {
+func lasting(tasks int32, length int64) Part {
 	part := cpus(tasks)
 	part.Spec.TimeLimit = minutes(length)
 	return part
@@ -116,7 +116,7 @@ func TestEachLimitHasItsReason(t *testing.T) {
 			r := newLab(t, enforcing)
 			r.limit(membership("lab", ""), c.association)
 			r.limitQOS("normal", c.qos)
-			part := timed(2, 10)
+			part := lasting(2, 10)
 			part.Spec.Licenses = "seat:1"
 			first, second := r.submit(part), r.submit(part)
 			r.expect(c.want, first, second)
@@ -191,7 +191,7 @@ func TestThePartitionsQOSWinsUnlessOverridden(t *testing.T) {
 	r := newLab(t, enforcing+"PartitionName=small Nodes=ALL QOS=part MaxTime=5\n")
 	r.limitQOS("part", "MaxTRESPerJob.cpu=1")
 	r.limitQOS("normal", "MaxTRESPerJob.cpu=4")
-	part := timed(2, 5)
+	part := lasting(2, 5)
 	part.Spec.Partitions = "small"
 	id := r.submit(part)
 	part.Spec.TimeLimit = minutes(30)
@@ -234,19 +234,19 @@ func TestSpentMinutes(t *testing.T) {
 	const exact = enforcing + "PriorityDecayHalfLife=0\nPriorityCalcPeriod=1\n"
 	r := newLab(t, exact+"PriorityUsageResetPeriod=DAILY\n")
 	r.limit(membership("lab", ""), "GrpTRESMins.cpu=10")
-	first := r.submit(timed(2, 60))
+	first := r.submit(lasting(2, 60))
 	r.wait(4 * 60)
 	r.expect("RUNNING", first)
 	r.wait(60)
 	r.exit(first, 0)
-	second := r.submit(timed(2, 60))
+	second := r.submit(lasting(2, 60))
 	r.expect("TIMEOUT AssocGrpCPUMinutesLimit", first, second)
 	r.wait(24 * 3600)
 	r.expect("RUNNING", second)
 
 	safe := newLab(t, exact+"AccountingStorageEnforce=safe\n")
 	safe.limit(membership("lab", ""), "GrpTRESMins.cpu=10")
-	fits, rest := safe.submit(timed(2, 3)), safe.submit(timed(2, 3))
+	fits, rest := safe.submit(lasting(2, 3)), safe.submit(lasting(2, 3))
 	safe.expect("RUNNING AssocGrpCPUMinutesLimit", fits, rest)
 	safe.wait(60)
 	safe.exit(fits, 0)
@@ -286,7 +286,7 @@ func TestLimitsHoldUnderRandomCommands(t *testing.T) {
 		r.limitQOS("normal", "MaxJobsPerUser=3")
 		commands := r.randomCommands()
 		commands["submit as bob"] = func(t *rapid.T) {
-			part := timed(1, 5)
+			part := lasting(1, 5)
 			part.Spec.Shape.Sharing = rapid.SampledFrom([]model.Sharing{model.SharingDefault, model.SharingExclusive}).Draw(t, "sharing")
 			r.submitAs(bob, part)
 		}
