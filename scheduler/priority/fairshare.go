@@ -61,7 +61,10 @@ func Standings(conf *slurmconf.Priority, tree accounts.Tree, usage func(*account
 	}
 	for _, pair := range transparent {
 		s, parent := pair[0], pair[1]
-		s.NormalShares, s.EffectiveUsage, s.Factor = parent.NormalShares, Normal(s.Usage, parent.Usage, false), parent.Factor
+		s.NormalShares, s.EffectiveUsage, s.Factor = parent.NormalShares, parent.EffectiveUsage, parent.Factor
+		if !conf.NoFairTree {
+			s.EffectiveUsage = Normal(s.Usage, parent.Usage, false)
+		}
 	}
 	return all
 }

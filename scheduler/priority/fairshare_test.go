@@ -33,6 +33,32 @@ c    proxy   1      0  0.250000 0.000000 1.000000
 root @d      10     0  0.163934 0.000000 0.000000
 d    list    1      0  1.000000 0.000000 1.000000`
 
+// noFairTree is the same under PriorityFlags=NO_FAIR_TREE.
+const noFairTree = `
+root root    1      0  0.016393 0.000000 1.000000
+root @a      30     96 0.491803 0.774194 0.335831
+a    daemon  2      12 0.089419 0.219941 0.181787
+a    @a1     3      48 0.134128 0.492669 0.078394
+a1   bin     1      8  0.026826 0.150147 0.020658
+a1   games   parent 4  0.134128 0.492669 0.078394
+a1   sys     4      36 0.107303 0.452199 0.053875
+a    @a2     parent 36 0.491803 0.774194 0.335831
+a2   lp      1      20 0.044709 0.217009 0.034584
+a2   man     5      16 0.223547 0.422287 0.269988
+root @b      10     28 0.163934 0.225806 0.384907
+b    mail    1      28 0.081967 0.225806 0.148153
+b    news    0      0  0.000000 0.000000 0.000000
+b    uucp    1      0  0.081967 0.112903 0.384907
+root @c      10     0  0.163934 0.000000 1.000000
+c    backup  3      0  0.122951 0.000000 1.000000
+c    proxy   1      0  0.040984 0.000000 1.000000
+root @d      10     0  0.163934 0.000000 1.000000
+d    list    1      0  0.163934 0.000000 1.000000`
+
+func TestTheClassicFormulaMatchesSlurm(t *testing.T) {
+	compare(t, &slurmconf.Priority{NoFairTree: true, Dampening: 1}, noFairTree)
+}
+
 func TestFairTreeMatchesSlurm(t *testing.T) { compare(t, &slurmconf.Priority{}, fairTree) }
 
 func compare(t *testing.T, conf *slurmconf.Priority, recorded string) {
