@@ -22,6 +22,11 @@ func (s *Service) ExplainJob(ctx context.Context, id string) (*sluicev1.Explanat
 	case job.State == model.Pending:
 		wait := found.snapshot.Wait(job)
 		explanation.Reason, explanation.Summary, explanation.Stuck = wait.Reason, wait.Detail, wait.Stuck
+		if private := found.snapshot.Config.Private; found.caller.Role >= model.RoleOperator || !private.Jobs && !private.Usage && !private.Users {
+			if users := found.snapshot.LimitUsers(job); users != "" {
+				explanation.Summary += " (held by " + users + ")"
+			}
+		}
 		explanation.ExpectedStartTime = int64(found.snapshot.ExpectedStart(job))
 	case job.Outcome == nil:
 		explanation.Summary = fmt.Sprintf("it has started, and has run for %d s", job.Run.Elapsed(now()))
