@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"sluice/internal/limit"
@@ -9,6 +10,7 @@ import (
 	"sluice/scheduler/backfill"
 	"sluice/scheduler/ledger"
 	"sluice/scheduler/model"
+	"sluice/scheduler/place"
 	"sluice/scheduler/queue"
 )
 
@@ -25,7 +27,7 @@ const (
 )
 
 // longWait is the seconds after which sched/adaptive protects a job.
-var longWait int64 = 2 * 24 * 60 * 60
+const longWait = 2 * 24 * 60 * 60
 
 // A round goes through the queue once, and starts the jobs that delay no protected job. The policies differ in
 // which jobs they protect, and in the order in which they try the others. Its plan is then kept for new jobs.
@@ -142,13 +144,14 @@ func (c *Core) backfillStep() {
 		c.tryDue()
 	case r.walk != nil:
 		c.walkOn()
-	case len(r.sorted) > 0:
-		next := slices.MinFunc(r.sorted, candidate.compare)
-		c.timeline().Work += int64(len(r.sorted)) / 16
-		r.sorted = slices.DeleteFunc(r.sorted, func(other candidate) bool { return other == next })
-		r.due = append(r.due, next.Entry)
+	case len(r.arrivals) > 0:
+		c.takeArrival()
 	default:
-		c.takeArrivals()
+		slices.SortStableFunc(r.sorted, candidate.compare)
+		for _, next := range r.sorted {
+			r.due = append(r.due, next.Entry)
+		}
+		r.sorted = nil
 	}
 }
 
@@ -171,8 +174,8 @@ func (c *Core) walkOn() {
 	}
 }
 
-// takeArrivals tries the next new job against the kept plan, unless it belongs ahead of a job in that plan.
-func (c *Core) takeArrivals() {
+// takeArrival tries the next new job against the kept plan, unless it belongs ahead of a job in that plan.
+func (c *Core) takeArrival() {
 	r := &c.pass.round
 	id := r.arrivals[0]
 	r.arrivals = r.arrivals[1:]
@@ -221,7 +224,7 @@ func (c *Core) consider(entry queue.Entry) bool {
 	}
 	protects := c.protects(entry)
 	switch {
-	case !protects && (r.misfits[class] || class.Demand.Shape() != nil && c.tooLarge(class)):
+	case !protects && (r.misfits[class] || c.tooLarge(class)):
 		return false
 	case !protects && c.Config.Scheduling.Policy == slurmconf.Adaptive:
 		r.sorted = append(r.sorted, candidate{entry, c.cost(class)})
@@ -231,14 +234,21 @@ func (c *Core) consider(entry queue.Entry) bool {
 	return true
 }
 
-func (c *Core) tooLarge(class *queue.Class) bool {
-	return class.Demand.Least().CPUs > c.progress(class.Lane.Line).freeCPUs
+func (c *Core) leastCPUs(class *queue.Class) int64 {
+	if class.Demand.Shape() == nil {
+		return place.Least(&class.Spec.Shape).CPUs
+	}
+	return class.Demand.Least().CPUs
 }
 
-// cost is what sched/adaptive sorts by.
+func (c *Core) tooLarge(class *queue.Class) bool {
+	return c.leastCPUs(class) > c.progress(class.Lane.Line).freeCPUs
+}
+
+// cost is what sched/adaptive sorts by: the predicted run time, weighted so that of two like jobs the narrower goes first.
 func (c *Core) cost(class *queue.Class) float64 {
 	seconds := plannedSeconds(c.timeLimitIn(class.Spec, c.Partition(class.Lane.Partition)))
-	return float64(c.predictor.Predict(class.Lane.User, seconds))
+	return float64(c.predictor.Predict(class.Lane.User, seconds)) * math.Sqrt(float64(c.leastCPUs(class)))
 }
 
 // seatIn finds a job's present entry in a line.
@@ -274,9 +284,10 @@ func (c *Core) tryDue() {
 	case at.shares != nil && c.startAhead(job, class, at):
 		// An array's next task has the record's id, and sched/adaptive lists only the first job of a class.
 		if _, waits := c.seatIn(class.Lane.Line, job.ID); !waits {
-			r.due = r.due[1:]
 			if next, waits := class.Head(); waits && r.walk == nil && c.Config.Scheduling.Policy == slurmconf.Adaptive {
-				r.due = append(r.due, next)
+				r.due[0] = next
+			} else {
+				r.due = r.due[1:]
 			}
 		}
 	default:

@@ -63,7 +63,7 @@ func (c *Core) runMoved(before, after *model.Job) {
 		c.roomChanged()
 	}
 	if before != nil && after != nil && before.State.Active() && after.State.Ended() {
-		c.predictor.Learn(after.Spec.User.Name, plannedSeconds(after.Run.TimeLimit), after.Run.Elapsed(after.Outcome.End))
+		c.predictor.Learn(after.Spec.User.Name, after.Run.Elapsed(after.Outcome.End))
 	}
 }
 
