@@ -1,0 +1,136 @@
+package scheduler
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"sluice/internal/indexset"
+	"sluice/internal/limit"
+	"sluice/internal/slurmconf"
+	"sluice/scheduler/model"
+)
+
+func rigWithPolicy(t *testing.T, policy slurmconf.Policy, more string) *rig {
+	return newRig(t, strings.Replace(smallCluster, "sched/builtin", string(policy), 1)+more)
+}
+
+func forMinutes(tasks int32, length int64) Part {
+	part := cpus(tasks)
+	part.Spec.TimeLimit = minutes(length)
+	return part
+}
+
+func TestShortJobsPassAndStartsAreForeseen(t *testing.T) {
+	r := rigWithPolicy(t, slurmconf.Backfill, "")
+	r.submit(forMinutes(6, 30))
+	wide, long := r.submit(forMinutes(8, 20)), r.submit(forMinutes(1, 31))
+	flexible := forMinutes(1, 120)
+	flexible.Spec.TimeMin = minutes(10)
+	r.wait(90)
+	short, cut := r.submit(forMinutes(1, 28)), r.submit(flexible)
+	r.expect("Resources Priority RUNNING RUNNING", wide, long, short, cut)
+	if run := r.Job(cut).Run; run.TimeLimit != minutes(28) || !run.Backfill {
+		t.Errorf("--time-min gave %+v, want the 28 whole minutes left before the wide job", run)
+	}
+	test, err := r.Submit(Submission{Actor: alice, Parts: []Part{forMinutes(8, 5)}, TestOnly: true})
+	r.must(err)
+	got := []model.Time{r.ExpectedStart(r.Job(wide)), r.ExpectedStart(r.Job(long)), test.Start}
+	if want := []model.Time{epoch + 30*60, epoch + 50*60, epoch + 81*60}; !slices.Equal(got, want) {
+		t.Errorf("expected starts are %v, want %v", got, want)
+	}
+	if nodes := r.PlannedNodes(r.Job(wide)); !slices.Equal(nodes, []string{"n1", "n2"}) {
+		t.Errorf("the wide job is planned on %v", nodes)
+	}
+	r.do(r.Cancel(alice, whole(wide)))
+	r.exit(short, 0)
+	r.expect("RUNNING", long)
+}
+
+func TestAWaitingJobIsProtectedFromOtherPartitionsAndEndlessJobs(t *testing.T) {
+	r := rigWithPolicy(t, slurmconf.Backfill, "PartitionName=open Nodes=n2\nNodeName=x CPUs=1 RealMemory=100\nPartitionName=apart Nodes=x\n")
+	in := func(partition string, part Part) Part {
+		part.Spec.Partitions = partition
+		return part
+	}
+	r.submit(in("open", cpus(1)))
+	wide := forMinutes(8, 10)
+	wide.Spec.Shape.ExcludedNodes = "x"
+	waiting, endless := r.submit(wide), r.submit(in("open", cpus(1)))
+	tasks := in("open", forMinutes(1, 60))
+	tasks.Array = indexset.Below(3)
+	r.submit(tasks)
+	r.expect("Resources Resources RUNNING", waiting, endless, r.submit(in("apart", cpus(1))))
+	if start := r.ExpectedStart(r.Job(waiting)); start != 0 || r.Counts.Backfilled != 3 {
+		t.Errorf("the start is foreseen as %d, and %d tasks were backfilled; want none and 3", start, r.Counts.Backfilled)
+	}
+}
+
+func TestAdaptiveTriesFirstWhoseJobsEndSoon(t *testing.T) {
+	r := rigWithPolicy(t, slurmconf.Adaptive, "")
+	asBob := func() model.JobID {
+		receipt, err := r.try(bob, forMinutes(1, 20))
+		r.must(err)
+		return receipt.ID
+	}
+	r.exit(asBob(), 0)
+	r.exit(asBob(), 0)
+	r.submit(forMinutes(7, 60))
+	last := r.submit(forMinutes(1, 60))
+	top, unknown, quick := r.submit(forMinutes(8, 10)), r.submit(forMinutes(1, 10)), asBob()
+	r.exit(last, 0)
+	r.expect("Resources Priority RUNNING", top, unknown, quick)
+	r.wait(600)
+	r.expect("RUNNING", quick)
+}
+
+func TestPartitionKeepsToItsCPUsOnANode(t *testing.T) {
+	r := rigWithPolicy(t, slurmconf.Backfill, "PartitionName=half Nodes=n1 MaxCPUsPerNode=2\n")
+	part := cpus(2)
+	part.Spec.Partitions = "half"
+	r.expect("RUNNING Resources", r.submit(part), r.submit(part))
+}
+
+// BenchmarkMillionQueued has a job end and another submitted in each batch, on 10,000 nodes with some cores idle.
+// The core's clock follows the time spent, so backfill and forecasts get their real ration.
+func BenchmarkMillionQueued(b *testing.B) {
+	const nodes, queued = 10_000, 1_000_000
+	for _, classes := range []int64{100, queued} {
+		b.Run(fmt.Sprint(classes, " classes"), func(b *testing.B) {
+			r := newRig(b, "ClusterName=c\nSelectType=select/cons_tres\nSelectTypeParameters=CR_Core_Memory\nMinJobAge=1\n"+
+				"NodeName=n[1-10000] CPUs=4 RealMemory=4000000\nPartitionName=p Nodes=ALL Default=YES\n")
+			var submitted int64
+			submit := func() {
+				submitted++
+				spec := model.Spec{User: alice.User, TimeLimit: minutes(10 + submitted%classes%100)}
+				spec.Shape = model.Shape{CPUsPerTask: 3, MemoryPerNode: limit.Of(1 + submitted%classes)}
+				_, err := r.Submit(Submission{Actor: alice, Parts: []Part{{Spec: spec}}})
+				r.must(err)
+			}
+			for range nodes + queued {
+				if submit(); submitted%1000 == 0 && submitted <= nodes {
+					r.Schedule()
+				}
+				r.Discard()
+			}
+			var batches []time.Duration
+			began := time.Now()
+			for id := model.JobID(1); b.Loop(); id++ {
+				batch, job := time.Now(), r.Job(id)
+				r.Advance(epoch.Add(int64(time.Since(began).Seconds())))
+				r.ReportEnd(End{Node: job.Run.Shares[0].Node, Job: id, Key: job.Key, Exit: &model.Exit{}, Cleaned: true})
+				submit()
+				r.Schedule()
+				if r.Commit(); r.Counts.Running != nodes {
+					b.Fatalf("%d jobs run after job %d ended", r.Counts.Running, id)
+				}
+				batches = append(batches, time.Since(batch))
+			}
+			slices.Sort(batches)
+			b.ReportMetric(batches[len(batches)*99/100].Seconds()*1000, "p99-ms")
+			b.ReportMetric(batches[len(batches)-1].Seconds()*1000, "max-ms")
+		})
+	}
+}
