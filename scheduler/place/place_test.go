@@ -154,8 +154,8 @@ var scenarios = []struct{ name, conf, lines string }{
 		"gres_per_node":"gpu:a100","gres_flags":"enforce-binding","cpus_per_task":3 -> never
 		"gres_per_node":"fpga" -> refused: the cluster has no generic resource "fpga"
 		"gres_per_job":"gpu:3","gres_per_task":"gpu:2" -> refused: 3 of gpu, at 2 a task
-		keep "gres_per_node":"shard:3,token" -> g1:1[0]+token*1()+shard*3(0)
-		"gres_per_node":"shard:1,token" -> g1:1[1]+token*1()+shard*1(0)
+		keep "gres_per_node":"shard:3,token" -> g1:1[0]+shard*3(0)+token*1()
+		"gres_per_node":"shard:1,token" -> g1:1[1]+shard*1(0)+token*1()
 		"gres_per_node":"shard:5" -> never
 		keep "gres_per_node":"gpu" -> g1:1[2]+gpu*1(1)
 		"gres_per_node":"shard:2" -> waits`},
