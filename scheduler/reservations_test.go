@@ -18,17 +18,17 @@ func (r *rig) reserve(wanted model.Reservation, change ReservationChange) error 
 	return err
 }
 
-func timed(tasks int32, length int64, reservation string) Part {
+func timedIn(tasks int32, length int64, reservation string) Part {
 	return Part{Spec: model.Spec{Shape: model.Shape{Tasks: tasks}, TimeLimit: minutes(length), Reservation: reservation}}
 }
 
 func TestAReservationKeepsItsNodesFromBeginningToEnd(t *testing.T) {
 	r := newRig(t, smallCluster)
 	r.must(r.reserve(model.Reservation{Name: "class", Start: epoch + 600, Seconds: 600}, ReservationChange{NodeCount: 2}))
-	long, short := r.submit(timed(1, 11, "")), r.submit(timed(1, 10, ""))
-	inside, late := r.submit(timed(8, 60, "class")), r.submit(timed(8, 60, "class"))
+	long, short := r.submit(timedIn(1, 11, "")), r.submit(timedIn(1, 10, ""))
+	inside, late := r.submit(timedIn(8, 60, "class")), r.submit(timedIn(8, 60, "class"))
 	r.expect("ReqNodeNotAvail, May be reserved for other job RUNNING Reservation", long, short, inside)
-	_, err := r.try(bob, timed(1, 1, "class"))
+	_, err := r.try(bob, timedIn(1, 1, "class"))
 	r.refused(err, model.ReservationDenied, "bob")
 	r.exit(short, 0)
 	r.wait(600)
@@ -47,13 +47,13 @@ func TestReservedCoresAreCounted(t *testing.T) {
 	r := newRig(t, smallCluster)
 	r.must(r.reserve(model.Reservation{Name: "half", Start: epoch, Seconds: 6000, Nodes: []string{"n1", "n2"}}, ReservationChange{CoreCounts: []int64{5}}))
 	r.refused(r.reserve(model.Reservation{Name: "more", Start: epoch, Seconds: 60}, ReservationChange{CoreCounts: []int64{4}}), model.Conflict, "too few")
-	r.expect("RUNNING Resources", r.submit(timed(3, 5, "")), r.submit(timed(1, 5, "")))
-	r.expect("RUNNING RUNNING Resources", r.submit(timed(4, 5, "half")), r.submit(timed(1, 5, "half")), r.submit(timed(1, 5, "half")))
+	r.expect("RUNNING Resources", r.submit(timedIn(3, 5, "")), r.submit(timedIn(1, 5, "")))
+	r.expect("RUNNING RUNNING Resources", r.submit(timedIn(4, 5, "half")), r.submit(timedIn(1, 5, "half")), r.submit(timedIn(1, 5, "half")))
 }
 
 func TestAReservationIsRefusedWhereAJobMayStillRun(t *testing.T) {
 	r := newRig(t, smallCluster)
-	r.submit(timed(8, 30, ""))
+	r.submit(timedIn(8, 30, ""))
 	wanted := model.Reservation{Name: "soon", Start: epoch + 600, Seconds: 60, Nodes: []string{"n1"}}
 	r.refused(r.reserve(wanted, ReservationChange{}), model.Conflict, "job 1")
 	wanted.Flags = []model.ReservationFlag{model.IgnoreJobs}
