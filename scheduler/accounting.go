@@ -70,6 +70,11 @@ func (c *Core) openDirectory() error {
 func (c *Core) settleAccounting() {
 	c.keeper.Regroup(c.policy(), c.Now)
 	c.rerank()
+	for _, partition := range c.partitions {
+		if partition.QOS != "" && c.Directory.QOS(partition.QOS) == nil {
+			c.note(slog.LevelWarn, 0, "partition %s has no QOS limits until QOS %s is added with sacctmgr", partition.Name, partition.QOS)
+		}
+	}
 }
 
 // partitionsChanged follows a change to a partition's QOS or priority.

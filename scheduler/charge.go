@@ -66,6 +66,30 @@ func (s *Snapshot) checkEntitled(spec *model.Spec, partition *Partition) error {
 	return nil
 }
 
+// checkCharge applies a partition's lists of accounts and of QOS. An allow list overrides a deny list,
+// and an account in a list stands for those below it too.
+func (s *Snapshot) checkCharge(spec *model.Spec, partition *Partition) error {
+	admits := func(allow, deny []string, names ...string) bool {
+		listed := func(name string) bool { return slices.Contains(names, name) }
+		return slices.ContainsFunc(allow, listed) || len(allow) == 0 && !slices.ContainsFunc(deny, listed)
+	}
+	if len(partition.AllowAccounts)+len(partition.DenyAccounts) > 0 {
+		lineage := []string{spec.Account}
+		for above := range s.Directory.Lineage(s.Directory.Association(accounts.Key{Cluster: s.Directory.Cluster, Account: spec.Account})) {
+			if above.Account != accounts.Root { // which sites list to admit root alone
+				lineage = append(lineage, above.Account)
+			}
+		}
+		if !admits(partition.AllowAccounts, partition.DenyAccounts, lineage...) {
+			return model.Refuse(model.InvalidAccount, "partition %s does not admit account %q", partition.Name, spec.Account)
+		}
+	}
+	if !admits(partition.AllowQOS, partition.DenyQOS, spec.QOS) {
+		return model.Refuse(model.InvalidQOS, "partition %s does not admit QOS %q", partition.Name, spec.QOS)
+	}
+	return nil
+}
+
 // chargeWCKey marks a default key with a star, as Slurm does.
 func (s *Snapshot) chargeWCKey(spec *model.Spec, user *accounts.User) error {
 	if spec.WCKey == "" && user.DefaultWCKey != "" && s.Config.Accounting.TrackWCKey {

@@ -336,3 +336,14 @@ func (r *rig) checkUsage() {
 		}
 	}
 }
+
+func TestAPartitionsAccountsIncludeThoseBelow(t *testing.T) {
+	r := newLab(t, enforcing+"PartitionName=open Nodes=ALL AllowAccounts=lab\nPartitionName=closed Nodes=ALL DenyAccounts=lab\n")
+	r.associate(membership("team", ""), func(a *accounts.Association) { a.Parent = "lab" })
+	r.limit(membership("team", "alice"), "")
+	r.expect("RUNNING", r.submit(Part{Spec: model.Spec{Account: "team", Partitions: "open"}}))
+	_, err := r.try(alice, Part{Spec: model.Spec{Account: "team", Partitions: "closed"}})
+	r.refused(err, model.InvalidAccount, `does not admit account "team"`)
+	_, err = r.try(root, Part{Spec: model.Spec{Partitions: "open"}})
+	r.refused(err, model.InvalidAccount, `does not admit account "root"`)
+}

@@ -127,7 +127,7 @@ func (c *Core) checkIn(actor model.Actor, spec *model.Spec, partition *Partition
 	if err := c.checkAccess(actor, spec, partition); err != nil {
 		return err
 	}
-	if err := checkCharge(spec, partition); err != nil {
+	if err := c.checkCharge(spec, partition); err != nil {
 		return err
 	}
 	if spec.TimeMin.Exceeds(c.timeLimitIn(spec, partition)) {
@@ -182,20 +182,6 @@ func (c *Core) checkHardware(spec *model.Spec, shape *model.Shape, partition *Pa
 		return Resources{}, model.Refuse(model.NoSuchHardware, "partition %s could never run the job: %s", partition.Name, c.catalog.Explain(demand, scope))
 	}
 	return demand.Least(), nil
-}
-
-// checkCharge applies a partition's lists of accounts and of QOS. An allow list overrides a deny list.
-func checkCharge(spec *model.Spec, partition *Partition) error {
-	admits := func(allow, deny []string, name string) bool {
-		return slices.Contains(allow, name) || len(allow) == 0 && !slices.Contains(deny, name)
-	}
-	switch {
-	case !admits(partition.AllowAccounts, partition.DenyAccounts, spec.Account):
-		return model.Refuse(model.InvalidAccount, "partition %s does not admit account %q", partition.Name, spec.Account)
-	case !admits(partition.AllowQOS, partition.DenyQOS, spec.QOS):
-		return model.Refuse(model.InvalidQOS, "partition %s does not admit QOS %q", partition.Name, spec.QOS)
-	}
-	return nil
 }
 
 // pastPartitionLimit says which of a partition's limits a request breaks. The code is empty if it breaks none.

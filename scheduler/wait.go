@@ -136,7 +136,7 @@ func (s *Snapshot) blockIn(spec *model.Spec, partition *Partition, demand place.
 	if compileErr != nil {
 		return misfit("BadConstraints", compileErr.Error())
 	}
-	if refusal, refused := errors.AsType[*model.Refusal](checkCharge(spec, partition)); refused {
+	if refusal, refused := errors.AsType[*model.Refusal](s.checkCharge(spec, partition)); refused {
 		if refusal.Code == model.InvalidQOS {
 			return misfit("QOSNotAllowed", refusal.Message)
 		}

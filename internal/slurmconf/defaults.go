@@ -15,7 +15,7 @@ func Defaults() *Config {
 		MinJobAge: 300, JobRequeue: true, EnforcePartLimits: PartLimitsNo,
 		KillWait: 30, OverTimeLimit: limit.Of(0), UnkillableStepTimeout: 60,
 		SlurmdTimeout: 300, SlurmctldTimeout: 120, ResvOverRun: limit.Of(0),
-		Scheduling: Scheduling{Policy: Backfill, MaxSwitchWait: 300, RequeueDelay: 5, MaxScriptSize: 4 << 20},
+		Scheduling: Scheduling{Policy: Backfill, MaxSwitchWait: 300, RequeueDelay: 5},
 		SelectType: consumable,
 		Select:     Select{Unit: UnitCore, Memory: true},
 		Priority: Priority{

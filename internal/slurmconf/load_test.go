@@ -17,7 +17,7 @@ import (
 const site = `# A site.
 clustername = Lab
 SchedulerParameters=bf_interval=1,\
-   max_script_size=1000   # continued
+   max_switch_wait=1000   # continued
 AccountingStorageEnforce=safe
 Include %c/*.conf
 PartitionName=DEFAULT MaxTime=1-0 State=UP
@@ -75,7 +75,7 @@ func TestASiteIsRead(t *testing.T) {
 	}
 	g1, n9, n10, first, last := c.Nodes[0], c.Nodes[1], c.Nodes[2], c.Partitions[0], c.Partitions[1]
 	for _, check := range [][2]string{
-		{fmt.Sprint(c.ClusterName, c.Scheduling.MaxScriptSize, c.Accounting.Enforce, c.Cgroup.AllowedRAMPercent), "lab1000 {true true false true false} 90"},
+		{fmt.Sprint(c.ClusterName, c.Scheduling.MaxSwitchWait, c.Accounting.Enforce, c.Cgroup.AllowedRAMPercent), "lab1000 {true true false true false} 90"},
 		{fmt.Sprintln(g1.Name, g1.Address, g1.CPUs, n9.Name, n9.CPUs, n9.MemoryMB, n10.Address, n10.State, n10.Reason), "g1 box 16 n9 8 8000 10.0.0.2 DOWN fan #2\n"},
 		{fmt.Sprint(g1.GRES), "[{gpu a 2 false [{[/dev/nvidia0] 0-3} {[/dev/nvidia1] 0-3}]} {gpu b 1 false [{[/dev/nvidia2] }]} " +
 			"{shard  12 false []} {scratch  2048 true []}]"},
@@ -161,12 +161,12 @@ func TestSetPartition(t *testing.T) {
 		t.Fatal(err)
 	}
 	p := c.Partitions[0]
-	for _, change := range [][2]string{{"nodes+", "n[3-4]"}, {"Nodes-", "n2"}, {"MAXTIME", "90"}} {
+	for _, change := range [][2]string{{"nodes+", "n[3-4]"}, {"Nodes-", "n2"}, {"MAXTIME", "90"}, {"OverSubscribe", "exclusive"}} {
 		if err := c.SetPartition(&p, change[0], change[1]); err != nil {
 			t.Fatal(err)
 		}
 	}
-	for _, change := range [][2]string{{"MaxTime", "later"}, {"Nodes", "n9"}, {"CpuBind", "core"}, {"Colour", "red"}, {"MaxTime+", "1"}} {
+	for _, change := range [][2]string{{"MaxTime", "later"}, {"Nodes", "n9"}, {"CpuBind", "core"}, {"OverSubscribe", "FORCE"}, {"Colour", "red"}, {"MaxTime+", "1"}} {
 		if c.SetPartition(&p, change[0], change[1]) == nil {
 			t.Errorf("%v was accepted", change)
 		}

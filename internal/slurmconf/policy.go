@@ -18,7 +18,6 @@ type Scheduling struct {
 	Policy            Policy
 	MaxSwitchWait     int64
 	RequeueDelay      int64 // seconds that a job waits after a user requeues it
-	MaxScriptSize     int64 // bytes
 	MaxArrayTasks     limit.Limit
 	KillInvalidDepend bool
 	NoHoldOnPrologErr bool // nohold_on_prolog_fail

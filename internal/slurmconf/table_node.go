@@ -60,7 +60,7 @@ func partitionTable(c *Config, p *Partition) []setting {
 		honoured("State", oneOf(&p.State, PartitionUp, PartitionDown, PartitionDrain, PartitionInactive)),
 		honoured("MaxTime", timeLimit(&p.MaxTime).then(func() { p.MaxTime = p.MaxTime.Or(NewPartition("").MaxTime) })),
 		honoured("DefaultTime", timeLimit(&p.DefaultTime)),
-		planned("OverTimeLimit", minutes(&p.OverTimeLimit)),
+		honoured("OverTimeLimit", minutes(&p.OverTimeLimit)),
 		honoured("MinNodes", number(&p.MinNodes, 0, math.MaxInt32)),
 		honoured("MaxNodes", count(&p.MaxNodes)),
 		honoured("MaxCPUsPerNode", count(&p.MaxCPUsPerNode)),
@@ -76,7 +76,8 @@ func partitionTable(c *Config, p *Partition) []setting {
 			return p.Select.String()
 		}}),
 		honoured("LLN", boolean(&p.LeastLoaded)),
-		honoured("OverSubscribe Shared", value{p.setOverSubscribe, func() string { return string(p.OverSubscribe) }}),
+		{names: "OverSubscribe Shared", value: value{p.setOverSubscribe, func() string { return string(p.OverSubscribe) }},
+			lacking: func() bool { return p.MaxShare > 1 }, advice: "no CPU is given to two jobs at once"},
 		honoured("ExclusiveUser", boolean(&p.ExclusiveUser)),
 		honoured("PriorityTier", number(&p.PriorityTier, 0, maxFactor)),
 		honoured("PriorityJobFactor", number(&p.PriorityJobFactor, 0, maxFactor)),
