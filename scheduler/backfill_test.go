@@ -19,17 +19,17 @@ func rigWithPolicy(t *testing.T, policy slurmconf.Policy, more string) *rig {
 
 func TestShortJobsPassAndStartsAreForeseen(t *testing.T) {
 	r := rigWithPolicy(t, slurmconf.Backfill, "")
-	r.submit(timed(6, 30))
-	wide, long := r.submit(timed(8, 20)), r.submit(timed(1, 31))
-	flexible := timed(1, 120)
+	r.submit(lasting(6, 30))
+	wide, long := r.submit(lasting(8, 20)), r.submit(lasting(1, 31))
+	flexible := lasting(1, 120)
 	flexible.Spec.TimeMin = minutes(10)
 	r.wait(90)
-	short, cut := r.submit(timed(1, 28)), r.submit(flexible)
+	short, cut := r.submit(lasting(1, 28)), r.submit(flexible)
 	r.expect("Resources Priority RUNNING RUNNING", wide, long, short, cut)
 	if run := r.Job(cut).Run; run.TimeLimit != minutes(28) || !run.Backfill {
 		t.Errorf("--time-min gave %+v, want the 28 whole minutes left before the wide job", run)
 	}
-	test, err := r.Submit(Submission{Actor: alice, Parts: []Part{timed(8, 5)}, TestOnly: true})
+	test, err := r.Submit(Submission{Actor: alice, Parts: []Part{lasting(8, 5)}, TestOnly: true})
 	r.must(err)
 	got := []model.Time{r.ExpectedStart(r.Job(wide)), r.ExpectedStart(r.Job(long)), test.Start}
 	if want := []model.Time{epoch + 30*60, epoch + 50*60, epoch + 81*60}; !slices.Equal(got, want) {
@@ -50,10 +50,10 @@ func TestAWaitingJobIsProtectedFromOtherPartitionsAndEndlessJobs(t *testing.T) {
 		return part
 	}
 	r.submit(in("open", cpus(1)))
-	wide := timed(8, 10)
+	wide := lasting(8, 10)
 	wide.Spec.Shape.ExcludedNodes = "x"
 	waiting, endless := r.submit(wide), r.submit(in("open", cpus(1)))
-	tasks := in("open", timed(1, 60))
+	tasks := in("open", lasting(1, 60))
 	tasks.Array = indexset.Below(3)
 	r.submit(tasks)
 	r.expect("Resources Resources RUNNING", waiting, endless, r.submit(in("apart", cpus(1))))
@@ -65,15 +65,15 @@ func TestAWaitingJobIsProtectedFromOtherPartitionsAndEndlessJobs(t *testing.T) {
 func TestAdaptiveTriesFirstWhoseJobsEndSoon(t *testing.T) {
 	r := rigWithPolicy(t, slurmconf.Adaptive, "")
 	asBob := func() model.JobID {
-		receipt, err := r.try(bob, timed(1, 20))
+		receipt, err := r.try(bob, lasting(1, 20))
 		r.must(err)
 		return receipt.ID
 	}
 	r.exit(asBob(), 0)
 	r.exit(asBob(), 0)
-	r.submit(timed(7, 60))
-	last := r.submit(timed(1, 60))
-	top, unknown, quick := r.submit(timed(8, 10)), r.submit(timed(1, 10)), asBob()
+	r.submit(lasting(7, 60))
+	last := r.submit(lasting(1, 60))
+	top, unknown, quick := r.submit(lasting(8, 10)), r.submit(lasting(1, 10)), asBob()
 	r.exit(last, 0)
 	r.expect("Resources Priority RUNNING", top, unknown, quick)
 }
