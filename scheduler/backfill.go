@@ -1,8 +1,6 @@
 package scheduler
 
 import (
-	"cmp"
-	"math"
 	"slices"
 
 	"sluice/internal/limit"
@@ -25,9 +23,6 @@ const (
 	// Each start earns more, so that the ration bounds only the work that leads nowhere.
 	workPerStart = 2_000
 )
-
-// longWait is the seconds after which sched/adaptive protects a job.
-const longWait = 2 * 24 * 60 * 60
 
 // A round goes through the queue once, and starts the jobs that delay no protected job. The policies differ in
 // which jobs they protect, and in the order in which they try the others. Its plan is then kept for new jobs.
@@ -57,17 +52,14 @@ type plan struct {
 	bookings      map[model.JobID][]backfill.Booking
 	firstBooked   model.Time
 	lastProtected queue.Entry
+	// protectedSince is when the protected job that has waited longest became eligible.
+	protectedSince model.Time
 }
 
 type lineProgress struct {
 	seen, protected int
 	// freeCPUs is no less than what the line's nodes have free, as of the round's start.
 	freeCPUs int64
-}
-
-type candidate struct {
-	queue.Entry
-	cost float64
 }
 
 func (r *round) arrived(id model.JobID) {
@@ -105,7 +97,7 @@ func (c *Core) beginRound() {
 	r := &c.pass.round
 	r.begun = true
 	r.plan = plan{
-		walk: c.queue.Walk(), firstBooked: never, lines: map[*queue.Line]*lineProgress{},
+		walk: c.queue.Walk(), firstBooked: never, protectedSince: never, lines: map[*queue.Line]*lineProgress{},
 		misfits: map[*queue.Class]bool{}, bookings: map[model.JobID][]backfill.Booking{},
 	}
 }
@@ -153,10 +145,6 @@ func (c *Core) backfillStep() {
 		}
 		r.sorted = nil
 	}
-}
-
-func (a candidate) compare(b candidate) int {
-	return cmp.Or(b.Class.Lane.Line.Tier-a.Class.Lane.Line.Tier, cmp.Compare(a.cost, b.cost))
 }
 
 func (c *Core) walkOn() {
@@ -245,12 +233,6 @@ func (c *Core) tooLarge(class *queue.Class) bool {
 	return c.leastCPUs(class) > c.progress(class.Lane.Line).freeCPUs
 }
 
-// cost is what sched/adaptive sorts by: the predicted run time, weighted so that of two like jobs the narrower goes first.
-func (c *Core) cost(class *queue.Class) float64 {
-	seconds := plannedSeconds(c.timeLimitIn(class.Spec, c.Partition(class.Lane.Partition)))
-	return float64(c.predictor.Predict(class.Lane.User, seconds)) * math.Sqrt(float64(c.leastCPUs(class)))
-}
-
 // seatIn finds a job's present entry in a line.
 func (c *Core) seatIn(line *queue.Line, id model.JobID) (queue.Entry, bool) {
 	for entry := range c.queue.Entries(id) {
@@ -314,6 +296,7 @@ func (c *Core) protect(entry queue.Entry, job *model.Job) {
 	}
 	for task := int64(0); task < min(job.Count(), tasksAtOnce(job)) && c.protects(entry); task++ {
 		r.bookings[job.ID], r.unbooked, r.lastProtected = nil, append(r.unbooked, entry), entry
+		r.protectedSince = min(r.protectedSince, job.Eligible)
 		c.progress(entry.Class.Lane.Line).protected++
 	}
 }
@@ -345,6 +328,10 @@ func (c *Core) pickSpare(job *model.Job, class *queue.Class) launch {
 	at := launch{partition: partition, shape: class.Demand.Shape(), backfill: true}
 	scope, seconds := c.scopeFor(job, partition), plannedSeconds(c.runnableTime(job.Spec, partition))
 	at.shares = c.pickNow(job, partition, class.Demand, scope, c.timeline().Spare(c.Now, seconds))
+	if hoped := c.hopedSeconds(job, seconds); at.shares == nil && hoped < seconds {
+		at.shares = c.pickNow(job, partition, class.Demand, scope, c.timeline().Spare(c.Now, hoped))
+		c.pass.round.outdated = c.pass.round.outdated || at.shares != nil // its limit reaches into a booking
+	}
 	shortest, flexible := job.Spec.TimeMin.Number()
 	if at.shares != nil || !flexible || shortest >= seconds {
 		return at

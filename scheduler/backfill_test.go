@@ -126,3 +126,16 @@ func BenchmarkMillionQueued(b *testing.B) {
 		})
 	}
 }
+
+func TestAdaptiveTrustsAPredictionUntilTheFirstJobHasWaitedADay(t *testing.T) {
+	for waited, want := range map[int64]string{0: "RUNNING Priority", patience: "Priority Priority"} {
+		r := rigWithPolicy(t, slurmconf.Adaptive, "")
+		blocker := r.submit(lasting(1, 10))
+		r.submit(lasting(8, 10))
+		r.exit(r.submit(lasting(1, 5)), 0)
+		r.exit(r.submit(lasting(1, 5)), 0)
+		r.wait(waited)
+		r.do(r.Update(root, whole(blocker), JobUpdate{TimeLimit: limit.Of(waited + 600)}))
+		r.expect(want, r.submit(lasting(1, 60)), r.submit(lasting(1, 500)))
+	}
+}
