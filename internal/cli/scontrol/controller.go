@@ -15,14 +15,10 @@ import (
 )
 
 func (s *session) ping(ctx context.Context, _ []string) error {
-	if s.structured.Chosen() {
-		client, err := s.call.Client()
-		if err != nil {
-			return err
-		}
+	client, err := s.clusters.Connect(ctx, s.call)
+	if err == nil && s.structured.Chosen() {
 		return s.structured.Print(s.call, func(as sluicev1.RequestEditorFn) (*http.Response, error) { return client.GetCluster(ctx, as) })
 	}
-	client, err := s.clusters.Connect(ctx, s.call)
 	var cluster *sluicev1.Cluster
 	if err == nil {
 		cluster, err = cli.Decode[sluicev1.Cluster](client.GetCluster(ctx))
