@@ -56,6 +56,8 @@ linters:
   exclusions:
     generated: lax
     presets: [std-error-handling]
+    rules:
+      - {path: internal/cli/, linters: [bodyclose]} # cli.Decode and its kin close what they are given
 formatters:
   enable: [gofmt, goimports]
   settings:

@@ -30,7 +30,7 @@ func exchange(t *testing.T, method, idempotencyKey string) string {
 	}
 	request, _ := http.NewRequestWithContext(t.Context(), method, socketOrigin+"/path", strings.NewReader("body"))
 	request.Header.Set("Idempotency-Key", idempotencyKey)
-	body, err := Bytes(l.Do(request)) //nolint:bodyclose // Bytes closes it
+	body, err := Bytes(l.Do(request))
 	if err != nil {
 		return err.Error()
 	}

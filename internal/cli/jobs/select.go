@@ -51,7 +51,7 @@ func Select(ids []string) (Selection, error) {
 	selection := make(Selection, len(ids))
 	for i, text := range ids {
 		if !selection[i].parse(text) {
-			return nil, fmt.Errorf("%s: %q", ErrUnknown, text)
+			return nil, fmt.Errorf("%s: %q", string(ErrUnknown), text)
 		}
 	}
 	return selection, nil

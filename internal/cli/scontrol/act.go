@@ -130,7 +130,7 @@ func (s *session) waitForJob(ctx context.Context, args []string) error {
 }
 
 func (s *session) write(ctx context.Context, args []string) error {
-	if len(args) < 2 || len(args) > 3 || !strings.HasPrefix("batch_script", strings.ToLower(args[0])) {
+	if len(args) < 2 || len(args) > 3 || find([]string{"batch_script"}, strings.ToLower, args[0]) < 0 {
 		return errors.New("write needs batch_script JOB [FILE|-]")
 	}
 	script, err := cli.Bytes(s.client.GetJobScript(ctx, jobs.WithoutThrottle(args[1])))
