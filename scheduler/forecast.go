@@ -163,19 +163,24 @@ func (c *Core) foresee(job *model.Job) (partition string, start model.Time, shar
 			c.foretell(d, entry)
 		}
 	}
+	return c.startOn(d, &own)
+}
+
+// startOn finds where and when a job would first start beside what a draft has booked. The time is zero if never.
+func (c *Core) startOn(d *draft, job *model.Job) (partition string, start model.Time, shares []model.Share) {
 	partition = job.Spec.Partitions
 	for candidate := range c.partitionsOf(job.Spec) {
 		demand, err := c.placer.Compile(new(c.shapeIn(job.Spec, candidate)))
 		if c.blockIn(job.Spec, candidate, demand, err) != nil {
 			continue
 		}
-		from := own.Eligible
+		from := max(c.Now, job.Eligible)
 		for line, latest := range d.notBefore {
 			if line.Partition == candidate.Name {
 				from = max(from, latest)
 			}
 		}
-		booking, found := c.earliest(d.timeline, &own, candidate, demand, from)
+		booking, found := c.earliest(d.timeline, job, candidate, demand, from)
 		if found && c.foreseeable(booking.Start) && (start == 0 || booking.Start < start) {
 			partition, start, shares = candidate.Name, booking.Start, c.sharesOf(booking, demand.Least().CPUs)
 		}

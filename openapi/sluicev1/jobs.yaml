@@ -140,5 +140,35 @@ components:
         reason: {type: string, description: Slurm's word.}
         summary: {type: string}
         stuck: {type: boolean, description: The job will not start until somebody changes something.}
-        advice: {type: string, description: What would help.}
+        advice: {type: string, description: 'The smallest change found that would start the job sooner, or else what would help.'}
+        jobs_ahead: {type: array, items: {type: integer, format: uint32}, description: The first of the jobs that are served before it.}
+        ahead_count: {type: integer, format: int64, description: 'How many there are. The count stops at 100,000.'}
+        held_by: {type: array, items: {$ref: '#/components/schemas/Holding'}, description: Who uses the limit or the licence that it waits for.}
+        partitions: {type: array, items: {$ref: '#/components/schemas/PartitionFit'}}
         expected_start_time: {type: integer, format: int64}
+    Holding:
+      type: object
+      required: [user, job_count, jobs]
+      properties:
+        user: {type: string}
+        job_count: {type: integer, format: int64}
+        jobs: {type: array, items: {type: integer, format: uint32}, description: The first of them.}
+    PartitionFit:
+      description: How a job's requirements narrow the nodes of a partition, were they all empty.
+      type: object
+      required: [partition, nodes, usable, out_of_service]
+      properties:
+        partition: {type: string}
+        nodes: {type: integer, format: int32}
+        usable: {type: integer, format: int32, description: How many could each take a part of the job.}
+        out_of_service: {type: integer, format: int32}
+        ruled_out:
+          description: A node may fail several requirements.
+          type: array
+          items: {$ref: '#/components/schemas/RuledOut'}
+    RuledOut:
+      type: object
+      required: [requirement, nodes]
+      properties:
+        requirement: {type: string}
+        nodes: {type: integer, format: int32}

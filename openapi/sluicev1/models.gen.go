@@ -421,10 +421,20 @@ type ExpectedStart struct {
 
 // Explanation defines model for Explanation.
 type Explanation struct {
-	// Advice What would help.
-	Advice            string `json:"advice,omitempty,omitzero"`
-	ExpectedStartTime int64  `json:"expected_start_time,omitempty,omitzero"`
-	Job               string `json:"job"`
+	// Advice The smallest change found that would start the job sooner, or else what would help.
+	Advice string `json:"advice,omitempty,omitzero"`
+
+	// AheadCount How many there are. The count stops at 100,000.
+	AheadCount        int64 `json:"ahead_count,omitempty,omitzero"`
+	ExpectedStartTime int64 `json:"expected_start_time,omitempty,omitzero"`
+
+	// HeldBy Who uses the limit or the licence that it waits for.
+	HeldBy []Holding `json:"held_by,omitempty,omitzero"`
+	Job    string    `json:"job"`
+
+	// JobsAhead The first of the jobs that are served before it.
+	JobsAhead  []uint32       `json:"jobs_ahead,omitempty,omitzero"`
+	Partitions []PartitionFit `json:"partitions,omitempty,omitzero"`
 
 	// Reason Slurm's word.
 	Reason string `json:"reason"`
@@ -442,6 +452,15 @@ type HoldRequest struct {
 
 	// Jobs Jobs that match every field given, of which there must be at least one. Without ids, jobs that have ended and jobs that the caller may not change are passed over.
 	Jobs JobFilter `json:"jobs"`
+}
+
+// Holding defines model for Holding.
+type Holding struct {
+	JobCount int64 `json:"job_count"`
+
+	// Jobs The first of them.
+	Jobs []uint32 `json:"jobs"`
+	User string   `json:"user"`
 }
 
 // Job One attempt of a job or of an array task, or all the tasks of an array that have not yet been told apart. The queue and the history show the same fields.
@@ -1321,6 +1340,19 @@ type Partition struct {
 	Usable bool `json:"usable,omitempty,omitzero"`
 }
 
+// PartitionFit How a job's requirements narrow the nodes of a partition, were they all empty.
+type PartitionFit struct {
+	Nodes        int32  `json:"nodes"`
+	OutOfService int32  `json:"out_of_service"`
+	Partition    string `json:"partition"`
+
+	// RuledOut A node may fail several requirements.
+	RuledOut []RuledOut `json:"ruled_out,omitempty,omitzero"`
+
+	// Usable How many could each take a part of the job.
+	Usable int32 `json:"usable"`
+}
+
 // PartitionList defines model for PartitionList.
 type PartitionList struct {
 	Partitions []Partition `json:"partitions"`
@@ -1499,6 +1531,12 @@ type ReservationRequest struct {
 
 	// Users Who may use a reservation. In `set`, names that all begin with "-" are the only ones who may not.
 	Users NameListChange `json:"users,omitempty,omitzero"`
+}
+
+// RuledOut defines model for RuledOut.
+type RuledOut struct {
+	Nodes       int32  `json:"nodes"`
+	Requirement string `json:"requirement"`
 }
 
 // Setting defines model for Setting.

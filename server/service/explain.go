@@ -6,7 +6,9 @@ import (
 	"fmt"
 
 	"sluice/openapi/sluicev1"
+	"sluice/scheduler"
 	"sluice/scheduler/model"
+	"sluice/server/auth"
 	"sluice/server/view"
 )
 
@@ -20,20 +22,55 @@ func (s *Service) ExplainJob(ctx context.Context, id string) (*sluicev1.Explanat
 	explanation := &sluicev1.Explanation{Job: view.Label(job), State: view.QueueState(job), Reason: "None"}
 	switch {
 	case job.State == model.Pending:
-		wait := found.snapshot.Wait(job)
-		explanation.Reason, explanation.Summary, explanation.Stuck = wait.Reason, wait.Detail, wait.Stuck
-		if private := found.snapshot.Config.Private; found.caller.Role >= model.RoleOperator || !private.Jobs && !private.Usage && !private.Users {
-			if users := found.snapshot.LimitUsers(job); users != "" {
-				explanation.Summary += " (held by " + users + ")"
-			}
-		}
-		explanation.ExpectedStartTime = int64(found.snapshot.ExpectedStart(job))
+		s.explainWait(ctx, found.caller, found.snapshot, job, explanation)
 	case job.Outcome == nil:
 		explanation.Summary = fmt.Sprintf("it has started, and has run for %d s", job.Run.Elapsed(now()))
 	default:
 		explanation.Reason, explanation.Summary = cmp.Or(job.Outcome.Reason, "None"), cmp.Or(job.Outcome.Detail, describeEnd(job))
 	}
 	return explanation, nil
+}
+
+// explainWait asks the writer, which alone has the queue's order and the plan. While it is away, the snapshot
+// still tells the cause.
+func (s *Service) explainWait(ctx context.Context, caller *auth.Caller, snapshot *scheduler.Snapshot, job *model.Job, out *sluicev1.Explanation) {
+	why := scheduler.Explanation{Wait: snapshot.Wait(job), Start: snapshot.ExpectedStart(job)}
+	var deeper *scheduler.Explanation
+	if s.control.Do(ctx, func(core *scheduler.Core) error {
+		if current := core.Job(job.ID); current != nil && current.Key == job.Key && current.State == model.Pending {
+			deeper = new(core.Explain(current))
+		}
+		return nil
+	}) == nil && deeper != nil {
+		why = *deeper
+	}
+	out.Reason, out.Summary, out.Stuck, out.Advice = why.Reason, why.Detail, why.Stuck, why.Advice
+	out.ExpectedStartTime, out.AheadCount = int64(why.Start), why.AheadCount
+	private, operator := snapshot.Config.Private, caller.Role >= model.RoleOperator
+	if !private.Jobs || operator {
+		out.JobsAhead = plainIDs(why.Ahead)
+	}
+	for _, holding := range why.HeldBy {
+		if !private.Jobs && !private.Usage && !private.Users || operator || holding.User == caller.Name {
+			out.HeldBy = append(out.HeldBy, sluicev1.Holding{User: holding.User, JobCount: holding.Count, Jobs: plainIDs(holding.Jobs)})
+		}
+	}
+	if !private.Nodes || operator {
+		for _, fit := range why.Fits {
+			shown := sluicev1.PartitionFit{Partition: fit.Partition, Nodes: int32(fit.Nodes), Usable: int32(fit.Usable), OutOfService: int32(fit.OutOfService)}
+			for _, ruled := range fit.RuledOut {
+				shown.RuledOut = append(shown.RuledOut, sluicev1.RuledOut{Requirement: ruled.Requirement, Nodes: int32(ruled.Nodes)})
+			}
+			out.Partitions = append(out.Partitions, shown)
+		}
+	}
+}
+
+func plainIDs(ids []model.JobID) (plain []uint32) {
+	for _, id := range ids {
+		plain = append(plain, uint32(id))
+	}
+	return plain
 }
 
 func describeEnd(job *model.Job) string {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"sluice/internal/cli"
 	"sluice/internal/cli/jobs"
@@ -36,10 +37,34 @@ func Main(call *cli.Call) error {
 	return nil
 }
 
+func someJobs(first []uint32, count int64) string {
+	text := fmt.Sprintf("%d job%s", count, table.Choose(count == 1, "", "s"))
+	if len(first) == 0 {
+		return text
+	}
+	return fmt.Sprintf("%s (%s%s)", text, strings.Trim(fmt.Sprint(first), "[]"), table.Choose(int64(len(first)) < count, " ...", ""))
+}
+
 func explain(call *cli.Call, e *sluicev1.Explanation) {
 	fmt.Fprintf(call.Stdout, "Job %s is %s%s.\n%s\n", e.Job, e.State, table.Choose(e.Reason == "None", "", " ("+e.Reason+")"), e.Summary)
 	if e.Stuck {
 		fmt.Fprintln(call.Stdout, "It will not start until somebody changes something.")
+	}
+	for _, holding := range e.HeldBy {
+		fmt.Fprintf(call.Stdout, "In use by %s: %s.\n", holding.User, someJobs(holding.Jobs, holding.JobCount))
+	}
+	if e.AheadCount > 0 {
+		fmt.Fprintf(call.Stdout, "Ahead of it: %s.\n", someJobs(e.JobsAhead, e.AheadCount))
+	}
+	for _, fit := range e.Partitions {
+		fmt.Fprintf(call.Stdout, "Partition %s: %d of %d nodes suit it", fit.Partition, fit.Usable, fit.Nodes)
+		if fit.OutOfService > 0 {
+			fmt.Fprintf(call.Stdout, ", and %d of the %d are out of service", fit.OutOfService, fit.Nodes)
+		}
+		fmt.Fprintln(call.Stdout, ".")
+		for _, ruled := range fit.RuledOut {
+			fmt.Fprintf(call.Stdout, "  %d ruled out by %s\n", ruled.Nodes, ruled.Requirement)
+		}
 	}
 	if e.ExpectedStartTime != 0 {
 		fmt.Fprintf(call.Stdout, "It should start by %s.\n", table.Time(e.ExpectedStartTime, ""))
