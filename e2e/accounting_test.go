@@ -50,7 +50,7 @@ func TestUsageIsChargedReportedAndRebuilt(t *testing.T) {
 	c.AwaitState(first, "RUNNING")
 	second := user2.Submit("-q high --wrap true")
 	c.Expect("squeue -h -j "+second+" -o %r; sprio -h -o '%u %n %Q'", "AssocGrpCpuLimit\nuser2 high 1000")
-	c.Expect("sluice why "+second+" | grep -c 'account lab has GrpTRES=cpu=2, with 2 in use.*held by user1 2'", "1")
+	c.Expect("sluice why "+second+" | grep -c -e 'account lab has GrpTRES=cpu=2, with 2 in use' -e 'In use by user1'", "2")
 	c.Await("sshare -nP -U -u user1 -o rawusage | grep -cv '^0$'", "1")
 	c.Sh("touch go")
 	c.AwaitState(second, "COMPLETED")

@@ -213,13 +213,3 @@ func (c *Core) withdrawOffers(spec *model.Spec) {
 		}
 	}
 }
-
-// LimitUsers names who holds the most of the limit that a waiting job is blocked by, if it is by one.
-func (s *Snapshot) LimitUsers(job *model.Job) string {
-	for partition := range s.partitionsOf(job.Spec) {
-		if blocked := s.obstacle(job.Spec, partition); blocked != nil && blocked.breach != nil && blocked.Reason == s.Wait(job).Reason {
-			return s.Book.Users(blocked.breach)
-		}
-	}
-	return ""
-}

@@ -135,9 +135,9 @@ func TestALimitedJobLetsOthersPassAndFeelsANewLimitAtOnce(t *testing.T) {
 	r.limit(membership("lab", "alice"), "GrpTRES.cpu=2")
 	first, second, other := r.submit(cpus(2)), r.submit(cpus(1)), r.submitAs(bob, cpus(1))
 	r.expect("RUNNING AssocGrpCpuLimit RUNNING", first, second, other)
-	job, snapshot := r.Job(second), r.clone()
-	if got, want := snapshot.Wait(job).Detail+"; "+snapshot.LimitUsers(job),
-		"user alice in account lab has GrpTRES=cpu=2, with 2 in use, and the job asks for 1; alice 2"; got != want {
+	why := r.Explain(r.Job(second))
+	if got, want := fmt.Sprint(why.Detail, "; ", why.HeldBy),
+		"user alice in account lab has GrpTRES=cpu=2, with 2 in use, and the job asks for 1; [{alice 1 [1]}]"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	r.limit(membership("lab", "alice"), "GrpTRES.cpu=-1")

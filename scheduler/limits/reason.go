@@ -3,7 +3,6 @@ package limits
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -93,28 +92,3 @@ func (r *Rule) unit() string {
 }
 
 func amount(n float64) string { return strconv.FormatFloat(n, 'f', 0, 64) }
-
-// Users names the users who hold the most of what a limit counts, as in "ada 6, bo 2". It visits each payer.
-func (b *Book) Users(breach *Breach) string {
-	const most = 5
-	if breach.Kind.Scope == quota.PerJob || breach.Timed() {
-		return ""
-	}
-	held := map[string]float64{}
-	var names []string
-	for _, payer := range b.Running() {
-		n := breach.used(b.Use(payer.holder()), false, 0)
-		if n > 0 && slices.Contains(b.Holders(payer), breach.Holder) {
-			if held[payer.User] == 0 {
-				names = append(names, payer.User)
-			}
-			held[payer.User] += n
-		}
-	}
-	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(held[b], held[a]) })
-	names = names[:min(len(names), most)]
-	for i, name := range names {
-		names[i] = name + " " + amount(held[name])
-	}
-	return strings.Join(names, ", ")
-}
