@@ -46,7 +46,7 @@ func someJobs(first []uint32, count int64) string {
 }
 
 func explain(call *cli.Call, e *sluicev1.Explanation) {
-	fmt.Fprintf(call.Stdout, "Job %s is %s%s.\n%s\n", e.Job, e.State, table.Choose(e.Reason == "None", "", " ("+e.Reason+")"), e.Summary)
+	fmt.Fprintf(call.Stdout, "Job %s is %s%s.\nWhy: %s\n", e.Job, e.State, table.Choose(e.Reason == "None", "", " ("+e.Reason+")"), e.Summary)
 	if e.Stuck {
 		fmt.Fprintln(call.Stdout, "It will not start until somebody changes something.")
 	}
@@ -70,6 +70,6 @@ func explain(call *cli.Call, e *sluicev1.Explanation) {
 		fmt.Fprintf(call.Stdout, "It should start by %s.\n", table.Time(e.ExpectedStartTime, ""))
 	}
 	if e.Advice != "" {
-		fmt.Fprintln(call.Stdout, e.Advice)
+		fmt.Fprintln(call.Stdout, "What would help:", e.Advice)
 	}
 }
