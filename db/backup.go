@@ -15,7 +15,7 @@ import (
 // So it is the same from either kind of database, and migrations bring an old one up to date.
 
 // contentTables is every table but the fence and those of the migrations.
-var contentTables = []string{"blobs", "jobs", "history", "steps", "records"}
+var contentTables = []string{"blobs", "jobs", "history", "steps", "records", "usage_days"}
 
 // copyBytes bounds the memory of a copy, and the size of its transactions.
 const copyBytes = 4 << 20

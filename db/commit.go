@@ -32,6 +32,11 @@ func (s *Store) Commit(stamp model.Stamp, changes *model.Changes) error {
 	if err != nil {
 		return err
 	}
+	usage, err := s.usageWrite(changes.Usage)
+	if err != nil {
+		return err
+	}
+	writes = append(writes, usage)
 	return s.writer.transact(func() error {
 		began := time.Now()
 		if moved, err := s.advanceFence(stamp, changes.Counters); !moved {

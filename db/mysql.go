@@ -21,12 +21,13 @@ import (
 )
 
 var mysqlDialect = &dialect{
-	folder:    "mysql",
-	goose:     goose.DialectMySQL,
-	begin:     "BEGIN",
-	nowMillis: "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6)) DIV 1000",
-	forUpdate: " FOR UPDATE",
-	shared:    true,
+	folder:       "mysql",
+	goose:        goose.DialectMySQL,
+	begin:        "BEGIN",
+	nowMillis:    "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6)) DIV 1000",
+	forUpdate:    " FOR UPDATE",
+	orAddSeconds: " ON DUPLICATE KEY UPDATE seconds = seconds + VALUES(seconds)",
+	shared:       true,
 }
 
 const (

@@ -10,10 +10,11 @@ import (
 )
 
 var sqliteDialect = &dialect{
-	folder:    "sqlite",
-	goose:     goose.DialectSQLite3,
-	begin:     "BEGIN IMMEDIATE",
-	nowMillis: "0",
+	folder:       "sqlite",
+	goose:        goose.DialectSQLite3,
+	begin:        "BEGIN IMMEDIATE",
+	nowMillis:    "0",
+	orAddSeconds: " ON CONFLICT DO UPDATE SET seconds = seconds + excluded.seconds",
 }
 
 // OpenSQLite opens a database file, and creates it if need be.

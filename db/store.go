@@ -33,6 +33,8 @@ type dialect struct {
 	nowMillis string
 	// forUpdate makes a read wait for, and see, a transaction that is still committing.
 	forUpdate string
+	// orAddSeconds ends an INSERT, so that a row that is there gains the new one's seconds.
+	orAddSeconds string
 	// shared is whether several controllers can reach the database, so that one must hold a lease.
 	shared bool
 }

@@ -126,6 +126,7 @@ func TestBothDatabases(t *testing.T) {
 		{"HistoryAgreesWithMatcher", testHistoryAgreesWithMatcher},
 		{"Backup", testBackup},
 		{"Purge", testPurge},
+		{"Usage", testUsage},
 	} {
 		t.Run(part.name+"/SQLite", func(t *testing.T) { part.run(t, newSQLite(t)) })
 		t.Run(part.name+"/MariaDB", func(t *testing.T) { part.run(t, mysqlAt(t, server.NewDatabase(t))) })

@@ -32,7 +32,7 @@ func (c *Core) Commit() Batch {
 	c.storeMeters()
 	done := c.batch
 	c.batch = pendingBatch{}
-	changes := model.Changes{Counters: c.counters, Blobs: done.blobs, History: done.history, Steps: done.steps}
+	changes := model.Changes{Counters: c.counters, Blobs: done.blobs, History: done.history, Steps: done.steps, Usage: c.dailyUsage(done.history)}
 	for _, edit := range done.edits {
 		stays := isLive(edit.After)
 		if stays {

@@ -158,3 +158,36 @@ func (s *Snapshot) Capacity() limits.Amounts {
 	}
 	return capacity
 }
+
+// RunSpan is when a job that has started was running, up to a time if it has not ended.
+// A job does not record when it was suspended, so that time is taken off the end.
+func RunSpan(job *model.Job, now model.Time) (from, to model.Time) {
+	if job.Outcome != nil {
+		now = job.Outcome.End
+	}
+	return job.Run.Start, job.Run.Start.Add(job.Run.Elapsed(now))
+}
+
+// dailyUsage is what finished attempts add to the sums of each day.
+func (s *Snapshot) dailyUsage(finished []*model.Job) (usage []model.DayUsage) {
+	for _, job := range finished {
+		if job.Run == nil {
+			continue
+		}
+		from, to := RunSpan(job, s.Now)
+		if from == to {
+			continue
+		}
+		held := Held(job)
+		label := model.UsageLabel{Account: job.Spec.Account, User: job.Spec.User.Name, WCKey: job.Spec.WCKey, Partition: job.Run.Partition}
+		for day := from.Day(); day < to; day += model.SecondsPerDay {
+			seconds := int64(min(to, day+model.SecondsPerDay) - max(from, day))
+			for _, label.TRES = range s.Config.Accounting.TRES {
+				if amount := int64(held[label.TRES]); amount > 0 {
+					usage = append(usage, model.DayUsage{UsageLabel: label, Day: day, EndDay: job.Outcome.End.Day(), Seconds: amount * seconds})
+				}
+			}
+		}
+	}
+	return usage
+}

@@ -60,3 +60,12 @@ CREATE TABLE IF NOT EXISTS records (
   name   LONGBLOB NOT NULL,
   body   LONGBLOB NOT NULL
 ) ENGINE = InnoDB;
+
+CREATE TABLE IF NOT EXISTS usage_days (
+  day     BIGINT NOT NULL,
+  end_day BIGINT NOT NULL,
+  digest  BIGINT NOT NULL,
+  label   MEDIUMBLOB NOT NULL,
+  seconds BIGINT NOT NULL,
+  PRIMARY KEY (day, end_day, digest)
+) ENGINE = InnoDB;

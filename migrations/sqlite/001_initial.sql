@@ -59,3 +59,12 @@ CREATE TABLE records (
   name   BLOB NOT NULL,
   body   BLOB NOT NULL
 ) WITHOUT ROWID;
+
+CREATE TABLE usage_days (
+  day     INTEGER NOT NULL,
+  end_day INTEGER NOT NULL,
+  digest  INTEGER NOT NULL,
+  label   BLOB NOT NULL,
+  seconds INTEGER NOT NULL,
+  PRIMARY KEY (day, end_day, digest)
+) WITHOUT ROWID;

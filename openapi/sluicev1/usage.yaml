@@ -128,5 +128,5 @@ components:
         user: {type: string}
         wckey: {type: string}
         cpus: {type: integer, format: int64, description: 'Of each job, with by_size.'}
-        jobs: {type: integer, format: int64}
+        jobs: {type: integer, format: int64, description: 'How many ran, with by_size.'}
         seconds: {$ref: '#/components/schemas/Amounts'}

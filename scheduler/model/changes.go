@@ -11,6 +11,8 @@ type Changes struct {
 	History []*Job
 	Steps   []*Step
 	Records []Record
+	// Usage is what History adds to the daily sums.
+	Usage []DayUsage
 }
 
 // Counters are the next keys and ids to give out.

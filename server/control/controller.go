@@ -33,6 +33,7 @@ type Store interface {
 	Blob(ctx context.Context, key model.BlobKey) ([]byte, error)
 	History(ctx context.Context, query model.HistoryQuery) iter.Seq2[model.Attempt, error]
 	Steps(ctx context.Context, job model.JobKey, attempt int32) ([]*model.Step, error)
+	Usage(ctx context.Context, from, to, endedBefore model.Time) (map[model.UsageLabel]int64, error)
 }
 
 // ErrConfiguration is a failure to start that trying again will not mend.
@@ -226,6 +227,12 @@ func (c *Controller) History(ctx context.Context, query model.HistoryQuery) iter
 func (c *Controller) Steps(ctx context.Context, job model.JobKey, attempt int32) ([]*model.Step, error) {
 	steps, err := c.store.Steps(ctx, job, attempt)
 	return steps, readFailure(ctx, err)
+}
+
+// Usage sums the days from one up to another, over the attempts that ended before a third.
+func (c *Controller) Usage(ctx context.Context, from, to, endedBefore model.Time) (map[model.UsageLabel]int64, error) {
+	sums, err := c.store.Usage(ctx, from, to, endedBefore)
+	return sums, readFailure(ctx, err)
 }
 
 // Blob reads a script or an environment, which the caller must not change.

@@ -15,26 +15,77 @@ import (
 	"sluice/server/auth"
 )
 
-// eachRun gives the part of each run, finished or not, that falls in a query's window.
-// History does not say when a job was suspended, so that time is taken off the run's end.
-func (s *Service) eachRun(ctx context.Context, snapshot *scheduler.Snapshot, query model.HistoryQuery, count func(job *model.Job, from, to model.Time)) error {
+// eachRun gives the part that falls between two times of each run, finished or not, that a query selects.
+func (s *Service) eachRun(ctx context.Context, snapshot *scheduler.Snapshot, query model.HistoryQuery, since model.Time, count func(job *model.Job, from, to model.Time)) error {
 	for attempt, err := range s.merged(ctx, snapshot, snapshot.Jobs(0), &query) {
 		if err != nil {
 			return err
 		}
-		job := attempt.Job
-		if job.Run == nil {
+		if attempt.Job.Run == nil {
 			continue
 		}
-		end := query.To
-		if job.Outcome != nil {
-			end = job.Outcome.End
-		}
-		if from, to := max(job.Run.Start, query.From), min(job.Run.Start.Add(job.Run.Elapsed(end)), query.To); from <= to {
-			count(job, from, to)
+		if from, to := scheduler.RunSpan(attempt.Job, query.To); max(from, since) <= min(to, query.To) {
+			count(attempt.Job, max(from, since), min(to, query.To))
 		}
 	}
 	return nil
+}
+
+type usageKey struct {
+	account, user, wckey string
+	cpus                 int64
+}
+
+// usageSums is TRES-seconds, and under jobCount how many jobs.
+type usageSums map[usageKey]limits.Amounts
+
+const jobCount = "jobs"
+
+func (sums usageSums) add(key usageKey, name string, amount float64) {
+	if sums[key] == nil {
+		sums[key] = limits.Amounts{}
+	}
+	sums[key][name] += amount
+}
+
+// sumUsage takes whole past days from the stored sums, and visits only the jobs that those leave out.
+// The sums know nothing of job sizes.
+func (s *Service) sumUsage(ctx context.Context, snapshot *scheduler.Snapshot, params *sluicev1.GetUsageParams) (usageSums, error) {
+	sums := usageSums{}
+	visit := func(since, until, endedFrom model.Time) error {
+		query := model.HistoryQuery{From: endedFrom, To: until, Users: params.Users, Partitions: params.Partitions}
+		return s.eachRun(ctx, snapshot, query, since, func(job *model.Job, from, to model.Time) {
+			held, key := scheduler.Held(job), usageKey{account: job.Spec.Account, user: job.Spec.User.Name, wckey: job.Spec.WCKey}
+			if params.BySize {
+				key.cpus = int64(held["cpu"])
+				sums.add(key, jobCount, 1)
+			}
+			for name, amount := range held {
+				sums.add(key, name, amount*float64(to-from))
+			}
+		})
+	}
+	today := now().Day()
+	since, until := model.Time(params.Since), min(model.Time(params.Until), now())
+	firstDay, lastDay := since.Add(model.SecondsPerDay-1).Day(), min(until.Day(), today)
+	if params.BySize || firstDay >= lastDay {
+		return sums, visit(since, until, since)
+	}
+	stored, err := s.control.Usage(ctx, firstDay, lastDay, today)
+	if err != nil {
+		return nil, err
+	}
+	for label, seconds := range stored {
+		if among(params.Users, label.User) && among(params.Partitions, label.Partition) {
+			sums.add(usageKey{account: label.Account, user: label.User, wckey: label.WCKey}, label.TRES, float64(seconds))
+		}
+	}
+	for _, part := range [][3]model.Time{{since, firstDay, since}, {firstDay, lastDay, today}, {lastDay, until, lastDay}} {
+		if part[0] < part[1] && err == nil {
+			err = visit(part[0], part[1], part[2])
+		}
+	}
+	return sums, err
 }
 
 // GetUsage sums what jobs used in a period.
@@ -46,36 +97,17 @@ func (s *Service) GetUsage(ctx context.Context, params sluicev1.GetUsageParams) 
 	if params.Since < 0 || params.Until <= params.Since {
 		return nil, model.Refuse(model.InvalidRequest, "the period from %d to %d does not end after it starts", params.Since, params.Until)
 	}
-	type key struct {
-		account, user, wckey string
-		cpus                 int64
-	}
-	const jobs = "jobs" // counted beside the resources
-	sums := map[key]limits.Amounts{}
-	query := model.HistoryQuery{From: model.Time(params.Since), To: min(model.Time(params.Until), now()), Users: params.Users, Partitions: params.Partitions}
-	err = s.eachRun(ctx, v.Snapshot, query, func(job *model.Job, from, to model.Time) {
-		held, k := scheduler.Held(job), key{account: job.Spec.Account, user: job.Spec.User.Name, wckey: job.Spec.WCKey}
-		if params.BySize {
-			k.cpus = int64(held["cpu"])
-		}
-		if sums[k] == nil {
-			sums[k] = limits.Amounts{}
-		}
-		sums[k][jobs]++
-		for name, amount := range held {
-			sums[k][name] += amount * float64(to-from)
-		}
-	})
+	sums, err := s.sumUsage(ctx, v.Snapshot, &params)
 	if err != nil {
 		return nil, err
 	}
 	report := &sluicev1.UsageReport{Cluster: v.Directory.Cluster, Capacity: v.tracked(v.Capacity()), Usage: []sluicev1.UsageSum{}}
-	for _, k := range slices.SortedFunc(maps.Keys(sums), func(a, b key) int {
+	for _, k := range slices.SortedFunc(maps.Keys(sums), func(a, b usageKey) int {
 		return cmp.Or(strings.Compare(a.account, b.account), strings.Compare(a.user, b.user), strings.Compare(a.wckey, b.wckey), cmp.Compare(a.cpus, b.cpus))
 	}) {
 		if v.seesMember(v.Config.Private.Usage, k.user, k.account) {
 			report.Usage = append(report.Usage, sluicev1.UsageSum{
-				Account: k.account, User: k.user, WCKey: k.wckey, CPUs: k.cpus, Jobs: int64(sums[k][jobs]), Seconds: v.tracked(sums[k]),
+				Account: k.account, User: k.user, WCKey: k.wckey, CPUs: k.cpus, Jobs: int64(sums[k][jobCount]), Seconds: v.tracked(sums[k]),
 			})
 		}
 	}
@@ -103,7 +135,7 @@ func (s *Service) RebuildUsage(ctx context.Context, params sluicev1.RebuildUsage
 	snapshot := s.control.Snapshot()
 	recount := snapshot.Book.Recount(snapshot.Now)
 	query := model.HistoryQuery{From: cmp.Or(model.Time(params.Since), snapshot.UsageSince()), To: snapshot.Now}
-	err = s.eachRun(ctx, snapshot, query, func(job *model.Job, from, to model.Time) {
+	err = s.eachRun(ctx, snapshot, query, query.From, func(job *model.Job, from, to model.Time) {
 		recount.Add(scheduler.PayerOf(job), scheduler.Held(job), from, to)
 	})
 	if err != nil {

@@ -1,0 +1,75 @@
+package service
+
+import (
+	"fmt"
+	"log/slog"
+	"path/filepath"
+	"testing"
+
+	"sluice/db"
+	"sluice/internal/slurmconf"
+	"sluice/openapi/sluicev1"
+	"sluice/scheduler"
+	"sluice/scheduler/model"
+	"sluice/server/control"
+)
+
+// A report by size visits every job, so it checks the one that comes from the daily sums.
+func TestDailySumsAgreeWithTheJobs(t *testing.T) {
+	const day = model.SecondsPerDay
+	check := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	conf, err := slurmconf.Parse("DefMemPerCPU=1\nNodeName=n CPUs=64 RealMemory=64\nPartitionName=p Nodes=n Default=YES")
+	check(err)
+	store, err := db.OpenSQLite(filepath.Join(t.TempDir(), "db"))
+	check(err)
+	t.Cleanup(func() { store.Close() })
+	_, err = store.Migrate(t.Context())
+	check(err)
+	fence, err := store.Claim("past")
+	check(err)
+
+	// A job starts every 7 hours and runs for 63. The last of them end today, or are still running.
+	end := now()
+	core, err := scheduler.New(conf, model.Stored{}, end-10*day)
+	check(err)
+	check(core.RegisterNode("n", "boot", model.Report{}))
+	for i := range 35 {
+		core.Advance(end.Add(int64(i-34) * 7 * 3600))
+		if job := core.Job(model.JobID(i - 8)); job != nil {
+			core.ReportEnd(scheduler.End{Node: "n", Job: job.ID, Key: job.Key, Exit: &model.Exit{}, Cleaned: true})
+		}
+		user := model.User{Name: fmt.Sprint("user", i%2), UID: 1000}
+		part := scheduler.Part{Spec: model.Spec{User: user, Shape: model.Shape{Tasks: int32(1 + i%3)}}}
+		_, err := core.Submit(scheduler.Submission{Actor: model.Actor{User: user}, Parts: []scheduler.Part{part}})
+		check(err)
+		core.Schedule()
+		fence.Stamp.Sequence++
+		check(store.Commit(fence.Stamp, new(core.Commit().Changes)))
+	}
+	fence, err = store.Claim("present")
+	check(err)
+	controller, err := control.Start(t.Context(), control.Options{Store: store, Stamp: fence.Stamp, Config: conf, Log: slog.Default()})
+	check(err)
+	t.Cleanup(func() { _ = controller.Wait() })
+
+	s, today := &Service{control: controller}, end.Day()
+	for _, period := range [][2]model.Time{{0, end}, {today - 8*day, today}, {today - 6*day - 5000, today - 2*day + 777}, {today - day, today}} {
+		var seconds [2]float64
+		for i, bySize := range []bool{false, true} {
+			params := sluicev1.GetUsageParams{Since: int64(period[0]), Until: int64(period[1]), Users: []string{"user1"}, BySize: bySize}
+			sums, err := s.sumUsage(t.Context(), controller.Snapshot(), &params)
+			check(err)
+			for _, amounts := range sums {
+				seconds[i] += amounts["cpu"]
+			}
+		}
+		if seconds[0] != seconds[1] || seconds[0] == 0 {
+			t.Errorf("from %d to %d the sums give %.0f CPU-seconds, and the jobs %.0f", period[0], period[1], seconds[0], seconds[1])
+		}
+	}
+}
