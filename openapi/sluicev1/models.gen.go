@@ -1748,6 +1748,8 @@ type UsageSum struct {
 
 	// CPUs Of each job, with by_size.
 	CPUs int64 `json:"cpus,omitempty,omitzero"`
+
+	// Jobs How many ran, with by_size.
 	Jobs int64 `json:"jobs,omitempty,omitzero"`
 
 	// Seconds Trackable resources, in the order cpu, mem, node, billing, then the others.
