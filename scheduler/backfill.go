@@ -327,6 +327,7 @@ func (c *Core) pickSpare(job *model.Job, class *queue.Class) launch {
 	partition := c.Partition(class.Lane.Partition)
 	at := launch{partition: partition, shape: class.Demand.Shape(), backfill: true}
 	scope, seconds := c.scopeFor(job, partition), plannedSeconds(c.runnableTime(job.Spec, partition))
+	c.timeline().Work += int64(scope.Nodes.IntersectionCardinality(c.ledger.Open())) / 8 // for those passed over at a glance
 	at.shares = c.pickNow(job, partition, class.Demand, scope, c.timeline().Spare(c.Now, seconds))
 	if hoped := c.hopedSeconds(job, seconds); at.shares == nil && hoped < seconds {
 		at.shares = c.pickNow(job, partition, class.Demand, scope, c.timeline().Spare(c.Now, hoped))

@@ -69,16 +69,6 @@ func claimOn(licenses []License, item string) (Claim, error) {
 	return Claim{at, int64(count)}, nil
 }
 
-// HasLicenses reports that the claims could be taken now.
-func (l *Ledger) HasLicenses(claims []Claim) bool {
-	for _, claim := range claims {
-		if license := &l.licenses[claim.License]; claim.Count > license.Total-license.Used {
-			return false
-		}
-	}
-	return true
-}
-
 // TakeLicenses records claims as held.
 func (l *Ledger) TakeLicenses(claims []Claim) {
 	for _, claim := range claims {

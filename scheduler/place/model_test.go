@@ -90,9 +90,9 @@ func TestAgreesWithTryingEverySetOfNodes(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			shares := r.Pick(d, r.scope)
-			if r.CanRun(d, r.scope) != job.fits(empty) || (shares != nil) != job.fits(free) {
-				t.Fatalf("%+v on %v got %v; it could ever run: %t", job, free, shares, r.CanRun(d, r.scope))
+			shares := r.PickWithin(d, r.scope, r.ledger.Free)
+			if r.Catalog().CanRun(d, r.scope) != job.fits(empty) || (shares != nil) != job.fits(free) {
+				t.Fatalf("%+v on %v got %v; it could ever run: %t", job, free, shares, r.Catalog().CanRun(d, r.scope))
 			}
 			tasks, used := int64(0), 0
 			for _, share := range shares {

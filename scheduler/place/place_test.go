@@ -53,11 +53,11 @@ func (r rig) try(t *testing.T, members string, keep bool) string {
 	if err != nil {
 		return "refused: " + err.Error()
 	}
-	if !r.CanRun(d, r.scope) {
-		return "never: " + r.Explain(d, r.scope).String()
+	if !r.Catalog().CanRun(d, r.scope) {
+		return "never: " + r.Catalog().Explain(d, r.scope).String()
 	}
 	var words []string
-	for _, share := range r.Pick(d, r.scope) {
+	for _, share := range r.PickWithin(d, r.scope, r.ledger.Free) {
 		word := fmt.Sprintf("%s:%d[%s]", share.Node, share.Tasks, share.Threads)
 		if share.MemoryMB > 0 {
 			word += fmt.Sprintf("%dM", share.MemoryMB)
@@ -215,7 +215,7 @@ func BenchmarkTenThousandNodes(b *testing.B) {
 		})
 		b.Run("pick "+name, func(b *testing.B) {
 			for b.Loop() {
-				r.Pick(d, r.scope)
+				r.PickWithin(d, r.scope, r.ledger.Free)
 			}
 		})
 	}

@@ -68,12 +68,7 @@ func (p *Placer) SetNode(node int, weight uint32, features []string) {
 	}
 }
 
-// Pick returns the shares that a job would get now, or nil if it must wait.
-func (p *Placer) Pick(d Demand, scope Scope) []model.Share {
-	return p.PickWithin(d, scope, p.ledger.Free)
-}
-
-// PickWithin is Pick, where less is to be had than the ledger has free.
+// PickWithin returns the shares that a job would get now, or nil if it must wait. Rooms is at most what the ledger has free.
 func (p *Placer) PickWithin(d Demand, scope Scope, rooms Rooms) []model.Share {
 	s := p.Catalog().newSearch(d, scope, rooms, now)
 	if !s.run(scope.Nodes.Intersection(p.ledger.Open())) {
@@ -98,12 +93,6 @@ func (p *Placer) Plan(d Demand, scope Scope, rooms Rooms) []Part {
 	}
 	return parts
 }
-
-// CanRun reports that the job would fit if the scope's nodes were all empty and in service.
-func (p *Placer) CanRun(d Demand, scope Scope) bool { return p.Catalog().CanRun(d, scope) }
-
-// Explain is Catalog.Explain.
-func (p *Placer) Explain(d Demand, scope Scope) Explanation { return p.Catalog().Explain(d, scope) }
 
 // Catalog is what is known of the nodes apart from their use. It never changes, so any goroutine may ask it.
 type Catalog struct {

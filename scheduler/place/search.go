@@ -40,7 +40,9 @@ type search struct {
 
 	fitting fitting
 	chosen  choice
-	capable *ledger.Hardware // the last that was found able, when empty, to take a part
+	// capable is the last hardware that was found able, when empty, to take a part, and the least that it then needed.
+	capable                 *ledger.Hardware
+	leastCores, leastMemory int64
 }
 
 func (c *Catalog) newSearch(d Demand, scope Scope, rooms Rooms, when moment) *search {
@@ -108,14 +110,24 @@ func (s *search) offerOf(node int, nodes *bitset.BitSet) (offer, bool) {
 	if h := s.fitting.hardware; !ok && h != s.capable {
 		when := s.when
 		s.when = ever
-		if _, capable := s.largest(node, h.Total); capable {
-			s.capable = h
+		if least := s.smallest(node); s.fit(&least, h.Total) == 0 {
+			s.capable, s.leastCores, s.leastMemory = h, s.fitting.amount[ledger.Cores], s.fitting.amount[ledger.Memory]
 		} else {
 			clearRange(nodes, s.runs[node].from, s.runs[node].to)
 		}
 		s.when = when
 	}
 	return o, ok
+}
+
+// plainlyFull passes over a node at a tenth of the cost of asking for its offer, which matters when thousands
+// each have a little left. What whole sockets come to depends on which are free, so they get no such shortcut.
+func (s *search) plainlyFull(node int) bool {
+	if s.when != now || s.bySocket || s.ledger.Hardware(node) != s.capable {
+		return false
+	}
+	free := s.ledger.Free(node)
+	return free[ledger.Cores] < s.leastCores || free[ledger.Memory] < s.leastMemory
 }
 
 // inOrder yields nodes, the best first. It skips those struck from the set meanwhile.
@@ -126,13 +138,13 @@ func (s *search) inOrder(nodes *bitset.BitSet) iter.Seq[int] {
 			order = s.byLoad(nodes)
 		}
 		if order == nil || s.when == ever {
-			for node, ok := nodes.NextSet(0); ok && yield(int(node)); {
+			for node, ok := nodes.NextSet(0); ok && (s.plainlyFull(int(node)) || yield(int(node))); {
 				node, ok = nodes.NextSet(node + 1)
 			}
 			return
 		}
 		for _, node := range order {
-			if nodes.Test(uint(node)) && !yield(node) {
+			if nodes.Test(uint(node)) && !s.plainlyFull(node) && !yield(node) {
 				return
 			}
 		}
