@@ -40,6 +40,7 @@ func (h host) Start(work reconcile.Work) {
 	u := h.addUnit(reconcile.Claim{Unit: work.Unit, Job: work.Assignment.Job})
 	u.control.Store(&work.Assignment.Control)
 	h.watchers.Go(func() {
+		defer awaitLaunchSlot()()
 		w, err := h.launch(u, &work)
 		switch {
 		case err == nil:

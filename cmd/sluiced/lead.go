@@ -28,6 +28,7 @@ type term struct {
 
 // serve stands by and leads in turn until ctx ends. Began, if set, is called at the start of each term.
 func (s *site) serve(ctx context.Context, began func(term)) error {
+	paceCollector()
 	failing := complaint{message: "cannot lead"}
 	for {
 		stamp, err := s.standBy(ctx)
