@@ -206,7 +206,7 @@ func TestExclusiveToAUser(t *testing.T) {
 
 func BenchmarkTenThousandNodes(b *testing.B) {
 	r := load(b, cores+"NodeName=n[1-9999] Sockets=2 CoresPerSocket=32 RealMemory=1000\nNodeName=x CPUs=64 RealMemory=9000\n")
-	for name, shape := range map[string]*model.Shape{"one CPU": {}, "the last node": {CPUsPerTask: 64, SocketsPerNode: 3}, "1000 nodes": {Tasks: 64_000}} {
+	for name, shape := range map[string]*model.Shape{"one CPU": {}, "no such node": {CPUsPerTask: 64, SocketsPerNode: 3}, "1000 nodes": {Tasks: 64_000}} {
 		d, _ := r.Compile(shape)
 		b.Run("compile "+name, func(b *testing.B) {
 			for b.Loop() {
