@@ -57,7 +57,7 @@ linters:
     generated: lax
     presets: [std-error-handling]
     rules:
-      - {path: internal/cli/, linters: [bodyclose]} # cli.Decode and its kin close what they are given
+      - {path: internal/cli/|internal/link/|sdk/go/, linters: [bodyclose]} # cli.Decode and its kin close what they are given
 formatters:
   enable: [gofmt, goimports]
   settings:

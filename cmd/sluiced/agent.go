@@ -11,9 +11,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"sluice/internal/cli"
 	"sluice/internal/getopt"
 	"sluice/internal/hostlist"
+	"sluice/internal/link"
 	"sluice/internal/membership"
 	"sluice/nodeagent"
 )
@@ -62,7 +62,7 @@ func (h *agentHost) parse(c *call) error {
 		{Long: "login", Set: getopt.Flag(&h.login), Help: "Serve no node, and only pass users' commands on."},
 		{Long: "stated", Set: getopt.Flag(&h.stated), Help: "Take the nodes' hardware from slurm.conf without checking this machine's."},
 		{Long: "state", Value: "DIR", Set: getopt.Text(&state), Help: "Keep the certificate and the spool here, on a local disk (default " + defaultAgentState + ")."},
-		{Long: "socket", Value: "FILE", Set: getopt.Text(&h.socket), Help: "Take commands here (default " + cli.SystemSocket + ", or with --state DIR/sluice.sock)."},
+		{Long: "socket", Value: "FILE", Set: getopt.Text(&h.socket), Help: "Take commands here (default " + link.SystemSocket + ", or with --state DIR/sluice.sock)."},
 	})
 	switch {
 	case err != nil:
@@ -77,7 +77,7 @@ func (h *agentHost) parse(c *call) error {
 		}
 	}
 	if state == "" {
-		state, h.socket = defaultAgentState, cmp.Or(h.socket, cli.SystemSocket)
+		state, h.socket = defaultAgentState, cmp.Or(h.socket, link.SystemSocket)
 	}
 	if state, err = filepath.Abs(state); err != nil {
 		return err

@@ -1,62 +1,41 @@
 package cli
 
 import (
-	"cmp"
-	"errors"
-	"io"
 	"net/http"
-	"strings"
 
-	"github.com/goccy/go-json"
-
+	"sluice/internal/link"
 	"sluice/openapi/sluicev1"
 )
 
-const maxRefusalBytes = 1 << 20
+type (
+	// Refusal is a failure that the controller reports.
+	Refusal = link.Refusal
+	// Outage is a request that no controller answered.
+	Outage = link.Outage
+)
 
-// Refusal is a failure that the controller reports. Its text begins with Slurm's phrase, which tools look for.
-type Refusal sluicev1.Problem
-
-func (r *Refusal) Error() string {
-	if r.Title == "" || strings.Contains(r.Detail, r.Title) {
-		return r.Detail
+// Client returns the client of the cluster that the environment names. See link.Settings.Client.
+func (c *Call) Client() (*sluicev1.Client, error) {
+	if c.client != nil {
+		return c.client, nil
 	}
-	return r.Title + " (" + r.Detail + ")"
+	settings, err := link.FromEnvironment()
+	if err == nil {
+		c.client, err = settings.Client()
+	}
+	return c.client, err
 }
 
 // Refused reports that err is a refusal with this code, such as "unknown-job".
-func Refused(err error, code string) bool {
-	refusal, is := errors.AsType[*Refusal](err)
-	return is && refusal.Code == code
-}
-
-func readRefusal(response *http.Response) *Refusal {
-	body, _ := io.ReadAll(io.LimitReader(response.Body, maxRefusalBytes))
-	refusal := &Refusal{Status: response.StatusCode}
-	if json.Unmarshal(body, refusal) != nil || refusal.Detail == "" {
-		refusal.Detail = cmp.Or(strings.TrimSpace(string(body)), response.Status)
-	}
-	return refusal
-}
+func Refused(err error, code string) bool { return link.Refused(err, code) }
 
 // Decode reads the reply to a call of the client: cli.Decode[sluicev1.Job](client.GetJob(ctx, id)).
 func Decode[T any](response *http.Response, err error) (*T, error) {
-	body, err := Bytes(response, err)
-	if err != nil {
-		return nil, err
-	}
-	value := new(T)
-	return value, json.Unmarshal(body, value)
+	return link.Decode[T](response, err)
 }
 
 // Bytes reads the whole reply to a call of the client.
-func Bytes(response *http.Response, err error) ([]byte, error) {
-	if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
-	return io.ReadAll(response.Body)
-}
+func Bytes(response *http.Response, err error) ([]byte, error) { return link.Bytes(response, err) }
 
 // Discard ends a call of the client whose reply tells nothing more than its status.
 func Discard(response *http.Response, err error) error {

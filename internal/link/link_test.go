@@ -1,4 +1,4 @@
-package cli
+package link
 
 import (
 	"encoding/pem"
@@ -24,13 +24,17 @@ func environment(t *testing.T, pairs ...string) {
 // exchange sends a request and returns the reply's body or the error's text.
 func exchange(t *testing.T, method, idempotencyKey string) string {
 	t.Helper()
-	l, err := newLink()
+	settings, err := FromEnvironment()
+	if err != nil {
+		return err.Error()
+	}
+	client, err := settings.Client()
 	if err != nil {
 		return err.Error()
 	}
 	request, _ := http.NewRequestWithContext(t.Context(), method, socketOrigin+"/path", strings.NewReader("body"))
 	request.Header.Set("Idempotency-Key", idempotencyKey)
-	body, err := Bytes(l.Do(request))
+	body, err := Bytes(client.Client.Do(request))
 	if err != nil {
 		return err.Error()
 	}

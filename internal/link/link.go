@@ -1,4 +1,6 @@
-package cli
+// Package link is how the commands and the Go SDK reach a cluster: it finds the leader, repeats what is safe to
+// repeat, and turns every failure into an error.
+package link
 
 import (
 	"context"
