@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -73,6 +74,7 @@ func runSimulate(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
+	debug.SetGCPercent(400) // a replay keeps little and makes much garbage
 	results := make([]simulated, len(chosen))
 	for i, p := range chosen {
 		results[i].Policy = p.name
