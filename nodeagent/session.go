@@ -21,7 +21,7 @@ const (
 	firstPause, longestPause = 20 * time.Millisecond, 3 * time.Second
 	complainEvery            = time.Minute
 	callTimeout              = 10 * time.Second
-	pollTimeout              = 25 * time.Second // the controller answers within 15
+	pollTimeout              = 20 * time.Second // the controller answers within 15
 	jsonType                 = "application/json"
 )
 

@@ -6,23 +6,17 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"net/url"
-	"time"
 
+	"sluice/internal/membership"
 	"sluice/scheduler/model"
 	"sluice/server/auth"
 	"sluice/server/problem"
 )
 
-const leaderDialTimeout = 2 * time.Second
-
 // Standby is the handler of a controller that does not lead. It passes each request to the leader, with a signed
 // statement of who made it, and the leader decides. leader returns nil while there is none.
 func Standby(keys *auth.Keys, leader func() *url.URL) http.Handler {
-	transport := &http.Transport{
-		DialContext:     (&net.Dialer{Timeout: leaderDialTimeout}).DialContext,
-		TLSClientConfig: keys.ClientTLS(), TLSHandshakeTimeout: leaderDialTimeout,
-		MaxIdleConnsPerHost: 256, IdleConnTimeout: idleTimeout / 2,
-	}
+	transport := membership.Transport(keys.ClientTLS(), 256)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		trimSlash(r)
 		target := leader()

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"path/filepath"
 	"time"
 
 	"sluice/internal/getopt"
@@ -53,7 +54,8 @@ func FromEnvironment() (Settings, error) {
 		s.URLs = getopt.Split(os.Getenv("SLUICE_URL"))
 	}
 	if len(s.URLs) == 0 && s.Socket == "" {
-		if _, err := os.Stat(SystemSocket); err != nil {
+		// The socket itself is gone while its daemon restarts.
+		if _, err := os.Stat(filepath.Dir(SystemSocket)); err != nil {
 			return s, &Outage{cause: fmt.Errorf("neither SLUICE_SOCKET nor SLUICE_URL is set, and %w", err)}
 		}
 		s.Socket = SystemSocket
@@ -70,7 +72,7 @@ func FromEnvironment() (Settings, error) {
 func (s Settings) Client() (*sluicev1.Client, error) {
 	dialer := &net.Dialer{Timeout: dialTimeout}
 	l := &link{
-		transport: &http.Transport{DialContext: dialer.DialContext, DisableCompression: true, ReadBufferSize: 32 << 10, MaxIdleConnsPerHost: idleConnections},
+		transport: &http.Transport{DialContext: dialer.DialContext, TLSHandshakeTimeout: dialTimeout, DisableCompression: true, ReadBufferSize: 32 << 10, MaxIdleConnsPerHost: idleConnections},
 		patience:  s.Patience,
 	}
 	if len(s.URLs) == 0 {

@@ -7,8 +7,8 @@ import (
 	"crypto/tls"
 	"errors"
 	"io"
-	"net"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
 	"slices"
 	"strings"
@@ -105,7 +105,8 @@ func (l *link) send(original *http.Request, origin *url.URL) (*http.Response, er
 	if _, bounded := ctx.Deadline(); !bounded {
 		defer time.AfterFunc(answerTimeout, func() { cancel(errNoAnswer) }).Stop()
 	}
-	request := original.Clone(ctx)
+	var connected atomic.Bool
+	request := original.Clone(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }}))
 	request.Host, request.URL.Scheme, request.URL.Host = "", origin.Scheme, origin.Host
 	request.URL.Path = strings.TrimSuffix(origin.Path, "/") + request.URL.Path
 	if l.token != "" {
@@ -127,8 +128,7 @@ func (l *link) send(original *http.Request, origin *url.URL) (*http.Response, er
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted || original.Context().Err() != nil {
 		return nil, err
 	}
-	failure, _ := errors.AsType[*net.OpError](err)
-	return nil, &Outage{cause: err, delivered: failure == nil || failure.Op != "dial"}
+	return nil, &Outage{cause: err, delivered: connected.Load()}
 }
 
 // replyBody reports a reply that breaks off as an outage, and ends its request's context when it is closed.

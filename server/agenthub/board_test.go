@@ -96,3 +96,11 @@ func TestOnlySilenceAndReturnReachTheWriter(t *testing.T) {
 		t.Fatal("the node did not return")
 	}
 }
+
+func TestAgentsGetTimeToFindANewLeader(t *testing.T) {
+	r := newRig(t)
+	successor := NewBoard(r.snapshot, model.Stamp{Cluster: "c", Epoch: 2}, "successor", start)
+	if successor.Tick(start+findingTime) != nil || successor.Tick(start+findingTime+1) == nil {
+		t.Errorf("with SlurmdTimeout=30, a node that has not found the new leader must go down after %d s", findingTime)
+	}
+}

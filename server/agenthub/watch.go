@@ -11,6 +11,9 @@ import (
 // sessionLife is the seconds that a session outlasts its last call. Its agent then has to register again.
 const sessionLife = 600
 
+// findingTime is the least seconds that agents get to find a new leader, since a poll to a frozen one must time out first.
+const findingTime = 45
+
 // Heard notes a call.
 func (s *Session) Heard(now model.Time) { s.heard = now }
 
@@ -72,6 +75,8 @@ func (b *Board) overdue(session *Session, now model.Time) bool {
 	heard, timeout := b.listening, b.snapshot.Config.SlurmdTimeout
 	if session != nil {
 		heard = max(heard, session.heard)
+	} else if timeout > 0 && b.stamp.Epoch > 1 {
+		timeout = max(timeout, findingTime)
 	}
 	return timeout > 0 && now > heard.Add(timeout)
 }

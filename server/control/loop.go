@@ -104,6 +104,7 @@ func (c *Controller) seal() (*Flight, time.Duration) {
 func (c *Controller) storeFlight(ctx context.Context, flight *Flight) error {
 	var outage outage
 	for delay := minRetryDelay; ; delay = min(2*delay, maxRetryDelay) {
+		outage.trying()
 		err := c.store.Commit(flight.Stamp, &flight.Changes)
 		if fatal := c.observe(&outage, "committing", err); err == nil || fatal != nil {
 			return fatal
@@ -130,6 +131,7 @@ func (c *Controller) keepLease(ctx context.Context, stamp model.Stamp) {
 			return
 		case <-ticker.C:
 		}
+		outage.trying()
 		err := c.store.Renew(stamp)
 		if fatal := c.observe(&outage, "renewing the lease", err); fatal != nil {
 			c.cancel(fatal)
@@ -149,6 +151,13 @@ type outage struct {
 	failures int
 }
 
+// trying dates an outage from the start of its first failure, which on a dead network is long in coming.
+func (o *outage) trying() {
+	if o.failures == 0 {
+		o.since = time.Now()
+	}
+}
+
 // observe logs the start and the end of an outage, and returns an error once the controller has to stop.
 func (c *Controller) observe(o *outage, operation string, err error) error {
 	switch {
@@ -161,7 +170,6 @@ func (c *Controller) observe(o *outage, operation string, err error) error {
 		o.failures = 0
 		return nil
 	case o.failures == 0:
-		o.since = time.Now()
 		c.log.Warn("the database failed; retrying", "operation", operation, "error", err)
 	case time.Since(o.since) > c.patience:
 		return fmt.Errorf("%s has failed for %v: %w", operation, c.patience, err)
