@@ -45,4 +45,8 @@ check-generated:
 # Needs Debian's galera-4 and rsync, which mariadb-server brings.
 .PHONY: test-galera
 test-galera:
-	go test -tags galera -run Galera ./db
+	go test -tags galera -run Galera -count 1 -v ./db ./e2e
+
+.PHONY: test-chaos
+test-chaos:
+	go test -run TestRandomKills -count 1 -timeout 1h -v ./e2e -kills 200

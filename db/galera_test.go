@@ -4,7 +4,6 @@ package db
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -12,26 +11,6 @@ import (
 	"sluice/internal/mariadbtest"
 	"sluice/scheduler/model"
 )
-
-// startGalera runs three members on loopback, and returns them with the address of a database in them.
-func startGalera(t *testing.T) (members []*mariadbtest.Server, dsn string) {
-	var peers, addresses []string
-	for range 3 {
-		peers = append(peers, fmt.Sprint("127.0.0.1:", mariadbtest.FreePort(t)))
-	}
-	for i, peer := range peers {
-		members = append(members, mariadbtest.New(t,
-			"--wsrep-on=ON", "--wsrep-provider=/usr/lib/galera/libgalera_smm.so", "--binlog-format=ROW", "--innodb-autoinc-lock-mode=2",
-			"--wsrep-cluster-address=gcomm://"+strings.Join(peers, ","), "--wsrep-node-address="+peer, fmt.Sprint("--wsrep-node-name=m", i),
-			fmt.Sprint("--wsrep-sst-receive-address=127.0.0.1:", mariadbtest.FreePort(t)),
-			fmt.Sprintf("--wsrep-provider-options=gmcast.listen_addr=tcp://%s;ist.recv_addr=127.0.0.1:%d;gcache.size=16M", peer, mariadbtest.FreePort(t))))
-		addresses = append(addresses, members[i].Address())
-	}
-	members[0].Run("--wsrep-new-cluster")
-	members[1].Run()
-	members[2].Run()
-	return members, strings.Replace(members[0].NewDatabase(t), addresses[0], strings.Join(addresses, ","), 1)
-}
 
 // insist repeats a commit as a controller does.
 func (l *leader) insist(changes model.Changes) {
@@ -48,7 +27,7 @@ func (l *leader) insist(changes model.Changes) {
 }
 
 func TestGalera(t *testing.T) {
-	members, dsn := startGalera(t)
+	members, dsn := mariadbtest.StartGalera(t)
 	l := lead(t, mysqlAt(t, dsn)())
 	var want []*model.Job
 	crashed := make(chan bool)

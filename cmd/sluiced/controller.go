@@ -47,6 +47,9 @@ func runController(ctx context.Context, c *call) (err error) {
 	if err := host.openState(ctx); err != nil {
 		return err
 	}
+	if _, err := linkCommands(host.state.path("bin")); err != nil {
+		return err
+	}
 	if err := host.openListeners(); err != nil {
 		return err
 	}

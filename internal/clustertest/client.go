@@ -30,6 +30,8 @@ type Client struct {
 	Env []string
 	// URL and Token are for Call.
 	URL, Token string
+	// Net is where Sh and Try run their scripts.
+	Net *Namespace
 
 	t          testing.TB
 	credential *syscall.Credential
@@ -78,7 +80,9 @@ func (c *Client) Command(script string) *exec.Cmd {
 func (c *Client) Try(script string) (output string, status int) {
 	c.t.Helper()
 	command := c.Command(script)
-	out, err := command.CombinedOutput()
+	var out []byte
+	var err error
+	c.Net.Do(func() { out, err = command.CombinedOutput() })
 	if _, exited := errors.AsType[*exec.ExitError](err); !exited && !errors.Is(err, exec.ErrWaitDelay) {
 		c.must(err)
 	}
@@ -91,7 +95,9 @@ func (c *Client) Sh(script string) string {
 	var complaints strings.Builder
 	command := c.Command("set -e; " + script)
 	command.Stderr = &complaints
-	out, err := command.Output()
+	var out []byte
+	var err error
+	c.Net.Do(func() { out, err = command.Output() })
 	if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		c.t.Fatalf("%s: %v\n%s%s", script, err, out, &complaints)
 	}
@@ -203,9 +209,17 @@ func NeedUser(t testing.TB, name string) *syscall.Credential {
 // As returns a client for another user, such as user1 or user2, with a token of their own.
 func (c *Client) As(name string) *Client {
 	c.t.Helper()
+	other := c.Su(name)
+	other.Token = strings.TrimPrefix(c.Sh("scontrol token username="+name), "SLURM_JWT=")
+	other.Env = append(other.Env, "REST_TOKEN="+other.Token)
+	return other
+}
+
+// Su returns a client whose commands run as another user. It makes no token.
+func (c *Client) Su(name string) *Client {
+	c.t.Helper()
 	other := *c
 	other.credential = NeedUser(c.t, name)
-	other.Token = strings.TrimPrefix(c.Sh("scontrol token username="+name), "SLURM_JWT=")
-	other.Env = append(slices.Clone(c.Env), "REST_TOKEN="+other.Token, "USER="+name, "LOGNAME="+name)
+	other.Env = append(slices.Clone(c.Env), "USER="+name, "LOGNAME="+name)
 	return &other
 }
