@@ -53,7 +53,8 @@ func BenchmarkScale(b *testing.B) {
 }
 
 func measureScale(b *testing.B, fields func(i int) string) {
-	const nodes, sample = 10_000, 20_000
+	const nodes = 10_000
+	sample := *scaleQueued / 10
 	cluster := clustertest.Up(b, clustertest.Options{Config: scaleCluster})
 	defer cluster.Kill() // no job has a process, and cancelling them all would take long
 	site := dialSite(b, cluster)
@@ -70,7 +71,7 @@ func measureScale(b *testing.B, fields func(i int) string) {
 	submit(nodes)
 	site.awaitRunning(nodes)
 	whenEmpty := submit(sample)
-	submit(max(*scaleQueued-2*sample, 0))
+	submit(*scaleQueued - sample)
 	whenFull := submit(sample)
 	b.ReportMetric(whenEmpty, "empty-jobs/s")
 	b.ReportMetric(100*whenFull/whenEmpty, "full-%")
