@@ -32,6 +32,7 @@ const (
 var leastRanks = map[string]rank{
 	"GET health": anybody, "GET ready": anybody,
 	"POST tokens": reader, "DELETE tokens/{id}": anyUser, "POST jobs": anyUser,
+	"POST jobs/bulk": anyUser, "POST jobs/{id}/rerun": superuser, "GET jobs/{id}/output": operator,
 	// These answer job by job.
 	"POST jobs/cancel": anyUser, "POST jobs/signal": anyUser, "POST jobs/update": anyUser, "POST jobs/hold": anyUser,
 	"POST jobs/release": anyUser, "POST jobs/requeue": anyUser, "POST jobs/suspend": anyUser, "POST jobs/resume": anyUser,
@@ -45,6 +46,7 @@ var leastRanks = map[string]rank{
 // nativeBodies are valid requests, where {} is not. JOB stands for the job's id.
 var nativeBodies = map[string]string{
 	"POST jobs":          `{"script":"#!/bin/sh\n","hold":true,"name":"other"}`,
+	"POST jobs/bulk":     `{"jobs":[{"script":"#!/bin/sh\n","hold":true,"name":"other"}]}`,
 	"POST jobs/signal":   `{"jobs":{"ids":["JOB"]},"signal":"KILL"}`,
 	"POST jobs/update":   `{"jobs":{"ids":["JOB"]},"update":{"comment":"changed"}}`,
 	"PATCH jobs/{id}":    `{"comment":"changed"}`,
@@ -96,7 +98,7 @@ func (r route) try(c clustertest.Client, job string) (int, string) {
 	body, given := nativeBodies[name]
 	switch {
 	case r.method == http.MethodGet:
-		if strings.HasSuffix(path, "/wait") {
+		if strings.HasSuffix(path, "/wait") || strings.HasSuffix(path, "/events") {
 			path += "?timeout=1"
 		}
 	case given:

@@ -52,6 +52,8 @@ type Agent struct {
 	skew atomic.Int64
 	// checks is the nodes whose health check is running.
 	checks sync.Map
+	// readers counts, by uid, the processes that read output.
+	readers sync.Map
 	// settings is the latest received. Only the goroutine that polls uses it.
 	settings *agentv1.Settings
 

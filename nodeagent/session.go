@@ -114,6 +114,9 @@ func (a *Agent) converse(ctx context.Context, session string) error {
 			if err != nil {
 				return err
 			}
+			for _, read := range desired.Reads {
+				go a.answerRead(ctx, session, read)
+			}
 			for _, node := range desired.CheckHealth {
 				go a.checkHealth(ctx, a.settings.HealthCheck, node)
 			}

@@ -6,6 +6,7 @@ import "sluice/scheduler/model"
 type pendingBatch struct {
 	edits   []Edit
 	editOf  map[model.JobID]int
+	nodes   []string
 	blobs   []model.Blob
 	history []*model.Job
 	steps   []*model.Step
@@ -49,7 +50,7 @@ func (c *Core) Commit() Batch {
 	if len(done.edits) > 0 || len(done.records) > 0 {
 		c.Changed = c.Now
 	}
-	return Batch{Changes: changes, Edits: done.edits, Snapshot: c.clone(), Notes: done.notes}
+	return Batch{Changes: changes, Edits: done.edits, Nodes: done.nodes, Snapshot: c.clone(), Notes: done.notes}
 }
 
 func isLive(job *model.Job) bool { return job != nil && !job.Finished() }

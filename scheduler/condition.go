@@ -126,6 +126,9 @@ func (s *Snapshot) checkDependency(asked *model.Dependency, past Past) (*model.D
 		if condition.Kind == model.Singleton {
 			continue
 		}
+		if condition.InBulk {
+			return nil, model.Refuse(model.InvalidDependency, "the dependency names @%d, which has a meaning only among jobs that are submitted together", condition.Job)
+		}
 		tally, isArray := s.arrays.Get(condition.Job)
 		condition.Array = isArray
 		_, known := s.progressOf(condition, past)

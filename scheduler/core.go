@@ -50,7 +50,9 @@ type Core struct {
 type Batch struct {
 	Changes model.Changes
 	// Edits has one entry for each job that changed, in the order of their first change.
-	Edits    []Edit
+	Edits []Edit
+	// Nodes names the nodes that changed, some more than once.
+	Nodes    []string
 	Snapshot *Snapshot
 	Notes    []Note
 }

@@ -107,6 +107,7 @@ func (s *Snapshot) storedStatus(conf *slurmconf.Node) (*model.NodeStatus, error)
 func (c *Core) setNode(node Node) {
 	before := c.nodeAt(node.Index)
 	c.nodes.Set(node.Index, &node)
+	c.batch.nodes = append(c.batch.nodes, node.Conf.Name)
 	if node.Status != before.Status {
 		c.PutRecord(nodeRecord, node.Conf.Name, node.Status)
 	}

@@ -13,6 +13,18 @@ type retries struct {
 type retry struct {
 	job    model.JobID
 	script model.Digest
+	bulk   uint32
+}
+
+// check refuses a request that has the key of another.
+func (r retry) check(key string, script model.Content, bulk uint32) error {
+	switch {
+	case bulk != r.bulk:
+		return model.Refuse(model.Conflict, "idempotency key %q was used for job %d, in a request for other jobs", key, r.job)
+	case len(script.Bytes) > 0 && script.Digest != r.script:
+		return model.Refuse(model.Conflict, "idempotency key %q was used for job %d, which has another script", key, r.job)
+	}
+	return nil
 }
 
 type leavingKey struct {
@@ -22,7 +34,7 @@ type leavingKey struct {
 
 func (r *retries) hold(job *model.Job) {
 	if job.RetryKey != (model.Digest{}) {
-		r.byKey[job.RetryKey] = retry{job.ID, job.Spec.Launch.Script.Digest}
+		r.byKey[job.RetryKey] = retry{job.ID, job.Spec.Launch.Script.Digest, job.BulkSize}
 	}
 }
 
@@ -42,8 +54,8 @@ func (r *retries) expire(now model.Time) {
 
 // repeat answers a submission whose key has been seen.
 func (c *Core) repeat(submission *Submission, first retry) (Receipt, error) {
-	if len(submission.Script.Bytes) > 0 && submission.Script.Digest != first.script {
-		return Receipt{}, model.Refuse(model.Conflict, "idempotency key %q was used for job %d, which has another script", submission.Key, first.job)
+	if err := first.check(submission.Key, submission.Script, 0); err != nil {
+		return Receipt{}, err
 	}
 	receipt := Receipt{ID: first.job, Repeated: true}
 	if job := c.Job(first.job); job != nil {

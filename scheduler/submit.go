@@ -55,7 +55,10 @@ func (c *Core) Submit(submission Submission) (Receipt, error) {
 			return c.repeat(&submission, first)
 		}
 	}
-	receipt, err := c.draftAll(&submission)
+	receipt, err := c.draftParts(&submission)
+	if err == nil {
+		err = c.checkRoom(receipt.Jobs)
+	}
 	if err != nil {
 		return Receipt{}, err
 	}
@@ -65,18 +68,19 @@ func (c *Core) Submit(submission Submission) (Receipt, error) {
 		return receipt, nil
 	}
 	receipt.Jobs[0].RetryKey = retryKey
-	c.enqueue(&submission, &receipt)
+	receipt.ID = c.newIDs(len(receipt.Jobs))
+	c.saveNew(&submission, &receipt)
+	c.judgeNew(&receipt, submission.Past)
 	return receipt, nil
 }
 
-// draftAll makes every check, and returns jobs that lack only their keys, ids and blobs.
-func (c *Core) draftAll(submission *Submission) (Receipt, error) {
+// draftParts checks each part, and returns jobs that lack only their keys, ids and blobs.
+func (c *Core) draftParts(submission *Submission) (Receipt, error) {
 	parts := submission.Parts
 	if len(parts) == 0 {
 		return Receipt{}, model.Refuse(model.InvalidRequest, "the submission asks for no job")
 	}
 	receipt := Receipt{Jobs: make([]*model.Job, len(parts))}
-	var count int64
 	for i := range parts {
 		if len(parts) > 1 && !parts[i].Array.IsEmpty() {
 			return Receipt{}, model.Refuse(model.InvalidArray, "a heterogeneous job cannot be an array")
@@ -86,15 +90,23 @@ func (c *Core) draftAll(submission *Submission) (Receipt, error) {
 			return Receipt{}, err
 		}
 		receipt.Jobs[i], receipt.Warnings = job, append(receipt.Warnings, warnings...)
+	}
+	return receipt, nil
+}
+
+// checkRoom makes sure that the queue and its limits can take some more jobs.
+func (c *Core) checkRoom(jobs []*model.Job) error {
+	var count int64
+	for _, job := range jobs {
 		count += job.Count()
 	}
 	if most := c.Config.MaxJobCount; !most.Allows(c.Counts.Unfinished() + count) {
-		return Receipt{}, model.Refuse(model.QueueFull, "the queue has %d jobs, so %d more would pass MaxJobCount=%s", c.Counts.Unfinished(), count, most)
+		return model.Refuse(model.QueueFull, "the queue has %d jobs, so %d more would pass MaxJobCount=%s", c.Counts.Unfinished(), count, most)
 	}
-	if !c.hasFreeIDs(len(parts)) {
-		return Receipt{}, c.refuseNoID()
+	if !c.hasFreeIDs(len(jobs)) {
+		return c.refuseNoID()
 	}
-	return receipt, c.admit(receipt.Jobs)
+	return c.admit(jobs)
 }
 
 func (c *Core) draft(actor model.Actor, part *Part, past Past) (*model.Job, []string, error) {
@@ -128,9 +140,9 @@ func (c *Core) draft(actor model.Actor, part *Part, past Past) (*model.Job, []st
 	return job, warnings, err
 }
 
-func (c *Core) enqueue(submission *Submission, receipt *Receipt) {
+// saveNew saves drafted jobs under the ids from the receipt's on.
+func (c *Core) saveNew(submission *Submission, receipt *Receipt) {
 	jobs := receipt.Jobs
-	receipt.ID = c.newIDs(len(jobs))
 	script, environment := c.storeBlob(submission.Script), c.storeBlob(submission.Environment)
 	for i, job := range jobs {
 		job.Key, job.ID = c.newKey(), receipt.ID+model.JobID(i)
@@ -151,8 +163,11 @@ func (c *Core) enqueue(submission *Submission, receipt *Receipt) {
 	for _, warning := range receipt.Warnings {
 		c.note(slog.LevelInfo, receipt.ID, "%s", warning)
 	}
-	for i, job := range jobs {
-		c.judgeAfresh(job.ID, submission.Past)
-		jobs[i] = c.Job(job.ID)
+}
+
+func (c *Core) judgeNew(receipt *Receipt, past Past) {
+	for i, job := range receipt.Jobs {
+		c.judgeAfresh(job.ID, past)
+		receipt.Jobs[i] = c.Job(job.ID)
 	}
 }

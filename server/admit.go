@@ -45,6 +45,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		refuse(answer, r, err)
 		return
 	}
+	identity.Again = func() (*auth.Identity, error) { return s.authenticator.Identify(r) }
 	if !forAgents { // local agents do not count against the user that they run as
 		answer.caller = identity.Caller
 	}

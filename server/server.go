@@ -46,6 +46,8 @@ type Options struct {
 	Mount func(chi.Router)
 	// Vitals is what their heartbeats say of a node.
 	Vitals service.Vitals
+	// ReadFile fetches jobs' output from them.
+	ReadFile service.ReadFile
 }
 
 // Server is the handler of one controller, for as long as that leads.
@@ -67,7 +69,7 @@ func New(ctx context.Context, options Options) (*Server, error) {
 	}
 	s.service = service.New(ctx, service.Options{
 		Controller: options.Controller, Keys: options.Keys, LogLevel: options.LogLevel, Meter: &s.meter, OwnerOnly: options.OwnerOnly,
-		Vitals: options.Vitals,
+		Vitals: options.Vitals, ReadFile: options.ReadFile,
 	})
 	s.router.NotFound(func(w http.ResponseWriter, r *http.Request) {
 		refuse(w, r, model.Refuse(model.NotFound, "there is nothing at %.200q; /docs lists the paths", r.URL.Path))

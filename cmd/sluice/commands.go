@@ -16,6 +16,7 @@ import (
 	"sluice/internal/cli/sshare"
 	"sluice/internal/cli/token"
 	"sluice/internal/cli/why"
+	"sluice/nodeagent/output"
 	"sluice/nodeagent/shepherd"
 )
 
@@ -42,5 +43,6 @@ var commands = []cli.Command{
 	{Name: "sreport", About: "Report usage by account, user or job size.", Main: sreport.Main},
 
 	// Run by the node agent.
+	{Name: "read-output", Main: func(call *cli.Call) error { return output.Serve(call.Stdin, call.Stdout) }},
 	{Name: "shepherd", Main: func(*cli.Call) error { return shepherd.Serve() }},
 }

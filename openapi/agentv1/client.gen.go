@@ -109,6 +109,20 @@ type ClientInterface interface {
 	// Corresponds with GET /agent/v1/sessions/{session}/desired (the `Poll` operationId).
 	Poll(ctx context.Context, session Session, params *PollParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// AnswerReadWithBody Hand over a part of a file that a poll asked for
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /agent/v1/sessions/{session}/reads (the `AnswerRead` operationId).
+	AnswerReadWithBody(ctx context.Context, session Session, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// AnswerRead Hand over a part of a file that a poll asked for
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /agent/v1/sessions/{session}/reads (the `AnswerRead` operationId).
+	AnswerRead(ctx context.Context, session Session, body AnswerReadJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// ReportWithBody Report what has ended
 	//
 	// Takes any type of body and a specified content type.
@@ -165,6 +179,40 @@ func (c *Client) Register(ctx context.Context, body RegisterJSONRequestBody, req
 // Corresponds with GET /agent/v1/sessions/{session}/desired (the `Poll` operationId).
 func (c *Client) Poll(ctx context.Context, session Session, params *PollParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewPollRequest(c.Server, session, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// AnswerReadWithBody Hand over a part of a file that a poll asked for
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /agent/v1/sessions/{session}/reads (the `AnswerRead` operationId).
+func (c *Client) AnswerReadWithBody(ctx context.Context, session Session, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewAnswerReadRequestWithBody(c.Server, session, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// AnswerRead Hand over a part of a file that a poll asked for
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /agent/v1/sessions/{session}/reads (the `AnswerRead` operationId).
+func (c *Client) AnswerRead(ctx context.Context, session Session, body AnswerReadJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewAnswerReadRequest(c.Server, session, body)
 	if err != nil {
 		return nil, err
 	}
@@ -322,6 +370,53 @@ func NewPollRequest(server string, session Session, params *PollParams) (*http.R
 	return req, nil
 }
 
+// NewAnswerReadRequest calls the generic AnswerRead builder with application/json body
+func NewAnswerReadRequest(server string, session Session, body AnswerReadJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewAnswerReadRequestWithBody(server, session, "application/json", bodyReader)
+}
+
+// NewAnswerReadRequestWithBody constructs an http.Request for the AnswerRead method, with any body, and a specified content type
+func NewAnswerReadRequestWithBody(server string, session Session, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "session", session, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/agent/v1/sessions/" + pathParam0 + "/reads"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
 // NewReportRequest calls the generic Report builder with application/json body
 func NewReportRequest(server string, session Session, body ReportJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
@@ -436,6 +531,20 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /agent/v1/sessions/{session}/desired (the `Poll` operationId).
 	PollWithResponse(ctx context.Context, session Session, params *PollParams, reqEditors ...RequestEditorFn) (*PollResponse, error)
 
+	// AnswerReadWithBodyWithResponse Hand over a part of a file that a poll asked for
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /agent/v1/sessions/{session}/reads (the `AnswerRead` operationId).
+	AnswerReadWithBodyWithResponse(ctx context.Context, session Session, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*AnswerReadResponse, error)
+
+	// AnswerReadWithResponse Hand over a part of a file that a poll asked for
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /agent/v1/sessions/{session}/reads (the `AnswerRead` operationId).
+	AnswerReadWithResponse(ctx context.Context, session Session, body AnswerReadJSONRequestBody, reqEditors ...RequestEditorFn) (*AnswerReadResponse, error)
+
 	// ReportWithBodyWithResponse Report what has ended
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
@@ -547,6 +656,47 @@ func (r PollResponse) ContentType() string {
 	return ""
 }
 
+type AnswerReadResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Refused
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r AnswerReadResponse) GetApplicationProblemJSONDefault() *Refused {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r AnswerReadResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r AnswerReadResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r AnswerReadResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r AnswerReadResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type ReportResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -629,6 +779,32 @@ func (c *ClientWithResponses) PollWithResponse(ctx context.Context, session Sess
 	return ParsePollResponse(rsp)
 }
 
+// AnswerReadWithBodyWithResponse Hand over a part of a file that a poll asked for
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /agent/v1/sessions/{session}/reads (the `AnswerRead` operationId).
+func (c *ClientWithResponses) AnswerReadWithBodyWithResponse(ctx context.Context, session Session, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*AnswerReadResponse, error) {
+	rsp, err := c.AnswerReadWithBody(ctx, session, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseAnswerReadResponse(rsp)
+}
+
+// AnswerReadWithResponse Hand over a part of a file that a poll asked for
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /agent/v1/sessions/{session}/reads (the `AnswerRead` operationId).
+func (c *ClientWithResponses) AnswerReadWithResponse(ctx context.Context, session Session, body AnswerReadJSONRequestBody, reqEditors ...RequestEditorFn) (*AnswerReadResponse, error) {
+	rsp, err := c.AnswerRead(ctx, session, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseAnswerReadResponse(rsp)
+}
+
 // ReportWithBodyWithResponse Report what has ended
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
@@ -708,6 +884,35 @@ func ParsePollResponse(rsp *http.Response) (*PollResponse, error) {
 			return nil, err
 		}
 		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Refused
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseAnswerReadResponse parses an HTTP response from a AnswerReadWithResponse call
+func ParseAnswerReadResponse(rsp *http.Response) (*AnswerReadResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &AnswerReadResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case rsp.StatusCode == 204:
+		break // No content-type
 
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
 		var dest Refused

@@ -20,6 +20,9 @@ type ServerInterface interface {
 	// Poll Wait for a change in what the nodes should be running
 	// (GET /agent/v1/sessions/{session}/desired)
 	Poll(w http.ResponseWriter, r *http.Request, session Session, params PollParams)
+	// AnswerRead Hand over a part of a file that a poll asked for
+	// (POST /agent/v1/sessions/{session}/reads)
+	AnswerRead(w http.ResponseWriter, r *http.Request, session Session)
 	// Report Report what has ended
 	// (POST /agent/v1/sessions/{session}/reports)
 	Report(w http.ResponseWriter, r *http.Request, session Session)
@@ -37,6 +40,12 @@ func (_ Unimplemented) Register(w http.ResponseWriter, r *http.Request) {
 // Poll Wait for a change in what the nodes should be running
 // (GET /agent/v1/sessions/{session}/desired)
 func (_ Unimplemented) Poll(w http.ResponseWriter, r *http.Request, session Session, params PollParams) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// AnswerRead Hand over a part of a file that a poll asked for
+// (POST /agent/v1/sessions/{session}/reads)
+func (_ Unimplemented) AnswerRead(w http.ResponseWriter, r *http.Request, session Session) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -128,6 +137,32 @@ func (siw *ServerInterfaceWrapper) Poll(w http.ResponseWriter, r *http.Request) 
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.Poll(w, r, session, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// AnswerRead operation middleware
+func (siw *ServerInterfaceWrapper) AnswerRead(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "session" -------------
+	var session Session
+
+	err = runtime.BindStyledParameterWithOptions("simple", "session", chi.URLParam(r, "session"), &session, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "session", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.AnswerRead(w, r, session)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -282,6 +317,9 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/agent/v1/sessions/{session}/desired", wrapper.Poll)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/agent/v1/sessions/{session}/reads", wrapper.AnswerRead)
 	})
 	r.Group(func(r chi.Router) {
 		r.Post(options.BaseURL+"/agent/v1/sessions/{session}/reports", wrapper.Report)

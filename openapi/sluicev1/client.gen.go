@@ -165,6 +165,13 @@ type ClientInterface interface {
 	// Corresponds with PATCH /sluice/v1/directory (the `ChangeDirectory` operationId).
 	ChangeDirectory(ctx context.Context, body ChangeDirectoryJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// StreamEvents Follow what happens to jobs, steps and nodes
+	//
+	// Server-sent events, in the order of their commits. Each has an id, its type as the event name, and an Event as its data. A stream that cannot go on from Last-Event-ID, or has none, starts with the order to list what you follow: reset or ready. Every 15 s comes an id with no data, which is as good to resume from. A job's filter passes an event if it holds before or after the change.
+	//
+	// Corresponds with GET /sluice/v1/events (the `StreamEvents` operationId).
+	StreamEvents(ctx context.Context, params *StreamEventsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// GetHealth Learn whether the daemon is alive
 	//
 	// Corresponds with GET /sluice/v1/health (the `GetHealth` operationId).
@@ -197,6 +204,20 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /sluice/v1/jobs (the `SubmitJob` operationId).
 	SubmitJob(ctx context.Context, params *SubmitJobParams, body SubmitJobJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// SubmitJobsWithBody Submit many jobs, or a graph of dependent ones, all or nothing
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /sluice/v1/jobs/bulk (the `SubmitJobs` operationId).
+	SubmitJobsWithBody(ctx context.Context, params *SubmitJobsParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// SubmitJobs Submit many jobs, or a graph of dependent ones, all or nothing
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /sluice/v1/jobs/bulk (the `SubmitJobs` operationId).
+	SubmitJobs(ctx context.Context, params *SubmitJobsParams, body SubmitJobsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// CancelJobsWithBody Cancel jobs or steps
 	//
@@ -339,10 +360,29 @@ type ClientInterface interface {
 	// Corresponds with GET /sluice/v1/jobs/{id}/environment (the `GetJobEnvironment` operationId).
 	GetJobEnvironment(ctx context.Context, id JobID, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// GetJobOutput Read a job's output
+	//
+	// The file is read on the node that ran the script, with the caller's rights there; for a superuser, with those of the job's owner. A reply that fails part-way is broken off, and can be taken up again with offset.
+	//
+	// Corresponds with GET /sluice/v1/jobs/{id}/output (the `GetJobOutput` operationId).
+	GetJobOutput(ctx context.Context, id JobID, params *GetJobOutputParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// RerunJob Submit a job of your own again, as a new job
+	//
+	// It has the same script, environment and resources, and no dependency, hold, begin time or deadline.
+	//
+	// Corresponds with POST /sluice/v1/jobs/{id}/rerun (the `RerunJob` operationId).
+	RerunJob(ctx context.Context, id JobID, params *RerunJobParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// GetJobScript Get a job's script
 	//
 	// Corresponds with GET /sluice/v1/jobs/{id}/script (the `GetJobScript` operationId).
 	GetJobScript(ctx context.Context, id JobID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetJobTimeline Tell what has happened to a job, over all its attempts
+	//
+	// Corresponds with GET /sluice/v1/jobs/{id}/timeline (the `GetJobTimeline` operationId).
+	GetJobTimeline(ctx context.Context, id JobID, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// WaitForJob Wait until a job, or all of an array, has started or ended
 	//
@@ -772,6 +812,23 @@ func (c *Client) ChangeDirectory(ctx context.Context, body ChangeDirectoryJSONRe
 	return c.Client.Do(req)
 }
 
+// StreamEvents Follow what happens to jobs, steps and nodes
+//
+// Server-sent events, in the order of their commits. Each has an id, its type as the event name, and an Event as its data. A stream that cannot go on from Last-Event-ID, or has none, starts with the order to list what you follow: reset or ready. Every 15 s comes an id with no data, which is as good to resume from. A job's filter passes an event if it holds before or after the change.
+//
+// Corresponds with GET /sluice/v1/events (the `StreamEvents` operationId).
+func (c *Client) StreamEvents(ctx context.Context, params *StreamEventsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewStreamEventsRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // GetHealth Learn whether the daemon is alive
 //
 // Corresponds with GET /sluice/v1/health (the `GetHealth` operationId).
@@ -845,6 +902,40 @@ func (c *Client) SubmitJobWithBody(ctx context.Context, params *SubmitJobParams,
 // Corresponds with POST /sluice/v1/jobs (the `SubmitJob` operationId).
 func (c *Client) SubmitJob(ctx context.Context, params *SubmitJobParams, body SubmitJobJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewSubmitJobRequest(c.Server, params, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// SubmitJobsWithBody Submit many jobs, or a graph of dependent ones, all or nothing
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /sluice/v1/jobs/bulk (the `SubmitJobs` operationId).
+func (c *Client) SubmitJobsWithBody(ctx context.Context, params *SubmitJobsParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewSubmitJobsRequestWithBody(c.Server, params, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// SubmitJobs Submit many jobs, or a graph of dependent ones, all or nothing
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /sluice/v1/jobs/bulk (the `SubmitJobs` operationId).
+func (c *Client) SubmitJobs(ctx context.Context, params *SubmitJobsParams, body SubmitJobsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewSubmitJobsRequest(c.Server, params, body)
 	if err != nil {
 		return nil, err
 	}
@@ -1206,11 +1297,60 @@ func (c *Client) GetJobEnvironment(ctx context.Context, id JobID, reqEditors ...
 	return c.Client.Do(req)
 }
 
+// GetJobOutput Read a job's output
+//
+// The file is read on the node that ran the script, with the caller's rights there; for a superuser, with those of the job's owner. A reply that fails part-way is broken off, and can be taken up again with offset.
+//
+// Corresponds with GET /sluice/v1/jobs/{id}/output (the `GetJobOutput` operationId).
+func (c *Client) GetJobOutput(ctx context.Context, id JobID, params *GetJobOutputParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetJobOutputRequest(c.Server, id, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// RerunJob Submit a job of your own again, as a new job
+//
+// It has the same script, environment and resources, and no dependency, hold, begin time or deadline.
+//
+// Corresponds with POST /sluice/v1/jobs/{id}/rerun (the `RerunJob` operationId).
+func (c *Client) RerunJob(ctx context.Context, id JobID, params *RerunJobParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRerunJobRequest(c.Server, id, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // GetJobScript Get a job's script
 //
 // Corresponds with GET /sluice/v1/jobs/{id}/script (the `GetJobScript` operationId).
 func (c *Client) GetJobScript(ctx context.Context, id JobID, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewGetJobScriptRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetJobTimeline Tell what has happened to a job, over all its attempts
+//
+// Corresponds with GET /sluice/v1/jobs/{id}/timeline (the `GetJobTimeline` operationId).
+func (c *Client) GetJobTimeline(ctx context.Context, id JobID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetJobTimelineRequest(c.Server, id)
 	if err != nil {
 		return nil, err
 	}
@@ -2201,6 +2341,221 @@ func NewChangeDirectoryRequestWithBody(server string, contentType string, body i
 	return req, nil
 }
 
+// NewStreamEventsRequest constructs an http.Request for the StreamEvents method
+func NewStreamEventsRequest(server string, params *StreamEventsParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/sluice/v1/events"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Types != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "types", params.Types, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.IDs != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "ids", params.IDs, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Users != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "users", params.Users, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Groups != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "groups", params.Groups, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Accounts != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "accounts", params.Accounts, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.QOS != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "qos", params.QOS, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Names != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "names", params.Names, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.States != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "states", params.States, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Reservations != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "reservations", params.Reservations, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.WCKeys != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "wckeys", params.WCKeys, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Partitions != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "partitions", params.Partitions, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "nodes", params.Nodes, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if params.Fields != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "fields", params.Fields, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "timeout", params.Timeout, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: "int32"}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+
+		var headerParam0 string
+
+		headerParam0, err = runtime.StyleParamWithOptions("simple", false, "Last-Event-ID", params.LastEventID, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+		if err != nil {
+			return nil, err
+		}
+
+		req.Header.Set("Last-Event-ID", headerParam0)
+
+	}
+
+	return req, nil
+}
+
 // NewGetHealthRequest constructs an http.Request for the GetHealth method
 func NewGetHealthRequest(server string) (*http.Request, error) {
 	var err error
@@ -2568,6 +2923,14 @@ func NewListHistoryRequest(server string, params *ListHistoryParams) (*http.Requ
 			}
 		}
 
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "format", params.Format, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
 		if encoded := queryValues.Encode(); encoded != "" {
 			rawQueryFragments = append(rawQueryFragments, encoded)
 		}
@@ -2922,6 +3285,14 @@ func NewListJobsRequest(server string, params *ListJobsParams) (*http.Request, e
 			}
 		}
 
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "format", params.Format, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
 		if encoded := queryValues.Encode(); encoded != "" {
 			rawQueryFragments = append(rawQueryFragments, encoded)
 		}
@@ -2957,6 +3328,82 @@ func NewSubmitJobRequestWithBody(server string, params *SubmitJobParams, content
 	}
 
 	operationPath := "/sluice/v1/jobs"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "test_only", params.TestOnly, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	if params != nil {
+
+		var headerParam0 string
+
+		headerParam0, err = runtime.StyleParamWithOptions("simple", false, "Idempotency-Key", params.IdempotencyKey, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+		if err != nil {
+			return nil, err
+		}
+
+		req.Header.Set("Idempotency-Key", headerParam0)
+
+	}
+
+	return req, nil
+}
+
+// NewSubmitJobsRequest calls the generic SubmitJobs builder with application/json body
+func NewSubmitJobsRequest(server string, params *SubmitJobsParams, body SubmitJobsJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewSubmitJobsRequestWithBody(server, params, "application/json", bodyReader)
+}
+
+// NewSubmitJobsRequestWithBody constructs an http.Request for the SubmitJobs method, with any body, and a specified content type
+func NewSubmitJobsRequestWithBody(server string, params *SubmitJobsParams, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/sluice/v1/jobs/bulk"
 	if operationPath[0] == '/' {
 		operationPath = "." + operationPath
 	}
@@ -3508,6 +3955,170 @@ func NewGetJobEnvironmentRequest(server string, id JobID) (*http.Request, error)
 	return req, nil
 }
 
+// NewGetJobOutputRequest constructs an http.Request for the GetJobOutput method
+func NewGetJobOutputRequest(server string, id JobID, params *GetJobOutputParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/sluice/v1/jobs/" + pathParam0 + "/output"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "stream", params.Stream, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "offset", params.Offset, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: "int64"}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "length", params.Length, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: "int64"}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "follow", params.Follow, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+
+		var headerParam0 string
+
+		headerParam0, err = runtime.StyleParamWithOptions("simple", false, "Range", params.Range, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+		if err != nil {
+			return nil, err
+		}
+
+		req.Header.Set("Range", headerParam0)
+
+	}
+
+	return req, nil
+}
+
+// NewRerunJobRequest constructs an http.Request for the RerunJob method
+func NewRerunJobRequest(server string, id JobID, params *RerunJobParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/sluice/v1/jobs/" + pathParam0 + "/rerun"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "failed", params.Failed, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+
+		var headerParam0 string
+
+		headerParam0, err = runtime.StyleParamWithOptions("simple", false, "Idempotency-Key", params.IdempotencyKey, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+		if err != nil {
+			return nil, err
+		}
+
+		req.Header.Set("Idempotency-Key", headerParam0)
+
+	}
+
+	return req, nil
+}
+
 // NewGetJobScriptRequest constructs an http.Request for the GetJobScript method
 func NewGetJobScriptRequest(server string, id JobID) (*http.Request, error) {
 	var err error
@@ -3525,6 +4136,40 @@ func NewGetJobScriptRequest(server string, id JobID) (*http.Request, error) {
 	}
 
 	operationPath := "/sluice/v1/jobs/" + pathParam0 + "/script"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewGetJobTimelineRequest constructs an http.Request for the GetJobTimeline method
+func NewGetJobTimelineRequest(server string, id JobID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/sluice/v1/jobs/" + pathParam0 + "/timeline"
 	if operationPath[0] == '/' {
 		operationPath = "." + operationPath
 	}
@@ -4906,6 +5551,15 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with PATCH /sluice/v1/directory (the `ChangeDirectory` operationId).
 	ChangeDirectoryWithResponse(ctx context.Context, body ChangeDirectoryJSONRequestBody, reqEditors ...RequestEditorFn) (*ChangeDirectoryResponse, error)
 
+	// StreamEventsWithResponse Follow what happens to jobs, steps and nodes
+	//
+	// Server-sent events, in the order of their commits. Each has an id, its type as the event name, and an Event as its data. A stream that cannot go on from Last-Event-ID, or has none, starts with the order to list what you follow: reset or ready. Every 15 s comes an id with no data, which is as good to resume from. A job's filter passes an event if it holds before or after the change.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /sluice/v1/events (the `StreamEvents` operationId).
+	StreamEventsWithResponse(ctx context.Context, params *StreamEventsParams, reqEditors ...RequestEditorFn) (*StreamEventsResponse, error)
+
 	// GetHealthWithResponse Learn whether the daemon is alive
 	//
 	// Returns a wrapper object for the known response body format(s).
@@ -4944,6 +5598,20 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with POST /sluice/v1/jobs (the `SubmitJob` operationId).
 	SubmitJobWithResponse(ctx context.Context, params *SubmitJobParams, body SubmitJobJSONRequestBody, reqEditors ...RequestEditorFn) (*SubmitJobResponse, error)
+
+	// SubmitJobsWithBodyWithResponse Submit many jobs, or a graph of dependent ones, all or nothing
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /sluice/v1/jobs/bulk (the `SubmitJobs` operationId).
+	SubmitJobsWithBodyWithResponse(ctx context.Context, params *SubmitJobsParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*SubmitJobsResponse, error)
+
+	// SubmitJobsWithResponse Submit many jobs, or a graph of dependent ones, all or nothing
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /sluice/v1/jobs/bulk (the `SubmitJobs` operationId).
+	SubmitJobsWithResponse(ctx context.Context, params *SubmitJobsParams, body SubmitJobsJSONRequestBody, reqEditors ...RequestEditorFn) (*SubmitJobsResponse, error)
 
 	// CancelJobsWithBodyWithResponse Cancel jobs or steps
 	//
@@ -5092,12 +5760,37 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /sluice/v1/jobs/{id}/environment (the `GetJobEnvironment` operationId).
 	GetJobEnvironmentWithResponse(ctx context.Context, id JobID, reqEditors ...RequestEditorFn) (*GetJobEnvironmentResponse, error)
 
+	// GetJobOutputWithResponse Read a job's output
+	//
+	// The file is read on the node that ran the script, with the caller's rights there; for a superuser, with those of the job's owner. A reply that fails part-way is broken off, and can be taken up again with offset.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /sluice/v1/jobs/{id}/output (the `GetJobOutput` operationId).
+	GetJobOutputWithResponse(ctx context.Context, id JobID, params *GetJobOutputParams, reqEditors ...RequestEditorFn) (*GetJobOutputResponse, error)
+
+	// RerunJobWithResponse Submit a job of your own again, as a new job
+	//
+	// It has the same script, environment and resources, and no dependency, hold, begin time or deadline.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /sluice/v1/jobs/{id}/rerun (the `RerunJob` operationId).
+	RerunJobWithResponse(ctx context.Context, id JobID, params *RerunJobParams, reqEditors ...RequestEditorFn) (*RerunJobResponse, error)
+
 	// GetJobScriptWithResponse Get a job's script
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with GET /sluice/v1/jobs/{id}/script (the `GetJobScript` operationId).
 	GetJobScriptWithResponse(ctx context.Context, id JobID, reqEditors ...RequestEditorFn) (*GetJobScriptResponse, error)
+
+	// GetJobTimelineWithResponse Tell what has happened to a job, over all its attempts
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /sluice/v1/jobs/{id}/timeline (the `GetJobTimeline` operationId).
+	GetJobTimelineWithResponse(ctx context.Context, id JobID, reqEditors ...RequestEditorFn) (*GetJobTimelineResponse, error)
 
 	// WaitForJobWithResponse Wait until a job, or all of an array, has started or ended
 	//
@@ -5860,6 +6553,47 @@ func (r ChangeDirectoryResponse) ContentType() string {
 	return ""
 }
 
+type StreamEventsResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r StreamEventsResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r StreamEventsResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r StreamEventsResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r StreamEventsResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r StreamEventsResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type GetHealthResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -6046,6 +6780,61 @@ func (r SubmitJobResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r SubmitJobResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type SubmitJobsResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *BulkSubmission
+	// JSON201 the response for an HTTP 201 `application/json` response
+	JSON201 *BulkSubmission
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r SubmitJobsResponse) GetJSON200() *BulkSubmission {
+	return r.JSON200
+}
+
+// GetJSON201 returns the response for an HTTP 201 `application/json` response
+func (r SubmitJobsResponse) GetJSON201() *BulkSubmission {
+	return r.JSON201
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r SubmitJobsResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r SubmitJobsResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r SubmitJobsResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r SubmitJobsResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r SubmitJobsResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -6607,6 +7396,109 @@ func (r GetJobEnvironmentResponse) ContentType() string {
 	return ""
 }
 
+// GetJobOutputResponse200Headers the declared response headers of an HTTP 200 response for GetJobOutput
+type GetJobOutputResponse200Headers struct {
+	SluiceOffset int64
+}
+
+// GetJobOutputResponse206Headers the declared response headers of an HTTP 206 response for GetJobOutput
+type GetJobOutputResponse206Headers struct {
+	ContentRange string
+}
+
+type GetJobOutputResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+	// Headers200 the parsed response headers for an HTTP 200 response
+	Headers200 *GetJobOutputResponse200Headers
+	// Headers206 the parsed response headers for an HTTP 206 response
+	Headers206 *GetJobOutputResponse206Headers
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetJobOutputResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetJobOutputResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetJobOutputResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetJobOutputResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetJobOutputResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type RerunJobResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON201 the response for an HTTP 201 `application/json` response
+	JSON201 *Submission
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON201 returns the response for an HTTP 201 `application/json` response
+func (r RerunJobResponse) GetJSON201() *Submission {
+	return r.JSON201
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r RerunJobResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r RerunJobResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r RerunJobResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r RerunJobResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r RerunJobResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type GetJobScriptResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -6642,6 +7534,54 @@ func (r GetJobScriptResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r GetJobScriptResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type GetJobTimelineResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Timeline
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetJobTimelineResponse) GetJSON200() *Timeline {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetJobTimelineResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetJobTimelineResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetJobTimelineResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetJobTimelineResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetJobTimelineResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -8088,6 +9028,21 @@ func (c *ClientWithResponses) ChangeDirectoryWithResponse(ctx context.Context, b
 	return ParseChangeDirectoryResponse(rsp)
 }
 
+// StreamEventsWithResponse Follow what happens to jobs, steps and nodes
+//
+// Server-sent events, in the order of their commits. Each has an id, its type as the event name, and an Event as its data. A stream that cannot go on from Last-Event-ID, or has none, starts with the order to list what you follow: reset or ready. Every 15 s comes an id with no data, which is as good to resume from. A job's filter passes an event if it holds before or after the change.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /sluice/v1/events (the `StreamEvents` operationId).
+func (c *ClientWithResponses) StreamEventsWithResponse(ctx context.Context, params *StreamEventsParams, reqEditors ...RequestEditorFn) (*StreamEventsResponse, error) {
+	rsp, err := c.StreamEvents(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseStreamEventsResponse(rsp)
+}
+
 // GetHealthWithResponse Learn whether the daemon is alive
 //
 // Returns a wrapper object for the known response body format(s).
@@ -8155,6 +9110,32 @@ func (c *ClientWithResponses) SubmitJobWithResponse(ctx context.Context, params 
 		return nil, err
 	}
 	return ParseSubmitJobResponse(rsp)
+}
+
+// SubmitJobsWithBodyWithResponse Submit many jobs, or a graph of dependent ones, all or nothing
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /sluice/v1/jobs/bulk (the `SubmitJobs` operationId).
+func (c *ClientWithResponses) SubmitJobsWithBodyWithResponse(ctx context.Context, params *SubmitJobsParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*SubmitJobsResponse, error) {
+	rsp, err := c.SubmitJobsWithBody(ctx, params, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseSubmitJobsResponse(rsp)
+}
+
+// SubmitJobsWithResponse Submit many jobs, or a graph of dependent ones, all or nothing
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /sluice/v1/jobs/bulk (the `SubmitJobs` operationId).
+func (c *ClientWithResponses) SubmitJobsWithResponse(ctx context.Context, params *SubmitJobsParams, body SubmitJobsJSONRequestBody, reqEditors ...RequestEditorFn) (*SubmitJobsResponse, error) {
+	rsp, err := c.SubmitJobs(ctx, params, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseSubmitJobsResponse(rsp)
 }
 
 // CancelJobsWithBodyWithResponse Cancel jobs or steps
@@ -8430,6 +9411,36 @@ func (c *ClientWithResponses) GetJobEnvironmentWithResponse(ctx context.Context,
 	return ParseGetJobEnvironmentResponse(rsp)
 }
 
+// GetJobOutputWithResponse Read a job's output
+//
+// The file is read on the node that ran the script, with the caller's rights there; for a superuser, with those of the job's owner. A reply that fails part-way is broken off, and can be taken up again with offset.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /sluice/v1/jobs/{id}/output (the `GetJobOutput` operationId).
+func (c *ClientWithResponses) GetJobOutputWithResponse(ctx context.Context, id JobID, params *GetJobOutputParams, reqEditors ...RequestEditorFn) (*GetJobOutputResponse, error) {
+	rsp, err := c.GetJobOutput(ctx, id, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetJobOutputResponse(rsp)
+}
+
+// RerunJobWithResponse Submit a job of your own again, as a new job
+//
+// It has the same script, environment and resources, and no dependency, hold, begin time or deadline.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /sluice/v1/jobs/{id}/rerun (the `RerunJob` operationId).
+func (c *ClientWithResponses) RerunJobWithResponse(ctx context.Context, id JobID, params *RerunJobParams, reqEditors ...RequestEditorFn) (*RerunJobResponse, error) {
+	rsp, err := c.RerunJob(ctx, id, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseRerunJobResponse(rsp)
+}
+
 // GetJobScriptWithResponse Get a job's script
 //
 // Returns a wrapper object for the known response body format(s).
@@ -8441,6 +9452,19 @@ func (c *ClientWithResponses) GetJobScriptWithResponse(ctx context.Context, id J
 		return nil, err
 	}
 	return ParseGetJobScriptResponse(rsp)
+}
+
+// GetJobTimelineWithResponse Tell what has happened to a job, over all its attempts
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /sluice/v1/jobs/{id}/timeline (the `GetJobTimeline` operationId).
+func (c *ClientWithResponses) GetJobTimelineWithResponse(ctx context.Context, id JobID, reqEditors ...RequestEditorFn) (*GetJobTimelineResponse, error) {
+	rsp, err := c.GetJobTimeline(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetJobTimelineResponse(rsp)
 }
 
 // WaitForJobWithResponse Wait until a job, or all of an array, has started or ended
@@ -9260,6 +10284,32 @@ func ParseChangeDirectoryResponse(rsp *http.Response) (*ChangeDirectoryResponse,
 	return response, nil
 }
 
+// ParseStreamEventsResponse parses an HTTP response from a StreamEventsWithResponse call
+func ParseStreamEventsResponse(rsp *http.Response) (*StreamEventsResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &StreamEventsResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
 // ParseGetHealthResponse parses an HTTP response from a GetHealthWithResponse call
 func ParseGetHealthResponse(rsp *http.Response) (*GetHealthResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -9317,6 +10367,9 @@ func ParseListHistoryResponse(rsp *http.Response) (*ListHistoryResponse, error) 
 		}
 		response.ApplicationProblemJSONDefault = &dest
 
+	case rsp.StatusCode == 200:
+		// Content-type (text/csv) unsupported
+
 	}
 
 	return response, nil
@@ -9350,6 +10403,9 @@ func ParseListJobsResponse(rsp *http.Response) (*ListJobsResponse, error) {
 		}
 		response.ApplicationProblemJSONDefault = &dest
 
+	case rsp.StatusCode == 200:
+		// Content-type (text/csv) unsupported
+
 	}
 
 	return response, nil
@@ -9378,6 +10434,46 @@ func ParseSubmitJobResponse(rsp *http.Response) (*SubmitJobResponse, error) {
 
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 201:
 		var dest Submission
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON201 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseSubmitJobsResponse parses an HTTP response from a SubmitJobsWithResponse call
+func ParseSubmitJobsResponse(rsp *http.Response) (*SubmitJobsResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &SubmitJobsResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest BulkSubmission
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 201:
+		var dest BulkSubmission
 		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
 			return nil, err
 		}
@@ -9776,6 +10872,88 @@ func ParseGetJobEnvironmentResponse(rsp *http.Response) (*GetJobEnvironmentRespo
 	return response, nil
 }
 
+// ParseGetJobOutputResponse parses an HTTP response from a GetJobOutputWithResponse call
+func ParseGetJobOutputResponse(rsp *http.Response) (*GetJobOutputResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetJobOutputResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case rsp.StatusCode == 200:
+		var headers GetJobOutputResponse200Headers
+		if values := rsp.Header.Values("Sluice-Offset"); len(values) > 0 {
+			var value int64
+			if err := runtime.BindStyledParameterWithOptions("simple", "Sluice-Offset", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: "int64"}); err != nil {
+				return nil, err
+			}
+			headers.SluiceOffset = value
+		}
+		response.Headers200 = &headers
+	case rsp.StatusCode == 206:
+		var headers GetJobOutputResponse206Headers
+		if values := rsp.Header.Values("Content-Range"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "Content-Range", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.ContentRange = value
+		}
+		response.Headers206 = &headers
+	}
+
+	return response, nil
+}
+
+// ParseRerunJobResponse parses an HTTP response from a RerunJobWithResponse call
+func ParseRerunJobResponse(rsp *http.Response) (*RerunJobResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &RerunJobResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 201:
+		var dest Submission
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON201 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
 // ParseGetJobScriptResponse parses an HTTP response from a GetJobScriptWithResponse call
 func ParseGetJobScriptResponse(rsp *http.Response) (*GetJobScriptResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -9790,6 +10968,39 @@ func ParseGetJobScriptResponse(rsp *http.Response) (*GetJobScriptResponse, error
 	}
 
 	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseGetJobTimelineResponse parses an HTTP response from a GetJobTimelineWithResponse call
+func ParseGetJobTimelineResponse(rsp *http.Response) (*GetJobTimelineResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetJobTimelineResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Timeline
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
 		var dest Problem
 		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {

@@ -37,10 +37,14 @@ paths:
         - $ref: '#/components/parameters/Fields'
         - {name: limit, in: query, schema: {type: integer, minimum: 0}, description: The most jobs to return. Zero is all.}
         - {name: cursor, in: query, schema: {type: string}, description: The last reply's next.}
+        - {name: format, in: query, schema: {type: string, enum: [json, jsonl, csv], x-go-type: string}, description: 'The default is json. The others hold only the jobs, one a line.'}
       responses:
         '200':
           description: The jobs, streamed.
-          content: {application/json: {schema: {$ref: '#/components/schemas/JobList'}}}
+          content: &formats
+            application/json: {schema: {$ref: '#/components/schemas/JobList'}}
+            application/jsonl: {schema: {type: string}}
+            text/csv: {schema: {type: string}}
         default: {$ref: '#/components/responses/Problem'}
   /sluice/v1/history:
     get:
@@ -52,7 +56,7 @@ paths:
       responses:
         '200':
           description: The jobs, streamed.
-          content: {application/json: {schema: {$ref: '#/components/schemas/JobList'}}}
+          content: *formats
         default: {$ref: '#/components/responses/Problem'}
   /sluice/v1/jobs/{id}:
     get:

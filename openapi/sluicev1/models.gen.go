@@ -284,6 +284,37 @@ type AssociationShare struct {
 	UsesParentShares bool    `json:"uses_parent_shares,omitempty,omitzero"`
 }
 
+// BulkRequest Example: {"defaults":{"script":"#!/bin/sh\necho $1\n"},"jobs":[{"arguments":["first"]},{"arguments":["second"],"dependency":"afterok:@0"}]}
+type BulkRequest struct {
+	// Defaults The fields that a job does not give itself. A job's environment adds to this one.
+	Defaults JobRequest `json:"defaults,omitempty,omitzero"`
+
+	// Jobs In a dependency, @N stands for the job at position N of this list, from 0, which must come earlier.
+	Jobs []JobRequest `json:"jobs"`
+}
+
+// BulkSubmission defines model for BulkSubmission.
+type BulkSubmission struct {
+	Cluster string `json:"cluster"`
+
+	// IDs In the order of the jobs. For a test, those that they would get now.
+	IDs []uint32 `json:"ids"`
+
+	// TestOnly Nothing was queued, because the query or a script asked for a test.
+	TestOnly bool          `json:"test_only,omitempty,omitzero"`
+	Warnings []BulkWarning `json:"warnings"`
+}
+
+// BulkWarning defines model for BulkWarning.
+type BulkWarning struct {
+	// Job The position of the first job that it is about.
+	Job int32 `json:"job"`
+
+	// Line The line of the script, from 1.
+	Line    int32  `json:"line,omitempty,omitzero"`
+	Message string `json:"message"`
+}
+
 // Caller defines model for Caller.
 type Caller struct {
 	GID      uint32 `json:"gid,omitempty,omitzero"`
@@ -405,6 +436,27 @@ type DirectoryChanges struct {
 
 	// DryRun Tell what would be done, and do nothing.
 	DryRun bool `json:"dry_run,omitempty,omitzero"`
+}
+
+// Event defines model for Event.
+type Event struct {
+	// Changes What one commit did, in order. To a job: submitted, requeued, held, released, started, suspended, resumed, updated, ended, and finished once its nodes are clean and no attempt follows. To a step: started or ended. To a node: updated.
+	Changes []string `json:"changes,omitempty,omitzero"`
+
+	// Detail Why there is a reset.
+	Detail string `json:"detail,omitempty,omitzero"`
+
+	// ID To resume from.
+	ID string `json:"id"`
+
+	// Job The job after the change, or the step's job.
+	Job  *Job  `json:"job,omitempty"`
+	Node *Node `json:"node,omitempty"`
+	Step *Step `json:"step,omitempty"`
+	Time int64 `json:"time"`
+
+	// Type job, step or node; ready, which opens a new stream; or reset, which says that events were lost. After ready or reset, list what you follow. Pass over a type that you do not know.
+	Type string `json:"type"`
 }
 
 // ExpectedStart When and where a tested job would start, where that can be told.
@@ -1631,6 +1683,31 @@ type SubmissionWarning struct {
 	Message string `json:"message"`
 }
 
+// Timeline defines model for Timeline.
+type Timeline struct {
+	// Entries Oldest first.
+	Entries []TimelineEntry `json:"entries"`
+	Job     string          `json:"job"`
+}
+
+// TimelineEntry defines model for TimelineEntry.
+type TimelineEntry struct {
+	Attempt int32 `json:"attempt,omitempty,omitzero"`
+
+	// Detail Where or why, in a sentence.
+	Detail string `json:"detail,omitempty,omitzero"`
+
+	// Event submitted, eligible, started, preempted, ended or requeued; and last, while it is so, waiting or suspended.
+	Event string `json:"event"`
+
+	// Reason Slurm's word.
+	Reason string `json:"reason,omitempty,omitzero"`
+
+	// State That in which the attempt ended.
+	State string `json:"state,omitempty,omitzero"`
+	Time  int64  `json:"time"`
+}
+
 // Timing How often something was done, and how long it took.
 type Timing struct {
 	Count       int64  `json:"count,omitempty,omitzero"`
@@ -1804,6 +1881,46 @@ type GetDirectoryParams struct {
 	QOS []string `form:"qos,omitempty" json:"qos,omitempty,omitzero"`
 }
 
+// StreamEventsParams defines parameters for StreamEvents.
+type StreamEventsParams struct {
+	// Types The default is job.
+	Types []string `form:"types,omitempty" json:"types,omitempty,omitzero"`
+
+	// IDs Job ids, as in a list.
+	IDs []string `form:"ids,omitempty" json:"ids,omitempty,omitzero"`
+
+	// Users Names or numbers.
+	Users []string `form:"users,omitempty" json:"users,omitempty,omitzero"`
+
+	// Groups Names or numbers.
+	Groups   []string `form:"groups,omitempty" json:"groups,omitempty,omitzero"`
+	Accounts []string `form:"accounts,omitempty" json:"accounts,omitempty,omitzero"`
+	QOS      []string `form:"qos,omitempty" json:"qos,omitempty,omitzero"`
+
+	// Names Job names.
+	Names []string `form:"names,omitempty" json:"names,omitempty,omitzero"`
+
+	// States Of jobs, as in queue_state.
+	States       []string `form:"states,omitempty" json:"states,omitempty,omitzero"`
+	Reservations []string `form:"reservations,omitempty" json:"reservations,omitempty,omitzero"`
+	WCKeys       []string `form:"wckeys,omitempty" json:"wckeys,omitempty,omitzero"`
+
+	// Partitions Of jobs and of nodes.
+	Partitions []string `form:"partitions,omitempty" json:"partitions,omitempty,omitzero"`
+
+	// Nodes A host list: these nodes, and the jobs on them.
+	Nodes string `form:"nodes,omitempty" json:"nodes,omitempty,omitzero"`
+
+	// Fields The fields of Job to send, but for steps and usage. The default is those that name the job and tell its state, times, nodes and exit.
+	Fields []string `form:"fields,omitempty" json:"fields,omitempty,omitzero"`
+
+	// Timeout End the stream after so many seconds. Zero is never.
+	Timeout int32 `form:"timeout,omitempty" json:"timeout,omitempty,omitzero"`
+
+	// LastEventID The last id received.
+	LastEventID string `json:"Last-Event-ID,omitempty,omitzero"`
+}
+
 // ListHistoryParams defines parameters for ListHistory.
 type ListHistoryParams struct {
 	// IDs Such as 12, 12_3, 12_[1-5] or 12+1. The id of an array or a heterogeneous job means all of it.
@@ -1884,6 +2001,9 @@ type ListHistoryParams struct {
 
 	// Cursor The last reply's next.
 	Cursor string `form:"cursor,omitempty" json:"cursor,omitempty,omitzero"`
+
+	// Format The default is json. The others hold only the jobs, one a line.
+	Format string `form:"format,omitempty" json:"format,omitempty,omitzero"`
 }
 
 // ListJobsParams defines parameters for ListJobs.
@@ -1966,6 +2086,9 @@ type ListJobsParams struct {
 
 	// Cursor The last reply's next.
 	Cursor string `form:"cursor,omitempty" json:"cursor,omitempty,omitzero"`
+
+	// Format The default is json. The others hold only the jobs, one a line.
+	Format string `form:"format,omitempty" json:"format,omitempty,omitzero"`
 }
 
 // SubmitJobParams defines parameters for SubmitJob.
@@ -1977,10 +2100,46 @@ type SubmitJobParams struct {
 	IdempotencyKey string `json:"Idempotency-Key,omitempty,omitzero"`
 }
 
+// SubmitJobsParams defines parameters for SubmitJobs.
+type SubmitJobsParams struct {
+	// TestOnly Check every job. Nothing is queued.
+	TestOnly bool `form:"test_only,omitempty" json:"test_only,omitempty,omitzero"`
+
+	// IdempotencyKey Sent again by the same user, it gives the same ids and no more jobs.
+	IdempotencyKey string `json:"Idempotency-Key,omitempty,omitzero"`
+}
+
 // GetJobParams defines parameters for GetJob.
 type GetJobParams struct {
 	// Fields The fields of Job to return. The default is all; in the queue's list all but steps and usage.
 	Fields Fields `form:"fields,omitempty" json:"fields,omitempty,omitzero"`
+}
+
+// GetJobOutputParams defines parameters for GetJobOutput.
+type GetJobOutputParams struct {
+	// Stream The default is stdout.
+	Stream string `form:"stream,omitempty" json:"stream,omitempty,omitzero"`
+
+	// Offset The first byte to send. Below zero, it counts from the end.
+	Offset int64 `form:"offset,omitempty" json:"offset,omitempty,omitzero"`
+
+	// Length The most bytes to send. Zero is all.
+	Length int64 `form:"length,omitempty" json:"length,omitempty,omitzero"`
+
+	// Follow Answer once the job has started, and keep sending until that attempt has finished.
+	Follow bool `form:"follow,omitempty" json:"follow,omitempty,omitzero"`
+
+	// Range One range of bytes, in place of offset, length and follow.
+	Range string `json:"Range,omitempty,omitzero"`
+}
+
+// RerunJobParams defines parameters for RerunJob.
+type RerunJobParams struct {
+	// Failed Only what has ended other than COMPLETED: of an array, those tasks.
+	Failed bool `form:"failed,omitempty" json:"failed,omitempty,omitzero"`
+
+	// IdempotencyKey Sent again by the same user, it gives the same ids and no more jobs.
+	IdempotencyKey string `json:"Idempotency-Key,omitempty,omitzero"`
 }
 
 // WaitForJobParams defines parameters for WaitForJob.
@@ -2049,6 +2208,9 @@ type ChangeDirectoryJSONRequestBody = DirectoryChanges
 
 // SubmitJobJSONRequestBody defines body for SubmitJob for application/json ContentType.
 type SubmitJobJSONRequestBody = JobRequest
+
+// SubmitJobsJSONRequestBody defines body for SubmitJobs for application/json ContentType.
+type SubmitJobsJSONRequestBody = BulkRequest
 
 // CancelJobsJSONRequestBody defines body for CancelJobs for application/json ContentType.
 type CancelJobsJSONRequestBody = JobSelection

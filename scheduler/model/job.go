@@ -28,6 +28,8 @@ type Job struct {
 	// FixedPriority is an administrator's choice, which replaces the computed priority.
 	FixedPriority uint32 `json:"fixed_priority,omitempty"`
 
+	// BulkSize is, in the first job of a bulk submission, how many ids that took.
+	BulkSize uint32 `json:"bulk_size,omitempty"`
 	// RetryKey is the digest of the submission's idempotency key.
 	RetryKey Digest `json:"retry_key,omitzero"`
 
@@ -127,6 +129,8 @@ type Condition struct {
 	Array bool          `json:"array,omitempty"` // Job names a whole array, or with Task one task of it
 	Task  *uint32       `json:"task,omitempty"`
 	Delay int64         `json:"delay,omitempty"` // seconds, for after
+	// InBulk says that Job is a position in a bulk submission. No saved job has such a condition.
+	InBulk bool `json:"-"`
 	// Due is when an "after" condition with a delay is met, once its job has started.
 	Due Time `json:"due,omitempty"`
 	// SawFailure remembers that a task of the array failed, for when that task has been forgotten.

@@ -43,6 +43,9 @@ type Session struct {
 	config *slurmconf.Config // as last sent
 	dirty  map[agentv1.Ref]seat
 	checks []string
+	// reads have yet to be sent, and answers is where their results go.
+	reads   []agentv1.FileRead
+	answers map[string]chan<- *agentv1.FilePart
 	// stuck is the reasons last committed, by node. It is nil before the first report.
 	stuck map[string]string
 }
@@ -121,7 +124,7 @@ func (s *Session) signal() {
 
 // HasNews says whether Take would return more than a heartbeat.
 func (b *Board) HasNews(s *Session, cursor int64) bool {
-	return cursor == 0 || cursor != s.cursor || len(s.dirty) > 0 || len(s.checks) > 0 || s.config != b.snapshot.Config
+	return cursor == 0 || cursor != s.cursor || len(s.dirty) > 0 || len(s.checks)+len(s.reads) > 0 || s.config != b.snapshot.Config
 }
 
 // Take returns what has changed for an agent that holds the session's last answer, and else everything.
@@ -153,6 +156,7 @@ func (b *Board) Take(s *Session, cursor int64, now model.Time) *Change {
 		}
 	}
 	clear(s.dirty)
+	change.desired.Reads, s.reads = s.reads, nil
 	s.cursor, s.config, s.checks = b.cursor, b.snapshot.Config, nil
 	return change
 }

@@ -41,6 +41,10 @@ func decode(w http.ResponseWriter, r *http.Request, into any) bool {
 		problem.Write(w, problem.Unreadable(err))
 		return false
 	}
+	if len(body) > maxObjects && countObjects(body) > maxObjects {
+		problem.Write(w, model.Refuse(model.TooLarge, "the body has more than the limit of %d objects", maxObjects))
+		return false
+	}
 	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff")))
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.DisallowUnknownFields()
@@ -51,6 +55,24 @@ func decode(w http.ResponseWriter, r *http.Request, into any) bool {
 		problem.Write(w, undecodable(err))
 	}
 	return err == nil
+}
+
+// maxObjects bounds the memory that decoding takes, since the two bytes {} can stand for a kilobyte of fields.
+const maxObjects = 200_000
+
+func countObjects(body []byte) (count int) {
+	quoted := false
+	for i := 0; i < len(body); i++ {
+		switch char := body[i]; {
+		case char == '\\':
+			i++
+		case char == '"':
+			quoted = !quoted
+		case char == '{' && !quoted:
+			count++
+		}
+	}
+	return count
 }
 
 func undecodable(err error) error {

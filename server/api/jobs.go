@@ -2,12 +2,8 @@ package api
 
 import (
 	"context"
-	"maps"
 	"net/http"
-	"reflect"
 	"slices"
-	"strings"
-	"sync"
 
 	"sluice/openapi/sluicev1"
 	"sluice/scheduler/model"
@@ -28,39 +24,41 @@ func (s *Server) ListHistory(w http.ResponseWriter, r *http.Request, params slui
 func listJobs(w http.ResponseWriter, r *http.Request, params sluicev1.ListJobsParams,
 	list func(context.Context, sluicev1.ListJobsParams) (*service.Listing, error),
 ) {
-	// A misspelt filter would otherwise quietly select everything.
-	for name := range r.URL.Query() {
-		if known := listParameters(); !known[name] {
-			problem.Write(w, model.Refuse(model.InvalidRequest, "%.40q is not one of the parameters %s",
-				name, strings.Join(slices.Sorted(maps.Keys(known)), ", ")))
-			return
-		}
+	err := listParameters(r)
+	if err == nil && !slices.Contains([]string{"", "json", "jsonl", "csv"}, params.Format) {
+		err = model.Refuse(model.InvalidRequest, "the format %.40q is not json, jsonl or csv", params.Format)
 	}
-	listing, err := list(r.Context(), params)
-	if err != nil {
+	if params.Format == "csv" && len(params.Fields) == 0 {
+		params.Fields = csvFields
+	}
+	var listing *service.Listing
+	if err == nil {
+		listing, err = list(r.Context(), params)
+	}
+	switch {
+	case err != nil:
 		problem.Write(w, err)
-		return
+	case params.Format == "csv":
+		stream(w, listing.All(), jobsAsCSV(params.Fields))
+	case params.Format == "jsonl":
+		stream(w, listing.All(), layout[sluicev1.Job]{contentType: "application/jsonl", item: writeLine[sluicev1.Job]})
+	default:
+		stream(w, listing.All(), asObject[sluicev1.Job]("jobs", func() map[string]any { return besideJobs(listing) }))
 	}
-	stream(w, "jobs", listing.All(), func() map[string]any {
-		rest := map[string]any{"now": listing.Now}
-		if listing.Next != "" {
-			rest["next"] = listing.Next
-		}
-		if len(listing.Unknown) > 0 {
-			rest["unknown"] = listing.Unknown
-		}
-		return rest
-	})
 }
 
-var listParameters = sync.OnceValue(func() map[string]bool {
-	names := map[string]bool{}
-	for field := range reflect.TypeFor[sluicev1.ListJobsParams]().Fields() {
-		name, _, _ := strings.Cut(field.Tag.Get("form"), ",")
-		names[name] = true
+func besideJobs(listing *service.Listing) map[string]any {
+	rest := map[string]any{"now": listing.Now}
+	if listing.Next != "" {
+		rest["next"] = listing.Next
 	}
-	return names
-})
+	if len(listing.Unknown) > 0 {
+		rest["unknown"] = listing.Unknown
+	}
+	return rest
+}
+
+var listParameters = parametersOf[sluicev1.ListJobsParams]()
 
 // GetJob gets one job.
 func (s *Server) GetJob(w http.ResponseWriter, r *http.Request, id string, params sluicev1.GetJobParams) {
@@ -90,4 +88,10 @@ func (s *Server) WaitForJob(w http.ResponseWriter, r *http.Request, id string, p
 func (s *Server) ExplainJob(w http.ResponseWriter, r *http.Request, id string) {
 	explanation, err := s.service.ExplainJob(r.Context(), id)
 	reply(w, r, explanation, err)
+}
+
+// GetJobTimeline tells what has happened to a job.
+func (s *Server) GetJobTimeline(w http.ResponseWriter, r *http.Request, id string) {
+	timeline, err := s.service.GetJobTimeline(r.Context(), id)
+	reply(w, r, timeline, err)
 }

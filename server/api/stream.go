@@ -14,30 +14,53 @@ import (
 
 const chunkSize = 64 << 10
 
-// stream answers with an object whose list is written as it is made, one item a line. The members that rest
-// returns follow the list. After the first chunk an error can only break the connection, which is what keeps
-// a short list from passing for a whole one.
-func stream[T any](w http.ResponseWriter, name string, items iter.Seq2[*T, error], rest func() map[string]any) {
-	var text bytes.Buffer
-	encoder := fastjson.NewEncoder(&text)
-	w.Header().Set("Content-Type", "application/json")
-	fmt.Fprintf(&text, "{%q:[", name)
-	separator, begun := "\n", false
+// A layout is how a list is written.
+type layout[T any] struct {
+	contentType, head string
+	item              func(*bytes.Buffer, *T) error
+	tail              func(*bytes.Buffer) // may be nil
+}
+
+// asObject is a JSON object with the list under a name, one item a line. The members that rest returns follow it.
+func asObject[T any](name string, rest func() map[string]any) layout[T] {
+	separator := "\n"
+	return layout[T]{
+		contentType: "application/json", head: fmt.Sprintf("{%q:[", name),
+		item: func(text *bytes.Buffer, item *T) error {
+			text.WriteString(separator)
+			err := writeLine(text, item)
+			text.Truncate(text.Len() - 1) // the newline goes after the comma
+			separator = ",\n"
+			return err
+		},
+		tail: func(text *bytes.Buffer) {
+			members, _ := fastjson.Marshal(rest()) // numbers and text
+			fmt.Fprintf(text, "\n],%s\n", members[1:])
+		},
+	}
+}
+
+func writeLine[T any](text *bytes.Buffer, item *T) error {
+	return fastjson.NewEncoder(text).Encode(item)
+}
+
+// stream answers with a list that is written as it is made. After the first chunk an error can only break
+// the connection, which is what keeps a short list from passing for a whole one.
+func stream[T any](w http.ResponseWriter, items iter.Seq2[*T, error], as layout[T]) {
+	text, begun := bytes.NewBufferString(as.head), false
+	w.Header().Set("Content-Type", as.contentType)
 	for item, err := range items {
 		if err == nil {
-			text.WriteString(separator)
-			err = encoder.Encode(item)
+			err = as.item(text, item)
 		}
 		switch {
 		case err != nil && begun:
-			slog.Warn("a list was broken off", "list", name, "error", err)
+			slog.Warn("a list was broken off", "error", err)
 			panic(http.ErrAbortHandler)
 		case err != nil:
 			problem.Write(w, err)
 			return
 		}
-		text.Truncate(text.Len() - 1) // the encoder's newline, which goes after the comma
-		separator = ",\n"
 		if text.Len() >= chunkSize {
 			if _, err := text.WriteTo(w); err != nil {
 				return
@@ -45,9 +68,8 @@ func stream[T any](w http.ResponseWriter, name string, items iter.Seq2[*T, error
 			begun = true
 		}
 	}
-	members, _ := fastjson.Marshal(rest()) // numbers and text
-	text.WriteString("\n],")
-	text.Write(members[1:])
-	text.WriteByte('\n')
+	if as.tail != nil {
+		as.tail(text)
+	}
 	_, _ = text.WriteTo(w)
 }

@@ -64,6 +64,8 @@ type Identity struct {
 	Agent  *Agent
 	// Joining is a join token, which buys a certificate and nothing else.
 	Joining *Token
+	// Again identifies the request anew.
+	Again func() (*Identity, error)
 }
 
 type identityKey struct{}
@@ -87,6 +89,15 @@ func CallerOf(ctx context.Context) (*Caller, error) {
 		return caller, nil
 	}
 	return nil, unauthenticated("the request's credentials name no user")
+}
+
+// CallerNow is CallerOf for a request that has lasted so long that its token or its role may have been taken away.
+func CallerNow(ctx context.Context) (*Caller, error) {
+	identity, err := IdentityOf(ctx).Again()
+	if err != nil {
+		return nil, err
+	}
+	return CallerOf(With(ctx, identity))
 }
 
 // AgentOf returns the agent that a request is from.

@@ -22,6 +22,10 @@ const (
 	Unavailable      model.Code = "unavailable" // and the request had no effect
 	Undecided        model.Code = "undecided"   // unavailable, and the request may or may not take effect
 	Internal         model.Code = "internal"
+
+	NodeUnreachable  model.Code = "node-unreachable"
+	UnreadableOutput model.Code = "unreadable-output"
+	BadRange         model.Code = "bad-range"
 )
 
 type kind struct {
@@ -43,6 +47,10 @@ var kinds = map[model.Code]kind{
 	Unavailable:      {http.StatusServiceUnavailable, 1800, "Unable to contact slurm controller (connect failure)"},
 	Undecided:        {http.StatusServiceUnavailable, 5004, "Socket timed out on send/recv operation"},
 	Internal:         {http.StatusInternalServerError, 2090, "Slurm internal error, contact system administrator"},
+
+	NodeUnreachable:  {conflict, 1001, "Communication connection failure"},
+	UnreadableOutput: {conflict, 5, "Input/output error"},
+	BadRange:         {http.StatusRequestedRangeNotSatisfiable, 22, "Invalid argument"},
 
 	model.InvalidRequest:     {http.StatusBadRequest, 22, "Invalid argument"},
 	model.TooLarge:           {http.StatusRequestEntityTooLarge, 2012, "Pathname of a file, directory or other parameter too long"},

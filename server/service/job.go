@@ -13,6 +13,7 @@ import (
 // A found is one job, with who asked for it and the snapshot to show it by.
 type found struct {
 	model.Attempt
+	target   target
 	caller   *auth.Caller
 	snapshot *scheduler.Snapshot
 }
@@ -26,7 +27,7 @@ func (s *Service) lookUp(ctx context.Context, id string, withSteps bool) (result
 	if err != nil {
 		return result, err
 	}
-	result.snapshot = s.control.Snapshot()
+	result.target, result.snapshot = wanted, s.control.Snapshot()
 	if job := wanted.recordIn(result.snapshot); job != nil && sees(result.caller, result.snapshot, job) {
 		result.Attempt, err = s.attemptOf(ctx, narrow(job, wanted.Tasks), withSteps)
 		return result, err
@@ -38,6 +39,14 @@ func (s *Service) lookUp(ctx context.Context, id string, withSteps bool) (result
 		return result, err
 	}
 	return result, wanted.unknown()
+}
+
+// checkSingle refuses an id that stands for several tasks.
+func (f *found) checkSingle() error {
+	if array := f.Job.Array; array != nil && f.target.ID == array.ID && f.target.Tasks.Len() != 1 && array.Count > 1 {
+		return model.Refuse(model.InvalidRequest, "job %s is an array; name one task, such as %d_%d", f.target.text, array.ID, array.Min)
+	}
+	return nil
 }
 
 // recordIn returns the record with the target's own id or else the first that it names, or nil.

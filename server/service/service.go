@@ -13,6 +13,7 @@ import (
 	"sluice/scheduler/model"
 	"sluice/server/auth"
 	"sluice/server/control"
+	"sluice/server/events"
 	"sluice/server/traffic"
 )
 
@@ -24,6 +25,7 @@ type Options struct {
 	Meter      *traffic.Meter
 	OwnerOnly  bool
 	Vitals     Vitals
+	ReadFile   ReadFile
 }
 
 // Service is the operations on one controller.
@@ -34,8 +36,10 @@ type Service struct {
 	closing   <-chan struct{}
 	ownerOnly bool
 	vitals    Vitals
+	readFile  ReadFile
 
 	waiters waiters
+	feed    *events.Feed
 	logging logging
 	// baseline is the diagnostics at their last reset.
 	baseline atomic.Pointer[sluicev1.Diagnostics]
@@ -49,10 +53,12 @@ type Service struct {
 func New(ctx context.Context, options Options) *Service {
 	s := &Service{control: options.Controller, keys: options.Keys, meter: options.Meter, closing: ctx.Done(), ownerOnly: options.OwnerOnly}
 	s.vitals = options.Vitals
+	s.readFile, s.feed = options.ReadFile, events.NewFeed()
 	s.logging.level = options.LogLevel
 	s.logging.configure(s.control.Snapshot().Config)
 	s.control.Subscribe(func(batch control.Committed) {
 		s.waiters.wake(batch.Edits)
+		s.feed.Publish(&batch.Batch)
 		s.logging.trace(batch.Edits)
 	})
 	return s

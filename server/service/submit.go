@@ -7,7 +7,6 @@ import (
 	"os"
 	"time"
 
-	"sluice/internal/hostlist"
 	"sluice/internal/users"
 	"sluice/openapi/sluicev1"
 	"sluice/scheduler"
@@ -20,12 +19,9 @@ const maxIdempotencyKey = 128
 
 // SubmitJob queues a job as the caller, and returns once it is stored.
 func (s *Service) SubmitJob(ctx context.Context, params sluicev1.SubmitJobParams, request *sluicev1.JobRequest) (*sluicev1.Submission, error) {
-	origin, err := s.originOf(ctx)
+	origin, err := s.originOf(ctx, params.IdempotencyKey)
 	if err != nil {
 		return nil, err
-	}
-	if size := len(params.IdempotencyKey); size > maxIdempotencyKey {
-		return nil, model.Refuse(model.InvalidRequest, "Idempotency-Key is %d bytes, over the limit of %d", size, maxIdempotencyKey)
 	}
 	prepared, err := submit.Prepare(request, origin)
 	if err != nil {
@@ -33,8 +29,13 @@ func (s *Service) SubmitJob(ctx context.Context, params sluicev1.SubmitJobParams
 	}
 	submission := &prepared.Submission
 	submission.Key, submission.TestOnly = params.IdempotencyKey, submission.TestOnly || params.TestOnly
+	return s.queue(ctx, prepared, origin)
+}
+
+func (s *Service) queue(ctx context.Context, prepared *submit.Prepared, origin submit.Origin) (*sluicev1.Submission, error) {
+	submission := &prepared.Submission
 	var receipt scheduler.Receipt
-	err = submit.WithHistory(ctx, s.control.History, func(past scheduler.Past) error {
+	err := submit.WithHistory(ctx, s.control.History, func(past scheduler.Past) error {
 		submission.Past = past
 		return s.control.Do(ctx, func(core *scheduler.Core) (err error) {
 			receipt, err = core.Submit(*submission)
@@ -47,10 +48,13 @@ func (s *Service) SubmitJob(ctx context.Context, params sluicev1.SubmitJobParams
 	return describeSubmission(prepared, &receipt, origin.Cluster), nil
 }
 
-func (s *Service) originOf(ctx context.Context) (submit.Origin, error) {
+func (s *Service) originOf(ctx context.Context, idempotencyKey string) (submit.Origin, error) {
 	caller, err := s.authorize(ctx, auth.Change)
 	if err != nil {
 		return submit.Origin{}, err
+	}
+	if size := len(idempotencyKey); size > maxIdempotencyKey {
+		return submit.Origin{}, model.Refuse(model.InvalidRequest, "Idempotency-Key is %d bytes, over the limit of %d", size, maxIdempotencyKey)
 	}
 	if s.ownerOnly && int(caller.UID) != os.Geteuid() {
 		return submit.Origin{}, model.Refuse(model.WrongUser, "this cluster was started without root, so it runs only its owner's jobs, not those of %s", caller.Name)
@@ -69,22 +73,24 @@ func (s *Service) originOf(ctx context.Context) (submit.Origin, error) {
 func describeSubmission(prepared *submit.Prepared, receipt *scheduler.Receipt, cluster string) *sluicev1.Submission {
 	testOnly := prepared.Submission.TestOnly
 	result := &sluicev1.Submission{
-		ID: uint32(receipt.ID), Cluster: cluster, TestOnly: testOnly, Warnings: append([]sluicev1.SubmissionWarning{}, prepared.Warnings...),
-	}
-	for _, message := range receipt.Warnings {
-		result.Warnings = append(result.Warnings, sluicev1.SubmissionWarning{Message: message})
+		ID: uint32(receipt.ID), Cluster: cluster, TestOnly: testOnly, Warnings: withWarnings(prepared.Warnings, receipt.Warnings),
 	}
 	if testOnly || prepared.HadDirectives {
 		result.Request = prepared.Effective(receipt.Jobs)
 	}
 	if receipt.Start != 0 {
-		result.Expected = &sluicev1.ExpectedStart{Time: int64(receipt.Start), Partition: receipt.Partition}
-		nodes := make([]string, len(receipt.Shares))
-		for i, share := range receipt.Shares {
-			nodes[i] = share.Node
-			result.Expected.CPUs += int64(share.CPUs)
+		result.Expected = &sluicev1.ExpectedStart{
+			Time: int64(receipt.Start), Partition: receipt.Partition, Nodes: hostsOf(receipt.Shares), CPUs: scheduler.Total(receipt.Shares).CPUs,
 		}
-		result.Expected.Nodes = hostlist.Fold(nodes)
 	}
 	return result
+}
+
+// withWarnings adds the scheduler's warnings to the request's.
+func withWarnings(own []sluicev1.SubmissionWarning, messages []string) []sluicev1.SubmissionWarning {
+	all := append([]sluicev1.SubmissionWarning{}, own...)
+	for _, message := range messages {
+		all = append(all, sluicev1.SubmissionWarning{Message: message})
+	}
+	return all
 }

@@ -12,29 +12,35 @@ import (
 // The parsers have no ReadFile: the controller never opens a user's path.
 var parsers = sync.Pool{New: func() any { return jobopts.NewParser(jobopts.Sbatch) }}
 
-// readDirectives fills what the request leaves open from the script, and returns the variables that it exports.
-func (p *Prepared) readDirectives(script []byte, now time.Time) ([]string, error) {
+func (s *script) readDirectives(now time.Time) error {
 	parser := parsers.Get().(*jobopts.Parser)
 	defer parsers.Put(parser)
-	components, warnings, err := parser.Read(jobopts.Sources{Script: script}, now)
+	components, warnings, err := parser.Read(jobopts.Sources{Script: s.content.Bytes}, now)
 	if err != nil {
-		return nil, invalid("%v", err)
+		return invalid("%v", err)
 	}
-	header, r := jobopts.Join(components), &p.request
+	s.header, s.warnings = jobopts.Join(components), append(s.warnings, warnings...)
 	switch {
-	case header.Wrap != nil:
-		return nil, invalid("--wrap has no place in a script")
-	case header.ExportFile != "":
-		return nil, invalid("only sbatch can read the script's --export-file; give the variables in environment")
-	case header.Wait:
+	case s.header.Wrap != nil:
+		return invalid("--wrap has no place in a script")
+	case s.header.ExportFile != "":
+		return invalid("only sbatch can read the script's --export-file; give the variables in environment")
+	}
+	return nil
+}
+
+// applyDirectives fills what the request leaves open from the script, and returns the variables that it exports.
+func (p *Prepared) applyDirectives(header jobopts.Options) []string {
+	r := &p.request
+	if header.Wait {
 		p.warnf("the script's --wait is for sbatch; to wait, call GET /sluice/v1/jobs/ID/wait")
 	}
 	p.HadDirectives, p.Submission.TestOnly = true, header.TestOnly
-	for i := range header.Components {
+	for i, component := range header.Components {
 		if i == len(r.Components) {
 			r.Components = append(r.Components, sluicev1.JobRequest{})
 		}
-		underlay(&r.Components[i], &header.Components[i])
+		underlay(&r.Components[i], &component)
 	}
 	underlay(r, &header.JobRequest)
 
@@ -43,8 +49,7 @@ func (p *Prepared) readDirectives(script []byte, now time.Time) ([]string, error
 	if exported.Login && r.LoginEnvironment == nil {
 		r.LoginEnvironment = new(true)
 	}
-	p.Warnings = append(p.Warnings, warnings...)
-	return exported.Environment, nil
+	return exported.Environment
 }
 
 // underlay fills each field that top leaves unset from bottom, which it spoils.

@@ -38,42 +38,72 @@ type Prepared struct {
 
 	request    sluicev1.JobRequest
 	hostsNamed int // over all components
+	contents
+}
+
+// contents is what is costly to read of a request. What is already here is not read again.
+type contents struct {
+	script      *script
+	environment *model.Content
+}
+
+// A script is one that has been cleaned, with what its directives say.
+type script struct {
+	content     model.Content
+	header      *jobopts.Options // nil where none was read
+	headerBytes int              // counted only for a bulk submission
+	warnings    []sluicev1.SubmissionWarning
 }
 
 // Prepare reads the script's directives under the request's fields, fills in defaults and checks the whole.
 // It does not change the request.
 func Prepare(request *sluicev1.JobRequest, origin Origin) (*Prepared, error) {
-	p := &Prepared{request: *request, Submission: scheduler.Submission{Actor: origin.Actor}}
+	p := &Prepared{request: *request}
+	return p, p.prepare(origin)
+}
+
+func (p *Prepared) prepare(origin Origin) (err error) {
 	r := &p.request
 	if count := 1 + len(r.Components); count > jobopts.MaxComponents {
-		return nil, model.Refuse(model.TooLarge, "the job has %d components, over the limit of %d", count, jobopts.MaxComponents)
+		return model.Refuse(model.TooLarge, "the job has %d components, over the limit of %d", count, jobopts.MaxComponents)
 	}
 	r.Components = slices.Clone(r.Components)
-	script, err := p.cleanScript()
-	if err != nil {
-		return nil, err
-	}
-	var exported []string
-	if !r.IgnoreDirectives && jobopts.HasHeader(script) {
-		if exported, err = p.readDirectives(script, origin.Now); err != nil {
-			return nil, err
+	if p.script == nil {
+		if p.script, err = p.readScript(origin); err != nil {
+			return err
 		}
 	}
-	environment, err := gatherEnvironment(r, exported, origin)
-	if err != nil {
-		return nil, err
+	p.Submission.Actor, p.Warnings = origin.Actor, slices.Clip(p.script.warnings)
+	var exported []string
+	if p.script.header != nil {
+		exported = p.applyDirectives(*p.script.header)
 	}
-	if script != nil {
-		p.Submission.Script = model.NewContent(origin.Actor.UID, script)
-		p.Submission.Environment = model.NewContent(origin.Actor.UID, environment)
+	if p.environment == nil {
+		environment, err := gatherEnvironment(r, exported, origin)
+		if err != nil {
+			return err
+		}
+		p.environment = new(model.NewContent(origin.Actor.UID, environment))
+	}
+	if p.script.content.Bytes != nil {
+		p.Submission.Script, p.Submission.Environment = p.script.content, *p.environment
 	}
 	if err := fillDefaults(r, origin); err != nil {
-		return nil, err
+		return err
 	}
-	if err := p.addParts(origin); err != nil {
-		return nil, err
+	return p.addParts(origin)
+}
+
+func (p *Prepared) readScript(origin Origin) (*script, error) {
+	text, err := p.cleanScript()
+	if err != nil || text == nil {
+		return &script{}, err
 	}
-	return p, nil
+	read := &script{content: model.NewContent(origin.Actor.UID, text), warnings: p.Warnings}
+	if !p.request.IgnoreDirectives && jobopts.HasHeader(text) {
+		err = read.readDirectives(origin.Now)
+	}
+	return read, err
 }
 
 func (p *Prepared) warnf(format string, args ...any) {

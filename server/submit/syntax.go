@@ -76,12 +76,13 @@ func parseTerm(term string) ([]model.Condition, error) {
 	return conditions, nil
 }
 
-// parseCondition reads ID[_TASK|_*][+MINUTES].
+// parseCondition reads [@]ID[_TASK|_*][+MINUTES].
 func parseCondition(kind model.ConditionKind, text string) (model.Condition, bool) {
 	text, delay, delayed := strings.Cut(text, "+")
 	job, task, inArray := strings.Cut(text, "_")
+	job, inBulk := strings.CutPrefix(job, "@")
 	id, err := strconv.ParseUint(job, 10, 32)
-	condition := model.Condition{Kind: kind, Job: model.JobID(id), Array: inArray}
+	condition := model.Condition{Kind: kind, Job: model.JobID(id), Array: inArray, InBulk: inBulk}
 	if inArray && task != "*" {
 		index, taskErr := strconv.ParseUint(task, 10, 32)
 		condition.Task, err = new(uint32(index)), cmp.Or(err, taskErr)
@@ -90,7 +91,7 @@ func parseCondition(kind model.ConditionKind, text string) (model.Condition, boo
 		minutes, delayErr := strconv.ParseUint(delay, 10, 24)
 		condition.Delay, err = int64(minutes)*minute, cmp.Or(err, delayErr)
 	}
-	return condition, err == nil && id != 0 && (!delayed || kind == model.After)
+	return condition, err == nil && (id != 0 || inBulk) && (!delayed || kind == model.After)
 }
 
 const defaultWarningSeconds = "60"

@@ -17,13 +17,13 @@ var stepFields = map[string]fill{
 func (j *Jobs) steps() []sluicev1.Step {
 	var shown []sluicev1.Step
 	if j.started() && j.spec.Kind == model.KindBatch {
-		shown = append(shown, j.step(j.batchStep()))
+		shown = append(shown, j.Step(j.batchStep()))
 	}
 	// A step can finish between the snapshot and the query. Its first record is then the newer.
 	steps := slices.Concat(j.finished, j.run.Steps)
 	slices.SortStableFunc(steps, func(a, b *model.Step) int { return cmp.Compare(a.ID, b.ID) })
 	for _, step := range slices.CompactFunc(steps, func(a, b *model.Step) bool { return a.ID == b.ID }) {
-		shown = append(shown, j.step(step))
+		shown = append(shown, j.Step(step))
 	}
 	return shown
 }
@@ -48,7 +48,8 @@ func (j *Jobs) batchStep() *model.Step {
 	return step
 }
 
-func (j *Jobs) step(step *model.Step) sluicev1.Step {
+// Step shows a step of the job that was last shown.
+func (j *Jobs) Step(step *model.Step) sluicev1.Step {
 	size, outcome := sizeOf(step.Shares), cmp.Or(step.Outcome, &noOutcome)
 	shown := sluicev1.Step{
 		ID: step.ID.String(), Name: step.Name, State: step.State.String(), Detail: outcome.Detail,

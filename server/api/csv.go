@@ -1,0 +1,76 @@
+package api
+
+import (
+	"bytes"
+	"encoding/csv"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"strings"
+	"time"
+
+	"sluice/openapi/sluicev1"
+)
+
+var csvFields = []string{
+	"label", "attempt", "name", "user", "account", "partition", "qos", "state", "reason", "exit_code", "exit_signal",
+	"submit_time", "start_time", "end_time", "elapsed", "time_limit", "node_count", "cpus", "nodes", "allocated_tres",
+}
+
+// jobsAsCSV has a column for each of some fields, which are known to exist.
+func jobsAsCSV(fields []string) layout[sluicev1.Job] {
+	places := map[string][]int{}
+	for field := range reflect.TypeFor[sluicev1.Job]().Fields() {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		places[name] = field.Index
+	}
+	var line bytes.Buffer
+	rows, names, row := csv.NewWriter(&line), make([]string, len(fields)), make([]string, len(fields))
+	for i, field := range fields {
+		names[i] = strings.ToLower(strings.TrimSpace(field))
+	}
+	return layout[sluicev1.Job]{
+		contentType: "text/csv; charset=utf-8", head: strings.Join(names, ",") + "\n",
+		item: func(text *bytes.Buffer, job *sluicev1.Job) error {
+			for i, name := range names {
+				row[i] = cell(name, reflect.ValueOf(job).Elem().FieldByIndex(places[name]))
+			}
+			err := rows.WriteAll([][]string{row})
+			_, _ = line.WriteTo(text) // into memory
+			return err
+		},
+	}
+}
+
+func cell(name string, field reflect.Value) string {
+	isTime := strings.HasSuffix(name, "_time") || name == "deadline"
+	switch value := field.Interface().(type) {
+	case string:
+		return inert(value)
+	case []string:
+		return inert(strings.Join(value, ","))
+	case sluicev1.Amounts:
+		parts := make([]string, len(value))
+		for i, amount := range value {
+			parts[i] = fmt.Sprintf("%s=%d", amount.Name, amount.Count)
+		}
+		return inert(strings.Join(parts, ","))
+	case int64:
+		if isTime && value != 0 {
+			return time.Unix(value, 0).UTC().Format(time.RFC3339)
+		}
+	}
+	if field.IsZero() && (isTime || !field.CanInt() && !field.CanUint() && field.Kind() != reflect.Bool) {
+		return ""
+	}
+	text, _ := json.Marshal(field.Interface()) // numbers and text
+	return strings.Trim(string(text), `"`)
+}
+
+// inert puts an apostrophe before text that a spreadsheet could take for a formula.
+func inert(text string) string {
+	if text != "" && strings.ContainsAny(text[:1], "\t\r\n") || strings.IndexAny(strings.TrimSpace(text), "=+-@＝＋－＠") == 0 {
+		return "'" + text
+	}
+	return text
+}
