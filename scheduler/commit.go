@@ -9,6 +9,7 @@ type pendingBatch struct {
 	nodes   []string
 	blobs   []model.Blob
 	history []*model.Job
+	amended []*model.Job // rows of history that are written again
 	steps   []*model.Step
 	records []recordKey
 	touched map[recordKey]bool
@@ -33,7 +34,7 @@ func (c *Core) Commit() Batch {
 	c.storeMeters()
 	done := c.batch
 	c.batch = pendingBatch{}
-	changes := model.Changes{Counters: c.counters, Blobs: done.blobs, History: done.history, Steps: done.steps, Usage: c.dailyUsage(done.history)}
+	changes := model.Changes{Counters: c.counters, Blobs: done.blobs, History: append(done.history, done.amended...), Steps: done.steps, Usage: c.dailyUsage(done.history)}
 	for _, edit := range done.edits {
 		stays := isLive(edit.After)
 		if stays {

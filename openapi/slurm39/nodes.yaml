@@ -15,6 +15,12 @@ paths:
       responses:
         '200': {description: Done., content: {application/json: {schema: {$ref: '#/components/schemas/status'}}}}
         default: {$ref: '#/components/responses/failure'}
+    delete:
+      operationId: slurm_delete_node
+      summary: Remove a node. Always refused, since nodes are set in slurm.conf
+      responses:
+        '200': {description: Done., content: {application/json: {schema: {$ref: '#/components/schemas/status'}}}}
+        default: {$ref: '#/components/responses/failure'}
   /slurm/v0.0.39/nodes:
     get:
       operationId: slurm_get_nodes

@@ -34,6 +34,9 @@ type ServerInterface interface {
 	// SlurmSlurmctldGetLicenses List licences
 	// (GET /slurm/v0.0.39/licenses)
 	SlurmSlurmctldGetLicenses(w http.ResponseWriter, r *http.Request)
+	// SlurmDeleteNode Remove a node. Always refused, since nodes are set in slurm.conf
+	// (DELETE /slurm/v0.0.39/node/{node_name})
+	SlurmDeleteNode(w http.ResponseWriter, r *http.Request, nodeName string)
 	// SlurmGetNode Get a node
 	// (GET /slurm/v0.0.39/node/{node_name})
 	SlurmGetNode(w http.ResponseWriter, r *http.Request, nodeName string)
@@ -198,6 +201,12 @@ func (_ Unimplemented) SlurmGetJobs(w http.ResponseWriter, r *http.Request) {
 // SlurmSlurmctldGetLicenses List licences
 // (GET /slurm/v0.0.39/licenses)
 func (_ Unimplemented) SlurmSlurmctldGetLicenses(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmDeleteNode Remove a node. Always refused, since nodes are set in slurm.conf
+// (DELETE /slurm/v0.0.39/node/{node_name})
+func (_ Unimplemented) SlurmDeleteNode(w http.ResponseWriter, r *http.Request, nodeName string) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -575,6 +584,32 @@ func (siw *ServerInterfaceWrapper) SlurmSlurmctldGetLicenses(w http.ResponseWrit
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.SlurmSlurmctldGetLicenses(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmDeleteNode operation middleware
+func (siw *ServerInterfaceWrapper) SlurmDeleteNode(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "node_name" -------------
+	var nodeName string
+
+	err = runtime.BindStyledParameterWithOptions("simple", "node_name", chi.URLParam(r, "node_name"), &nodeName, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "node_name", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmDeleteNode(w, r, nodeName)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -1458,6 +1493,9 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/slurm/v0.0.39/licenses", wrapper.SlurmSlurmctldGetLicenses)
+	})
+	r.Group(func(r chi.Router) {
+		r.Delete(options.BaseURL+"/slurm/v0.0.39/node/{node_name}", wrapper.SlurmDeleteNode)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/slurm/v0.0.39/node/{node_name}", wrapper.SlurmGetNode)

@@ -1291,6 +1291,25 @@ type JobList = slurmjson.Stream[Job]
 // JobMailFlags defines model for job_mail_flags.
 type JobMailFlags = []string
 
+// JobModify What to change in a record.
+type JobModify struct {
+	Comment struct {
+		Administrator string `json:"administrator,omitempty,omitzero"`
+		Job           string `json:"job,omitempty,omitzero"`
+		System        string `json:"system,omitempty,omitzero"`
+	} `json:"comment,omitempty,omitzero"`
+
+	// DerivedExitCode How a process ended.
+	DerivedExitCode ProcessExitCodeVerbose `json:"derived_exit_code,omitempty,omitzero"`
+	Extra           string                 `json:"extra,omitempty,omitzero"`
+
+	// TRES Not acted on.
+	TRES struct {
+		Allocated TRESList `json:"allocated,omitempty,omitzero"`
+	} `json:"tres,omitempty,omitzero"`
+	WCKey string `json:"wckey,omitempty,omitzero"`
+}
+
 // JobRes What a job holds.
 type JobRes struct {
 	CPUs  int64 `bits:"32" json:"cpus"`
@@ -1715,6 +1734,12 @@ type OpenapiConfResp struct {
 	SlurmConfMeta SlurmConfMeta `json:"slurm_conf_meta,omitempty,omitzero"`
 }
 
+// OpenapiCreateNodeReq defines model for openapi_create_node_req.
+type OpenapiCreateNodeReq struct {
+	// NodeConf A NodeName line of slurm.conf.
+	NodeConf string `json:"node_conf"`
+}
+
 // OpenapiDiagResp defines model for openapi_diag_resp.
 type OpenapiDiagResp struct {
 	// Statistics The controller's counters. Durations are in microseconds.
@@ -1749,6 +1774,11 @@ type OpenapiHostnamesReqResp struct {
 	Hostnames HostlistString `json:"hostnames"`
 }
 
+// OpenapiInstancesResp defines model for openapi_instances_resp.
+type OpenapiInstancesResp struct {
+	Instances InstanceList `json:"instances"`
+}
+
 // OpenapiJobAllocResp defines model for openapi_job_alloc_resp.
 type OpenapiJobAllocResp struct {
 	JobID            int64  `bits:"32" json:"job_id,omitempty,omitzero"`
@@ -1764,6 +1794,20 @@ type OpenapiJobInfoResp struct {
 
 	// LastUpdate A whole number that may be unset or unlimited. A request may give a plain number in its place.
 	LastUpdate Uint64NoValStruct `json:"last_update"`
+}
+
+// OpenapiJobModifyReq defines model for openapi_job_modify_req.
+type OpenapiJobModifyReq struct {
+	JobIDList SelectedStepList `json:"job_id_list,omitempty,omitzero"`
+
+	// JobRec What to change in a record.
+	JobRec JobModify `json:"job_rec,omitempty,omitzero"`
+}
+
+// OpenapiJobModifyResp defines model for openapi_job_modify_resp.
+type OpenapiJobModifyResp struct {
+	// Results The jobs that are changed.
+	Results []string `json:"results"`
 }
 
 // OpenapiJobPostResponse defines model for openapi_job_post_response.

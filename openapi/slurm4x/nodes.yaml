@@ -19,6 +19,22 @@ paths:
       responses:
         '200': {description: Done., content: {application/json: {schema: {$ref: '#/components/schemas/openapi_resp'}}}}
         default: {$ref: '#/components/responses/failure'}
+    delete:
+      operationId: slurm_delete_node
+      summary: Remove a node. Always refused, since nodes are set in slurm.conf
+      responses:
+        '200': {description: Done., content: {application/json: {schema: {$ref: '#/components/schemas/openapi_resp'}}}}
+        default: {$ref: '#/components/responses/failure'}
+  /slurm/v0.0.{version}/new/node:
+    parameters: [$ref: '#/components/parameters/version']
+    post:
+      operationId: slurm_post_new_node
+      summary: Add a node. Always refused, since nodes are set in slurm.conf
+      x-since: 44
+      requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/openapi_create_node_req'}}}}
+      responses:
+        '200': {description: Done., content: {application/json: {schema: {$ref: '#/components/schemas/openapi_resp'}}}}
+        default: {$ref: '#/components/responses/failure'}
   /slurm/v0.0.{version}/nodes:
     parameters: [$ref: '#/components/parameters/version']
     get:
@@ -37,6 +53,12 @@ paths:
         default: {$ref: '#/components/responses/failure'}
 components:
   schemas:
+    openapi_create_node_req:
+      allOf: [$ref: '#/components/schemas/openapi_resp']
+      type: object
+      required: [node_conf]
+      properties:
+        node_conf: {type: string, description: A NodeName line of slurm.conf.}
     acct_gather_energy:
       description: "A node's use of energy, in watts and joules."
       type: object

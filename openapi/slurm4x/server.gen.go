@@ -52,6 +52,12 @@ type ServerInterface interface {
 	// SlurmGetLicenses List licences
 	// (GET /slurm/v0.0.{version}/licenses)
 	SlurmGetLicenses(w http.ResponseWriter, r *http.Request, version Version)
+	// SlurmPostNewNode Add a node. Always refused, since nodes are set in slurm.conf
+	// (POST /slurm/v0.0.{version}/new/node)
+	SlurmPostNewNode(w http.ResponseWriter, r *http.Request, version Version)
+	// SlurmDeleteNode Remove a node. Always refused, since nodes are set in slurm.conf
+	// (DELETE /slurm/v0.0.{version}/node/{node_name})
+	SlurmDeleteNode(w http.ResponseWriter, r *http.Request, version Version, nodeName string)
 	// SlurmGetNode Get a node
 	// (GET /slurm/v0.0.{version}/node/{node_name})
 	SlurmGetNode(w http.ResponseWriter, r *http.Request, version Version, nodeName string)
@@ -157,12 +163,24 @@ type ServerInterface interface {
 	// SlurmdbGetDiag Get the counters of accounting
 	// (GET /slurmdb/v0.0.{version}/diag)
 	SlurmdbGetDiag(w http.ResponseWriter, r *http.Request, version Version)
+	// SlurmdbGetInstance Get a cloud instance. There are none
+	// (GET /slurmdb/v0.0.{version}/instance)
+	SlurmdbGetInstance(w http.ResponseWriter, r *http.Request, version Version)
+	// SlurmdbGetInstances List cloud instances. There are none
+	// (GET /slurmdb/v0.0.{version}/instances)
+	SlurmdbGetInstances(w http.ResponseWriter, r *http.Request, version Version)
 	// SlurmdbGetJob Get a job's record
 	// (GET /slurmdb/v0.0.{version}/job/{job_id})
 	SlurmdbGetJob(w http.ResponseWriter, r *http.Request, version Version, jobID string)
+	// SlurmdbPostJob Change the notes in a finished job's record
+	// (POST /slurmdb/v0.0.{version}/job/{job_id})
+	SlurmdbPostJob(w http.ResponseWriter, r *http.Request, version Version, jobID string)
 	// SlurmdbGetJobs List the records of jobs past and present
 	// (GET /slurmdb/v0.0.{version}/jobs)
 	SlurmdbGetJobs(w http.ResponseWriter, r *http.Request, version Version)
+	// SlurmdbPostJobs Change the notes in the records of finished jobs
+	// (POST /slurmdb/v0.0.{version}/jobs)
+	SlurmdbPostJobs(w http.ResponseWriter, r *http.Request, version Version)
 	// SlurmdbGetPing Learn whether accounting answers
 	// (GET /slurmdb/v0.0.{version}/ping)
 	SlurmdbGetPing(w http.ResponseWriter, r *http.Request, version Version)
@@ -297,6 +315,18 @@ func (_ Unimplemented) SlurmGetJobsState(w http.ResponseWriter, r *http.Request,
 // SlurmGetLicenses List licences
 // (GET /slurm/v0.0.{version}/licenses)
 func (_ Unimplemented) SlurmGetLicenses(w http.ResponseWriter, r *http.Request, version Version) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmPostNewNode Add a node. Always refused, since nodes are set in slurm.conf
+// (POST /slurm/v0.0.{version}/new/node)
+func (_ Unimplemented) SlurmPostNewNode(w http.ResponseWriter, r *http.Request, version Version) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmDeleteNode Remove a node. Always refused, since nodes are set in slurm.conf
+// (DELETE /slurm/v0.0.{version}/node/{node_name})
+func (_ Unimplemented) SlurmDeleteNode(w http.ResponseWriter, r *http.Request, version Version, nodeName string) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -510,15 +540,39 @@ func (_ Unimplemented) SlurmdbGetDiag(w http.ResponseWriter, r *http.Request, ve
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
+// SlurmdbGetInstance Get a cloud instance. There are none
+// (GET /slurmdb/v0.0.{version}/instance)
+func (_ Unimplemented) SlurmdbGetInstance(w http.ResponseWriter, r *http.Request, version Version) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbGetInstances List cloud instances. There are none
+// (GET /slurmdb/v0.0.{version}/instances)
+func (_ Unimplemented) SlurmdbGetInstances(w http.ResponseWriter, r *http.Request, version Version) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
 // SlurmdbGetJob Get a job's record
 // (GET /slurmdb/v0.0.{version}/job/{job_id})
 func (_ Unimplemented) SlurmdbGetJob(w http.ResponseWriter, r *http.Request, version Version, jobID string) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
+// SlurmdbPostJob Change the notes in a finished job's record
+// (POST /slurmdb/v0.0.{version}/job/{job_id})
+func (_ Unimplemented) SlurmdbPostJob(w http.ResponseWriter, r *http.Request, version Version, jobID string) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
 // SlurmdbGetJobs List the records of jobs past and present
 // (GET /slurmdb/v0.0.{version}/jobs)
 func (_ Unimplemented) SlurmdbGetJobs(w http.ResponseWriter, r *http.Request, version Version) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SlurmdbPostJobs Change the notes in the records of finished jobs
+// (POST /slurmdb/v0.0.{version}/jobs)
+func (_ Unimplemented) SlurmdbPostJobs(w http.ResponseWriter, r *http.Request, version Version) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -1004,6 +1058,67 @@ func (siw *ServerInterfaceWrapper) SlurmGetLicenses(w http.ResponseWriter, r *ht
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.SlurmGetLicenses(w, r, version)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmPostNewNode operation middleware
+func (siw *ServerInterfaceWrapper) SlurmPostNewNode(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmPostNewNode(w, r, version)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmDeleteNode operation middleware
+func (siw *ServerInterfaceWrapper) SlurmDeleteNode(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	// ------------- Path parameter "node_name" -------------
+	var nodeName string
+
+	err = runtime.BindStyledParameterWithOptions("simple", "node_name", chi.URLParam(r, "node_name"), &nodeName, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "node_name", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmDeleteNode(w, r, version, nodeName)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -2022,6 +2137,58 @@ func (siw *ServerInterfaceWrapper) SlurmdbGetDiag(w http.ResponseWriter, r *http
 	handler.ServeHTTP(w, r)
 }
 
+// SlurmdbGetInstance operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbGetInstance(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbGetInstance(w, r, version)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbGetInstances operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbGetInstances(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbGetInstances(w, r, version)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
 // SlurmdbGetJob operation middleware
 func (siw *ServerInterfaceWrapper) SlurmdbGetJob(w http.ResponseWriter, r *http.Request) {
 
@@ -2057,6 +2224,41 @@ func (siw *ServerInterfaceWrapper) SlurmdbGetJob(w http.ResponseWriter, r *http.
 	handler.ServeHTTP(w, r)
 }
 
+// SlurmdbPostJob operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbPostJob(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	// ------------- Path parameter "job_id" -------------
+	var jobID string
+
+	err = runtime.BindStyledParameterWithOptions("simple", "job_id", chi.URLParam(r, "job_id"), &jobID, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "job_id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbPostJob(w, r, version, jobID)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
 // SlurmdbGetJobs operation middleware
 func (siw *ServerInterfaceWrapper) SlurmdbGetJobs(w http.ResponseWriter, r *http.Request) {
 
@@ -2074,6 +2276,32 @@ func (siw *ServerInterfaceWrapper) SlurmdbGetJobs(w http.ResponseWriter, r *http
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.SlurmdbGetJobs(w, r, version)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SlurmdbPostJobs operation middleware
+func (siw *ServerInterfaceWrapper) SlurmdbPostJobs(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "version" -------------
+	var version Version
+
+	err = runtime.BindStyledParameterWithOptions("simple", "version", chi.URLParam(r, "version"), &version, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "version", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SlurmdbPostJobs(w, r, version)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -2759,6 +2987,12 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 		r.Get(options.BaseURL+"/slurm/v0.0.{version}/licenses", wrapper.SlurmGetLicenses)
 	})
 	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/slurm/v0.0.{version}/new/node", wrapper.SlurmPostNewNode)
+	})
+	r.Group(func(r chi.Router) {
+		r.Delete(options.BaseURL+"/slurm/v0.0.{version}/node/{node_name}", wrapper.SlurmDeleteNode)
+	})
+	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/slurm/v0.0.{version}/node/{node_name}", wrapper.SlurmGetNode)
 	})
 	r.Group(func(r chi.Router) {
@@ -2864,10 +3098,22 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 		r.Get(options.BaseURL+"/slurmdb/v0.0.{version}/diag", wrapper.SlurmdbGetDiag)
 	})
 	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/slurmdb/v0.0.{version}/instance", wrapper.SlurmdbGetInstance)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/slurmdb/v0.0.{version}/instances", wrapper.SlurmdbGetInstances)
+	})
+	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/slurmdb/v0.0.{version}/job/{job_id}", wrapper.SlurmdbGetJob)
 	})
 	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/slurmdb/v0.0.{version}/job/{job_id}", wrapper.SlurmdbPostJob)
+	})
+	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/slurmdb/v0.0.{version}/jobs", wrapper.SlurmdbGetJobs)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/slurmdb/v0.0.{version}/jobs", wrapper.SlurmdbPostJobs)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/slurmdb/v0.0.{version}/ping", wrapper.SlurmdbGetPing)

@@ -7,7 +7,7 @@ type Changes struct {
 	// Jobs are inserted or replaced among the live rows, and Removed leave them.
 	Jobs    []*Job
 	Removed []JobKey
-	// History gains each attempt once, when it is finished; Steps gains each finished step.
+	// History gains each attempt when it is finished, and again if it is amended; Steps gains each finished step.
 	History []*Job
 	Steps   []*Step
 	Records []Record

@@ -47,6 +47,8 @@ type Service struct {
 	tokenChanges sync.Mutex
 	// recounting is held while usage is rebuilt from history.
 	recounting sync.Mutex
+	// amending is held from reading records of history until a change to them is committed.
+	amending sync.Mutex
 }
 
 // New starts a service. Calls that wait end with the context.

@@ -133,3 +133,11 @@ func (s routes) UtilPostHostlist(w http.ResponseWriter, r *http.Request, version
 func (s routes) UtilPostHostnames(w http.ResponseWriter, r *http.Request, version int) {
 	wire.Serve(s.call(w, r, version).Since(44), expandHosts)
 }
+
+func (s routes) SlurmPostNewNode(w http.ResponseWriter, r *http.Request, version int) {
+	wire.Serve(s.call(w, r, version).Since(44), RefuseDynamicNode)
+}
+
+func (s routes) SlurmDeleteNode(w http.ResponseWriter, r *http.Request, version int, _ string) {
+	wire.Serve(s.call(w, r, version), RefuseDynamicNode)
+}

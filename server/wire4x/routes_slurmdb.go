@@ -149,3 +149,19 @@ func (s routes) SlurmdbGetWCKeys(w http.ResponseWriter, r *http.Request, version
 func (s routes) SlurmdbPostWCKeys(w http.ResponseWriter, r *http.Request, version int) {
 	wire.Serve(s.call(w, r, version), Put("wckeys"))
 }
+
+func (s routes) SlurmdbPostJob(w http.ResponseWriter, r *http.Request, version int, name string) {
+	wire.Serve(s.call(w, r, version).Since(44).About(name), amendRecords)
+}
+
+func (s routes) SlurmdbPostJobs(w http.ResponseWriter, r *http.Request, version int) {
+	wire.Serve(s.call(w, r, version).Since(44), amendRecords)
+}
+
+func (s routes) SlurmdbGetInstance(w http.ResponseWriter, r *http.Request, version int) {
+	wire.Serve(s.call(w, r, version), instances)
+}
+
+func (s routes) SlurmdbGetInstances(w http.ResponseWriter, r *http.Request, version int) {
+	wire.Serve(s.call(w, r, version), instances)
+}

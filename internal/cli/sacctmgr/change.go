@@ -73,15 +73,22 @@ func (s *session) commit(changes plan) (int, error) {
 	if !request.DryRun || len(result.Transactions) == 0 {
 		return len(result.Transactions), nil
 	}
-	fmt.Fprint(s.call.Stdout, "Would you like to commit changes? (N/y): ")
-	if err := s.call.Stdout.Flush(); err != nil {
+	if err := s.confirm(); err != nil {
 		return 0, err
-	}
-	if answer, _ := s.input.ReadString('\n'); !getopt.Abbreviates(strings.TrimSpace(answer), "yes", 1) {
-		return 0, cli.Verbatim(" Changes Discarded")
 	}
 	request.DryRun = false
 	return len(result.Transactions), cli.Discard(client.ChangeDirectory(context.Background(), request))
+}
+
+func (s *session) confirm() error {
+	fmt.Fprint(s.call.Stdout, "Would you like to commit changes? (N/y): ")
+	if err := s.call.Stdout.Flush(); err != nil {
+		return err
+	}
+	if answer, _ := s.input.ReadString('\n'); !getopt.Abbreviates(strings.TrimSpace(answer), "yes", 1) {
+		return cli.Verbatim(" Changes Discarded")
+	}
+	return nil
 }
 
 // describe lists what is done, under a heading for each kind of change.

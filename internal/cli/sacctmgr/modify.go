@@ -46,10 +46,12 @@ func (s *session) modify(e entity, clauses []clause) error {
 		}
 	}
 	switch {
-	case m.keys(e) == nil:
-		return fmt.Errorf("%s cannot be modified; modify an account, a user, a qos or a cluster", e)
+	case m.keys(e) == nil && e != jobs:
+		return fmt.Errorf("%s cannot be modified; modify an account, a user, a qos, a cluster or a job", e)
 	case settings == nil:
 		return errors.New(`say what to change, after the word "set"`)
+	case e == jobs:
+		return s.modifyJobs(conditions, settings)
 	}
 	if err := applyClauses(m.keys(e), settings); err != nil {
 		return err

@@ -21,6 +21,8 @@ const notes = `Commands:
   add ENTITY NAME[,NAME]... [KEY=VALUE]...
   list ENTITY [NAME]... [KEY=VALUE]... [format=FIELD[%WIDTH],...]
   modify ENTITY [NAME]... [where KEY=VALUE...] set KEY=VALUE...
+  modify job where JobID=ID,...|WCKey=KEY [User=] [StartTime=] [EndTime=] set KEY=VALUE...
+      a finished job's Comment, AdminComment, SystemComment, Extra, NewWCKey or DerivedExitCode
   delete ENTITY [NAME]... [KEY=VALUE]...
   dump [CLUSTER] [file=PATH]
   load [file=]PATH [cluster=NAME] [clean]
@@ -127,14 +129,18 @@ const (
 	tres         entity = "tres"
 	transactions entity = "transactions"
 	problems     entity = "problems"
+	jobs         entity = "jobs"
 )
 
 func withEntity(verb string, words []string, do func(entity, []clause) error) error {
-	known := []entity{accounts, users, qos, clusters, coordinators, associations, wckeys, tres, transactions, problems}
+	known := []entity{accounts, users, qos, clusters, coordinators, associations, wckeys, tres, transactions, problems, jobs}
 	if len(words) == 0 {
 		return fmt.Errorf("%s what? Name one of %v", verb, known)
 	}
 	for _, e := range known {
+		if e == jobs && !getopt.Abbreviates(verb, "modify", 1) && !getopt.Abbreviates(verb, "update", 1) && getopt.Abbreviates(words[0], string(e), 1) {
+			return errors.New("a job can only be modified here; sacct lists jobs")
+		}
 		if getopt.Abbreviates(words[0], string(e), 1) || e == accounts && strings.EqualFold(words[0], "acct") || e == transactions && strings.EqualFold(words[0], "txn") {
 			return do(e, parseClauses(words[1:]))
 		}

@@ -1,0 +1,58 @@
+package scheduler
+
+import "sluice/scheduler/model"
+
+// Amendment is a change to the record of a finished job. What is nil stays as it is.
+type Amendment struct {
+	Comment, AdminComment, SystemComment, Extra, WCKey *string
+	DerivedExit                                        *model.Exit
+}
+
+// CheckAmendment returns why an amendment cannot be made to every one of these finished attempts, if it cannot.
+func (s *Snapshot) CheckAmendment(actor model.Actor, past []*model.Job, amendment *Amendment) error {
+	if actor.Role < model.RoleOperator && (amendment.AdminComment != nil || amendment.SystemComment != nil || amendment.WCKey != nil) {
+		return model.Refuse(model.AccessDenied, "only an operator may change a finished job's wckey, or its administrator or system comment")
+	}
+	for _, job := range past {
+		switch {
+		case !s.mayManage(actor, job.Spec):
+			return model.Refuse(model.WrongUser, "job %d belongs to %s, not to %s", job.ID, job.Spec.User.Name, actor.Name)
+		case amendment.DerivedExit != nil && job.Run == nil:
+			return model.Refuse(model.NotRunning, "job %d never ran, so it has no derived exit code", job.ID)
+		}
+	}
+	return nil
+}
+
+// Amend rewrites attempts that the caller has read from history, there and where the queue still shows them.
+func (c *Core) Amend(actor model.Actor, past []*model.Job, amendment *Amendment) error {
+	if err := c.CheckAmendment(actor, past, amendment); err != nil {
+		return err
+	}
+	for _, job := range past {
+		c.batch.amended = append(c.batch.amended, amendment.applyTo(job))
+		if shown := c.Job(job.ID); shown != nil && shown.Key == job.Key && shown.Attempt == job.Attempt {
+			shown = amendment.applyTo(shown)
+			shown.Spec = c.specs.share(shown.Spec)
+			c.save(shown)
+		}
+	}
+	return nil
+}
+
+func (a *Amendment) applyTo(was *model.Job) *model.Job {
+	job, spec := new(*was), new(*was.Spec)
+	job.Spec = spec
+	for field, text := range map[*string]*string{
+		&spec.Comment: a.Comment, &spec.AdminComment: a.AdminComment, &spec.SystemComment: a.SystemComment, &spec.Extra: a.Extra, &spec.WCKey: a.WCKey,
+	} {
+		if text != nil {
+			*field = *text
+		}
+	}
+	if a.DerivedExit != nil {
+		job.Run = new(*job.Run)
+		job.Run.DerivedExit = *a.DerivedExit
+	}
+	return job
+}
