@@ -50,3 +50,14 @@ test-galera:
 .PHONY: test-chaos
 test-chaos:
 	go test -run TestRandomKills -count 1 -timeout 1h -v ./e2e -kills 200
+
+# Third-party tools, unchanged, against a cluster. They come from conda-forge, and take about 1.5 GB.
+CLIENT_PACKAGES := python=3.12 submitit=1.5.4 dask-jobqueue=0.9.0 parsl=2026.4.20 reportseff=2.10.1 r-batchtools=0.9.18
+CLIENTS := .tools/clients
+
+.PHONY: test-clients
+test-clients:
+	@command -v micromamba >/dev/null || { echo 'Install micromamba first: make test-clients gets the clients with it.' >&2; exit 1; }
+	@[ "$$(cat $(CLIENTS)/packages 2>/dev/null)" = '$(CLIENT_PACKAGES)' ] || { rm -rf $(CLIENTS) && \
+		micromamba create -q -y -p $(abspath $(CLIENTS)) -c conda-forge $(CLIENT_PACKAGES) && echo '$(CLIENT_PACKAGES)' >$(CLIENTS)/packages; }
+	CLIENTS=$(abspath $(CLIENTS)) go test -count 1 -tags clients -parallel 5 -run '^TestClient' ./e2e
