@@ -184,6 +184,24 @@ type ClientInterface interface {
 	// Corresponds with GET /sluice/v1/history (the `ListHistory` operationId).
 	ListHistory(ctx context.Context, params *ListHistoryParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// AmendHistoryWithBody Change the notes in the records of finished jobs, all or none
+	//
+	// Of a job that ran more than once, the last finished attempt is changed. Sums of usage stay as they are.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with PATCH /sluice/v1/history (the `AmendHistory` operationId).
+	AmendHistoryWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// AmendHistory Change the notes in the records of finished jobs, all or none
+	//
+	// Of a job that ran more than once, the last finished attempt is changed. Sums of usage stay as they are.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with PATCH /sluice/v1/history (the `AmendHistory` operationId).
+	AmendHistory(ctx context.Context, body AmendHistoryJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// ListJobs List the queue
 	//
 	// Pending and running jobs and those that ended within MinJobAge, in the order of their ids.
@@ -851,6 +869,44 @@ func (c *Client) GetHealth(ctx context.Context, reqEditors ...RequestEditorFn) (
 // Corresponds with GET /sluice/v1/history (the `ListHistory` operationId).
 func (c *Client) ListHistory(ctx context.Context, params *ListHistoryParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewListHistoryRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// AmendHistoryWithBody Change the notes in the records of finished jobs, all or none
+//
+// Of a job that ran more than once, the last finished attempt is changed. Sums of usage stay as they are.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with PATCH /sluice/v1/history (the `AmendHistory` operationId).
+func (c *Client) AmendHistoryWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewAmendHistoryRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// AmendHistory Change the notes in the records of finished jobs, all or none
+//
+// Of a job that ran more than once, the last finished attempt is changed. Sums of usage stay as they are.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with PATCH /sluice/v1/history (the `AmendHistory` operationId).
+func (c *Client) AmendHistory(ctx context.Context, body AmendHistoryJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewAmendHistoryRequest(c.Server, body)
 	if err != nil {
 		return nil, err
 	}
@@ -2941,6 +2997,46 @@ func NewListHistoryRequest(server string, params *ListHistoryParams) (*http.Requ
 	if err != nil {
 		return nil, err
 	}
+
+	return req, nil
+}
+
+// NewAmendHistoryRequest calls the generic AmendHistory builder with application/json body
+func NewAmendHistoryRequest(server string, body AmendHistoryJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewAmendHistoryRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewAmendHistoryRequestWithBody constructs an http.Request for the AmendHistory method, with any body, and a specified content type
+func NewAmendHistoryRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/sluice/v1/history"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPatch, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
 
 	return req, nil
 }
@@ -5576,6 +5672,24 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /sluice/v1/history (the `ListHistory` operationId).
 	ListHistoryWithResponse(ctx context.Context, params *ListHistoryParams, reqEditors ...RequestEditorFn) (*ListHistoryResponse, error)
 
+	// AmendHistoryWithBodyWithResponse Change the notes in the records of finished jobs, all or none
+	//
+	// Of a job that ran more than once, the last finished attempt is changed. Sums of usage stay as they are.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with PATCH /sluice/v1/history (the `AmendHistory` operationId).
+	AmendHistoryWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*AmendHistoryResponse, error)
+
+	// AmendHistoryWithResponse Change the notes in the records of finished jobs, all or none
+	//
+	// Of a job that ran more than once, the last finished attempt is changed. Sums of usage stay as they are.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with PATCH /sluice/v1/history (the `AmendHistory` operationId).
+	AmendHistoryWithResponse(ctx context.Context, body AmendHistoryJSONRequestBody, reqEditors ...RequestEditorFn) (*AmendHistoryResponse, error)
+
 	// ListJobsWithResponse List the queue
 	//
 	// Pending and running jobs and those that ended within MinJobAge, in the order of their ids.
@@ -6677,6 +6791,54 @@ func (r ListHistoryResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r ListHistoryResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type AmendHistoryResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *JobResults
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r AmendHistoryResponse) GetJSON200() *JobResults {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r AmendHistoryResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r AmendHistoryResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r AmendHistoryResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r AmendHistoryResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r AmendHistoryResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -9071,6 +9233,36 @@ func (c *ClientWithResponses) ListHistoryWithResponse(ctx context.Context, param
 	return ParseListHistoryResponse(rsp)
 }
 
+// AmendHistoryWithBodyWithResponse Change the notes in the records of finished jobs, all or none
+//
+// Of a job that ran more than once, the last finished attempt is changed. Sums of usage stay as they are.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with PATCH /sluice/v1/history (the `AmendHistory` operationId).
+func (c *ClientWithResponses) AmendHistoryWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*AmendHistoryResponse, error) {
+	rsp, err := c.AmendHistoryWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseAmendHistoryResponse(rsp)
+}
+
+// AmendHistoryWithResponse Change the notes in the records of finished jobs, all or none
+//
+// Of a job that ran more than once, the last finished attempt is changed. Sums of usage stay as they are.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with PATCH /sluice/v1/history (the `AmendHistory` operationId).
+func (c *ClientWithResponses) AmendHistoryWithResponse(ctx context.Context, body AmendHistoryJSONRequestBody, reqEditors ...RequestEditorFn) (*AmendHistoryResponse, error) {
+	rsp, err := c.AmendHistory(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseAmendHistoryResponse(rsp)
+}
+
 // ListJobsWithResponse List the queue
 //
 // Pending and running jobs and those that ended within MinJobAge, in the order of their ids.
@@ -10369,6 +10561,39 @@ func ParseListHistoryResponse(rsp *http.Response) (*ListHistoryResponse, error) 
 
 	case rsp.StatusCode == 200:
 		// Content-type (text/csv) unsupported
+
+	}
+
+	return response, nil
+}
+
+// ParseAmendHistoryResponse parses an HTTP response from a AmendHistoryWithResponse call
+func ParseAmendHistoryResponse(rsp *http.Response) (*AmendHistoryResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &AmendHistoryResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest JobResults
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
 
 	}
 

@@ -162,6 +162,34 @@ type AgentList struct {
 	Agents []Agent `json:"agents"`
 }
 
+// AmendRequest Which records to change, by ids or wckeys and at most 10,000, and how. Empty text clears a field.
+type AmendRequest struct {
+	// AdminComment Only an operator may set it.
+	AdminComment      *string `json:"admin_comment,omitempty"`
+	Comment           *string `json:"comment,omitempty"`
+	DerivedExitCode   *int32  `json:"derived_exit_code,omitempty"`
+	DerivedExitSignal *int32  `json:"derived_exit_signal,omitempty"`
+
+	// DryRun Check and list the jobs. Nothing is changed.
+	DryRun bool     `json:"dry_run,omitempty,omitzero"`
+	Extra  *string  `json:"extra,omitempty"`
+	IDs    []string `json:"ids,omitempty,omitzero"`
+
+	// Since Only jobs that started at or after this time.
+	Since int64 `json:"since,omitempty,omitzero"`
+
+	// SystemComment Only an operator may set it.
+	SystemComment *string `json:"system_comment,omitempty"`
+
+	// Until Only jobs that ended before this time.
+	Until int64    `json:"until,omitempty,omitzero"`
+	Users []string `json:"users,omitempty,omitzero"`
+
+	// WCKey Only an operator may set it.
+	WCKey  *string  `json:"wckey,omitempty"`
+	WCKeys []string `json:"wckeys,omitempty,omitzero"`
+}
+
 // Amount defines model for Amount.
 type Amount struct {
 	Count int64 `json:"count"`
@@ -2205,6 +2233,9 @@ type IssueCertificateJSONRequestBody = CertificateRequest
 
 // ChangeDirectoryJSONRequestBody defines body for ChangeDirectory for application/json ContentType.
 type ChangeDirectoryJSONRequestBody = DirectoryChanges
+
+// AmendHistoryJSONRequestBody defines body for AmendHistory for application/json ContentType.
+type AmendHistoryJSONRequestBody = AmendRequest
 
 // SubmitJobJSONRequestBody defines body for SubmitJob for application/json ContentType.
 type SubmitJobJSONRequestBody = JobRequest

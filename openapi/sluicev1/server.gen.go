@@ -56,6 +56,9 @@ type ServerInterface interface {
 	// ListHistory List jobs past and present
 	// (GET /sluice/v1/history)
 	ListHistory(w http.ResponseWriter, r *http.Request, params ListHistoryParams)
+	// AmendHistory Change the notes in the records of finished jobs, all or none
+	// (PATCH /sluice/v1/history)
+	AmendHistory(w http.ResponseWriter, r *http.Request)
 	// ListJobs List the queue
 	// (GET /sluice/v1/jobs)
 	ListJobs(w http.ResponseWriter, r *http.Request, params ListJobsParams)
@@ -283,6 +286,12 @@ func (_ Unimplemented) GetHealth(w http.ResponseWriter, r *http.Request) {
 // ListHistory List jobs past and present
 // (GET /sluice/v1/history)
 func (_ Unimplemented) ListHistory(w http.ResponseWriter, r *http.Request, params ListHistoryParams) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// AmendHistory Change the notes in the records of finished jobs, all or none
+// (PATCH /sluice/v1/history)
+func (_ Unimplemented) AmendHistory(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -1477,6 +1486,20 @@ func (siw *ServerInterfaceWrapper) ListHistory(w http.ResponseWriter, r *http.Re
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.ListHistory(w, r, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// AmendHistory operation middleware
+func (siw *ServerInterfaceWrapper) AmendHistory(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.AmendHistory(w, r)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -3443,6 +3466,9 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/sluice/v1/history", wrapper.ListHistory)
+	})
+	r.Group(func(r chi.Router) {
+		r.Patch(options.BaseURL+"/sluice/v1/history", wrapper.AmendHistory)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/sluice/v1/jobs", wrapper.ListJobs)
