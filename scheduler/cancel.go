@@ -39,6 +39,11 @@ func (c *Core) Signal(actor model.Actor, selector model.JobSelector, signal mode
 			signal.Serial = sent[len(sent)-1].Serial + 1
 		}
 		job.Run = new(*job.Run)
+		if signal.Scope == model.ScopeStep {
+			if err := signalStep(actor, job, signal); err != nil {
+				return err
+			}
+		}
 		job.Run.Signals = append(slices.Clip(sent[max(len(sent)-keptSignals+1, 0):]), signal)
 		return nil
 	})

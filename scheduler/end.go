@@ -36,6 +36,8 @@ type End struct {
 
 	TimedOut    bool
 	OutOfMemory bool
+	// Cancelled is a step whose tasks were told to end.
+	Cancelled bool
 	// Lost is an attempt that the node claimed and has no result for.
 	Lost bool
 	// LaunchError is why the script could not start, for a cause that lies with the job.

@@ -7,6 +7,7 @@ import "sluice/scheduler/model"
 func (c *Core) save(job *model.Job) {
 	before := c.Job(job.ID)
 	c.settleEligible(job)
+	c.settleSteps(before, job)
 	finishes := job.Finished() && (before == nil || !before.Finished())
 	if finishes {
 		c.batch.history = append(c.batch.history, c.forHistory(job))

@@ -129,7 +129,7 @@ func (s *site) lead(ctx context.Context, stamp model.Stamp, began func(term)) er
 	if err != nil {
 		return err
 	}
-	hub := agenthub.New(controller, slog.Default())
+	hub := agenthub.New(controller, s.keys.Tickets().Public(), slog.Default())
 	handler, err := server.New(ctx, server.Options{
 		Controller: controller, Keys: s.keys, LogLevel: &logLevel, OwnerOnly: s.ownerOnly, Mount: hub.Mount, Vitals: hub.Vitals,
 		ReadFile: hub.ReadFile,

@@ -185,3 +185,11 @@ type Scripts struct {
 	Mail                  string
 	MailDomain            string
 }
+
+// AbandonedAfter is the seconds after which a step or an allocation whose command has gone is ended.
+func (c *Config) AbandonedAfter() int64 {
+	if c.InactiveLimit > 0 {
+		return c.InactiveLimit
+	}
+	return 60
+}

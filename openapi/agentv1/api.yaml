@@ -87,6 +87,8 @@ components:
         stated: {type: boolean, description: 'The nodes have the hardware that the configuration states, whatever the machine has.'}
         machine: {$ref: '#/components/schemas/Machine'}
         now: {type: integer, format: int64, description: The agent's clock.}
+        address: {type: string, description: 'Where srun reaches the agent: a socket''s path, HOST:PORT, or :PORT at each node''s NodeAddr.'}
+        public_key: {type: string, description: 'That of its TLS certificate there, in base64.'}
     Machine:
       type: object
       properties:
@@ -106,3 +108,4 @@ components:
       required: [session]
       properties:
         session: {type: string}
+        ticket_key: {type: string, format: byte, description: The Ed25519 key that verifies the tickets of steps.}

@@ -15,6 +15,8 @@ components:
           description: In a full list, and after a change of configuration.
         assignments: {type: array, items: {$ref: '#/components/schemas/Assignment'}}
         removed: {type: array, items: {$ref: '#/components/schemas/Ref'}}
+        steps: {type: array, items: {$ref: '#/components/schemas/Step'}}
+        removed_steps: {type: array, items: {$ref: '#/components/schemas/StepRef'}}
         blobs: {type: array, items: {$ref: '#/components/schemas/Blob'}, description: 'Those that the assignments name, each once.'}
         check_health: {type: array, items: {type: string}, description: The nodes whose health check is due.}
     Settings:
@@ -29,6 +31,8 @@ components:
         task_prolog: {type: string}
         task_epilog: {type: string}
         health_check: {type: string}
+        srun_timeout: {type: integer, format: int64, description: How long a step lives with no srun connected.}
+        affinity: {type: boolean, description: Bind tasks to their CPUs even where the user does not ask.}
     Ref:
       description: One attempt of a job, on one node.
       type: object
@@ -60,6 +64,32 @@ components:
           allOf: [{$ref: '#/components/schemas/Batch'}]
           x-go-type-skip-optional-pointer: false
           description: On the node that runs the script, until the job ends.
+    StepRef:
+      description: One step, on one node.
+      type: object
+      required: [ref, id]
+      properties:
+        ref: {$ref: '#/components/schemas/Ref'}
+        id: {type: integer, format: int32}
+    Step:
+      description: A step's part on a node, which is listed until the node reports its end. What to run comes from srun.
+      type: object
+      required: [ref, id, tasks, control]
+      properties:
+        ref: {$ref: '#/components/schemas/Ref'}
+        id: {type: integer, format: int32}
+        tasks: {type: integer, format: int32}
+        control: {$ref: '#/components/schemas/Control'}
+        variables: {type: string, format: byte, description: 'What describes this part: NAME=value, each ended by NUL.'}
+        threads: {type: string, description: 'The CPUs, numbered thread by thread, core by core, as in 0-3,8.'}
+        geometry: {type: array, items: {type: integer, format: int32}, description: 'The node''s configured sockets, cores a socket and threads a core.'}
+        gpus: {type: array, items: {$ref: '#/components/schemas/StepGPU'}}
+    StepGPU:
+      type: object
+      required: [index]
+      properties:
+        index: {type: integer, format: uint32, description: Among the node's.}
+        near: {type: string, description: The threads near it. Absent is all.}
     Control:
       description: The state that a job's processes should be in.
       type: object

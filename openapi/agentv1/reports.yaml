@@ -4,6 +4,7 @@ components:
       type: object
       properties:
         ends: {type: array, items: {$ref: '#/components/schemas/End'}}
+        step_ends: {type: array, items: {$ref: '#/components/schemas/StepEnd'}, description: These count before the ends of jobs.}
         skew: {type: integer, format: int64, description: The seconds to add to a time here to put it on the controller's clock.}
         stuck:
           description: All that is stuck now. A node is kept from new jobs for as long as it is listed.
@@ -21,6 +22,14 @@ components:
           description: Of the script, or of a launch that never reached it.
         cleaned: {type: boolean, description: The job needs the node no longer.}
         fault: {type: string, description: 'Why the node should take no more jobs, such as a failed epilog.'}
+    StepEnd:
+      type: object
+      required: [ref, job, id, result]
+      properties:
+        ref: {$ref: '#/components/schemas/Ref'}
+        job: {type: integer, format: uint32}
+        id: {type: integer, format: int32}
+        result: {$ref: '#/components/schemas/Result'}
     Result:
       description: How some supervised processes ended.
       type: object
@@ -31,6 +40,8 @@ components:
           x-go-type-skip-optional-pointer: false
         usage: {$ref: '#/components/schemas/Usage'}
         timed_out: {type: boolean}
+        cancelled: {type: boolean, description: A step's tasks were told to end.}
+        detail: {type: string, description: 'Why, where only the node knows.'}
         lost: {type: boolean, description: 'They may have run, and their end is unknown.'}
         launch_error: {type: string, description: 'Why they could not start, where the job is the cause.'}
         fault: {type: string, description: 'What went wrong, where the node is the cause.'}

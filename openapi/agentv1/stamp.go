@@ -38,4 +38,7 @@ func (r Ref) Compare(other Ref) int {
 	return cmp.Or(cmp.Compare(r.Key, other.Key), cmp.Compare(r.Attempt, other.Attempt), strings.Compare(r.Node, other.Node))
 }
 
+// Compare orders by Ref, and then by step.
+func (r StepRef) Compare(other StepRef) int { return cmp.Or(r.Ref.Compare(other.Ref), cmp.Compare(r.ID, other.ID)) }
+
 func (r *Refusal) Error() string { return r.Detail }

@@ -131,7 +131,7 @@ components:
         and jobs that the caller may not change are passed over.
       type: object
       properties:
-        ids: {type: array, items: {type: string}, description: 'Such as 12, 12_3, 12_[1-5] or 12+1; to cancel or signal, also a step such as 12.0.'}
+        ids: {type: array, items: {type: string}, description: 'Such as 12, 12_3, 12_[1-5] or 12+1; to cancel, signal or change a time limit, also a step such as 12.0.'}
         users: {type: array, items: {type: string}}
         groups: {type: array, items: {type: string}}
         accounts: {type: array, items: {type: string}}

@@ -37,6 +37,9 @@ components:
           description: A batch job (the default) runs its script. An allocation has none, and holds resources for steps.
           type: string
           enum: [batch, allocation]
+        attended:
+          description: End this allocation once nobody watches it and it has no step, as salloc and srun ask.
+          type: boolean
         script:
           description: "The text of the script, from its #! line. CRLF line ends and a byte order mark are removed."
           type: string

@@ -55,6 +55,7 @@ type Report struct {
 	OS             string `json:"os,omitempty"`
 	Version        string `json:"version,omitempty"`
 	Address        string `json:"address,omitempty"` // where its agent takes srun's connections
+	PublicKey string `json:"public_key,omitempty"` // by which srun knows that agent
 	Fault          string `json:"fault,omitempty"`   // what the node itself finds amiss, such as a missing device
 	BootTime       Time   `json:"boot_time,omitempty"`
 	AgentStart     Time   `json:"agent_start,omitempty"`

@@ -27,8 +27,10 @@ type Run struct {
 	// Signals are those that users sent, oldest first. A node delivers each serial number once.
 	Signals []Signal `json:"signals,omitempty"`
 
-	Steps       []*Step `json:"steps,omitempty"` // those not yet finished; the batch step is the run itself
+	Steps       []*Step `json:"steps,omitempty"` // those not yet finished, by id; the batch step is the run itself
 	NextStep    StepID  `json:"next_step,omitempty"`
+	Copies StepID `json:"copies,omitempty"` // how many ids from FirstCopy on are used
+	Interactive bool `json:"interactive,omitempty"` // StepInteractive is used
 	DerivedExit Exit    `json:"derived_exit,omitzero"` // the worst of the finished steps
 }
 

@@ -36,6 +36,9 @@ type Spec struct {
 	KillOnInvalidDep Choice `json:"kill_on_invalid_dep,omitempty"`
 	NoKill           bool   `json:"no_kill,omitempty"` // survive the loss of a node that does not run the script
 
+	// Attended is an allocation that ends when the command that holds it is no longer heard from.
+	Attended bool `json:"attended,omitempty"`
+
 	Comment       string `json:"comment,omitempty"`
 	AdminComment  string `json:"admin_comment,omitempty"`
 	SystemComment string `json:"system_comment,omitempty"`

@@ -75,3 +75,13 @@ type Usage struct {
 	WriteBytes   int64 `json:"written,omitempty"`
 	Joules       int64 `json:"joules,omitempty"`
 }
+
+// Add counts in the usage of other processes.
+func (u *Usage) Add(other Usage) {
+	u.UserMicros += other.UserMicros
+	u.SystemMicros += other.SystemMicros
+	u.MaxRSS = max(u.MaxRSS, other.MaxRSS)
+	u.ReadBytes += other.ReadBytes
+	u.WriteBytes += other.WriteBytes
+	u.Joules += other.Joules
+}

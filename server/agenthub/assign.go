@@ -20,6 +20,7 @@ type Change struct {
 	nodeList *atomic.Pointer[nodeList]
 	desired  agentv1.Desired
 	held     []holding
+	steps []stepHolding
 }
 
 // holding is a job on the node at one position of its shares.
@@ -32,6 +33,9 @@ type holding struct {
 func (c *Change) Desired(read func(model.BlobKey) ([]byte, error)) (*agentv1.Desired, error) {
 	desired := c.desired
 	desired.Assignments = make([]agentv1.Assignment, len(c.held))
+	for _, held := range c.steps {
+		desired.Steps = append(desired.Steps, c.step(held))
+	}
 	attached := map[int64]bool{0: true}
 	for i, held := range c.held {
 		desired.Assignments[i] = c.assignment(held.job, held.position)
@@ -146,5 +150,6 @@ func settingsOf(conf *slurmconf.Config) *agentv1.Settings {
 		KillWait: conf.KillWait, CleanupTimeout: conf.UnkillableStepTimeout,
 		Prolog: scripts.Prolog, Epilog: scripts.Epilog, ScriptTimeout: scripts.Timeout.NumberOr(0),
 		TaskProlog: scripts.TaskProlog, TaskEpilog: scripts.TaskEpilog, HealthCheck: scripts.HealthCheck,
+		SrunTimeout: conf.AbandonedAfter(), Affinity: conf.Tasks.Affinity,
 	}
 }

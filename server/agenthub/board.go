@@ -42,6 +42,7 @@ type Session struct {
 	cursor int64
 	config *slurmconf.Config // as last sent
 	dirty  map[agentv1.Ref]seat
+	dirtySteps map[agentv1.StepRef]seat // with positions in the steps' shares
 	checks []string
 	// reads have yet to be sent, and answers is where their results go.
 	reads   []agentv1.FileRead
@@ -71,7 +72,9 @@ func (b *Board) Apply(batch scheduler.Batch, sequence int64) {
 	b.snapshot, b.stamp.Sequence = batch.Snapshot, sequence
 	for _, edit := range batch.Edits {
 		before, after := busy(edit.Before), busy(edit.After)
-		if !before.IsEmpty() && !after.IsEmpty() && sameOrders(edit.Before, edit.After) {
+		same := !before.IsEmpty() && !after.IsEmpty() && sameOrders(edit.Before, edit.After)
+		b.markSteps(edit.Before, edit.After, same)
+		if same {
 			// Each node that cleans up after a wide job is news to that node alone.
 			before, after = before.Minus(after), after.Minus(before)
 		}
@@ -124,7 +127,7 @@ func (s *Session) signal() {
 
 // HasNews says whether Take would return more than a heartbeat.
 func (b *Board) HasNews(s *Session, cursor int64) bool {
-	return cursor == 0 || cursor != s.cursor || len(s.dirty) > 0 || len(s.checks)+len(s.reads) > 0 || s.config != b.snapshot.Config
+	return cursor == 0 || cursor != s.cursor || len(s.dirty)+len(s.dirtySteps) > 0 || len(s.checks)+len(s.reads) > 0 || s.config != b.snapshot.Config
 }
 
 // Take returns what has changed for an agent that holds the session's last answer, and else everything.
@@ -142,10 +145,12 @@ func (b *Board) Take(s *Session, cursor int64, now model.Time) *Change {
 		for _, node := range s.nodes {
 			for job, position := range b.snapshot.JobsOn(node) {
 				change.held = append(change.held, holding{job, position})
+				change.holdStepsOn(job, node)
 			}
 		}
 	} else {
 		change.desired.Base = cursor
+		change.takeSteps(s.dirtySteps)
 		for _, ref := range slices.SortedFunc(maps.Keys(s.dirty), agentv1.Ref.Compare) {
 			at := s.dirty[ref]
 			if job := b.snapshot.Job(at.job); busy(job).Has(at.position) && refOf(job, at.position) == ref {
@@ -156,6 +161,7 @@ func (b *Board) Take(s *Session, cursor int64, now model.Time) *Change {
 		}
 	}
 	clear(s.dirty)
+	clear(s.dirtySteps)
 	change.desired.Reads, s.reads = s.reads, nil
 	s.cursor, s.config, s.checks = b.cursor, b.snapshot.Config, nil
 	return change

@@ -6,6 +6,7 @@ package agenthub
 
 import (
 	"context"
+	"crypto/ed25519"
 	"crypto/rand"
 	"log/slog"
 	"net/http"
@@ -29,6 +30,7 @@ const (
 // Hub serves the agents of one controller.
 type Hub struct {
 	control     *control.Controller
+	tickets ed25519.PublicKey
 	log         *slog.Logger
 	registering chan struct{}
 	stopped     chan struct{}
@@ -38,8 +40,8 @@ type Hub struct {
 }
 
 // New subscribes to the controller.
-func New(controller *control.Controller, log *slog.Logger) *Hub {
-	h := &Hub{control: controller, log: log, registering: make(chan struct{}, maxRegistering), stopped: make(chan struct{})}
+func New(controller *control.Controller, tickets ed25519.PublicKey, log *slog.Logger) *Hub {
+	h := &Hub{tickets: tickets, control: controller, log: log, registering: make(chan struct{}, maxRegistering), stopped: make(chan struct{})}
 	controller.Subscribe(func(committed control.Committed) {
 		h.mu.Lock()
 		defer h.mu.Unlock()

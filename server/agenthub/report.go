@@ -16,6 +16,7 @@ const maxReason = 4096
 // Word of a node that the session does not serve is dropped: its spool may be older than its name.
 func (b *Board) Report(s *Session, reports *agentv1.Reports) func(*scheduler.Core) error {
 	ends := slices.DeleteFunc(slices.Clone(reports.Ends), func(end agentv1.End) bool { return b.byNode[end.Ref.Node] != s })
+	stepEnds := slices.DeleteFunc(slices.Clone(reports.StepEnds), func(end agentv1.StepEnd) bool { return b.byNode[end.Ref.Node] != s })
 	stuck := b.stuckByNode(s, reports)
 	var changed []string
 	if s.stuck == nil || !maps.Equal(stuck, s.stuck) {
@@ -25,6 +26,9 @@ func (b *Board) Report(s *Session, reports *agentv1.Reports) func(*scheduler.Cor
 		// A node is released before a fault drains it, since the first reason is the one that stays.
 		for _, node := range changed {
 			core.NodeStuck(node, stuck[node])
+		}
+		for _, end := range stepEnds {
+			core.ReportStepEnd(model.StepID(end.ID), endOf(agentv1.End{Ref: end.Ref, Job: end.Job, Result: &end.Result}, reports.Skew))
 		}
 		for _, end := range ends {
 			core.ReportEnd(endOf(end, reports.Skew))
@@ -70,6 +74,7 @@ func endOf(report agentv1.End, skew int64) scheduler.End {
 		ReadBytes: used.ReadBytes, WriteBytes: used.WriteBytes,
 	}
 	end.TimedOut, end.Lost = result.TimedOut, result.Lost
+	end.Cancelled, end.Detail = result.Cancelled, clip(result.Detail)
 	end.LaunchError, end.NodeError = clip(result.LaunchError), clip(result.Fault)
 	return end
 }

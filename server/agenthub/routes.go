@@ -60,7 +60,7 @@ func (h *Hub) register(ctx context.Context, agent *auth.Agent, registration *age
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return agentv1.Welcome{Session: h.board.Open(rand.Text(), agent.ID, registration, now()).id}, nil
+	return agentv1.Welcome{Session: h.board.Open(rand.Text(), agent.ID, registration, now()).id, TicketKey: h.tickets}, nil
 }
 
 func (h routes) Poll(w http.ResponseWriter, r *http.Request, id string, params agentv1.PollParams) {

@@ -45,29 +45,42 @@ func (v *variables) amount(name string, amount limit.Limit) {
 // batchVariables is what a script learns of its job. The agent adds the job's id and user, and the node's name.
 func (c *Change) batchVariables(job *model.Job) []byte {
 	v := variables{block: make([]byte, 0, 1536)}
-	head, launch := &job.Run.Shares[0], &job.Spec.Launch
+	head := &job.Run.Shares[0]
 	c.describeJob(&v, job)
-	c.describeAllocation(&v, job)
-	describeDevices(&v, head)
+	c.describePlace(&v, job)
+	describeRequest(&v, job)
+	describeDevices(&v, head, "SLURM_JOB_GPUS")
 	v.number("SLURM_CPUS_ON_NODE", int64(head.CPUs))
-	v.given("SLURM_SUBMIT_DIR", launch.SubmitDir)
-	v.given("SLURM_SUBMIT_HOST", launch.SubmitHost)
-	v.asked("SLURM_RESTART_COUNT", job.Attempt)
+	describeOrigin(&v, job)
 	v.set("SLURM_TOPOLOGY_ADDR", head.Node)
 	v.set("HOSTNAME", head.Node)
 	v.block = append(v.block, "SLURM_TOPOLOGY_ADDR_PATTERN=node\x00ENVIRONMENT=BATCH\x00SLURM_PRIO_PROCESS=0\x00"+
 		"SLURM_PROCID=0\x00SLURM_LOCALID=0\x00SLURM_NODEID=0\x00SLURM_GTIDS=0\x00"...)
-	if job.Component != nil {
-		v.number("SLURM_HET_SIZE", int64(job.Component.Size))
-		for _, part := range c.snapshot.Find(model.JobSelector{ID: job.ID}) {
-			if part.Run != nil {
-				v.suffix = fmt.Sprint("_HET_GROUP_", part.Component.Offset)
-				v.number("SLURM_JOB_ID", int64(part.ID))
-				c.describeAllocation(&v, part)
-			}
+	c.describeParts(&v, job)
+	return v.block
+}
+
+func describeOrigin(v *variables, job *model.Job) {
+	v.given("SLURM_SUBMIT_DIR", job.Spec.Launch.SubmitDir)
+	v.given("SLURM_SUBMIT_HOST", job.Spec.Launch.SubmitHost)
+	v.asked("SLURM_RESTART_COUNT", job.Attempt)
+}
+
+// describeParts sets what each part of a heterogeneous job has of its own.
+func (c *Change) describeParts(v *variables, job *model.Job) {
+	if job.Component == nil {
+		return
+	}
+	v.number("SLURM_HET_SIZE", int64(job.Component.Size))
+	for _, part := range c.snapshot.Find(model.JobSelector{ID: job.ID}) {
+		if part.Run != nil {
+			v.suffix = fmt.Sprint("_HET_GROUP_", part.Component.Offset)
+			v.number("SLURM_JOB_ID", int64(part.ID))
+			c.describePlace(v, part)
+			describeRequest(v, part)
 		}
 	}
-	return v.block
+	v.suffix = ""
 }
 
 // siteVariables is the allow list for privileged scripts: facts about the job, and none of its environment.
@@ -76,7 +89,7 @@ func (c *Change) siteVariables(job *model.Job, position uint32) []byte {
 	spec := job.Spec
 	c.describeJob(&v, job)
 	c.describePlace(&v, job)
-	describeDevices(&v, &job.Run.Shares[position])
+	describeDevices(&v, &job.Run.Shares[position], "SLURM_JOB_GPUS")
 	stdin, stdout, stderr := filesOf(job)
 	v.set("SLURM_JOB_STDIN", stdin)
 	v.set("SLURM_JOB_STDOUT", stdout)
@@ -124,9 +137,7 @@ func (c *Change) describePlace(v *variables, job *model.Job) {
 	v.set("SLURM_JOB_CPUS_PER_NODE", nodes.cpus)
 }
 
-// describeAllocation sets what each part of a heterogeneous job has of its own.
-func (c *Change) describeAllocation(v *variables, job *model.Job) {
-	c.describePlace(v, job)
+func describeRequest(v *variables, job *model.Job) {
 	shape, shares := &job.Spec.Shape, job.Run.Shares
 	tasksOn := func(share *model.Share) int32 { return max(share.CPUs/max(shape.CPUsPerTask, 1), 1) }
 	// Some programs take SLURM_NTASKS for proof that a count was asked for.
@@ -160,8 +171,8 @@ func (c *Change) describeAllocation(v *variables, job *model.Job) {
 	}
 }
 
-// describeDevices shows a job its own GPUs on one node, whole or shared.
-func describeDevices(v *variables, share *model.Share) {
+// describeDevices shows a job or a step its own GPUs on one node, whole or shared.
+func describeDevices(v *variables, share *model.Share, listName string) {
 	var devices []string
 	counts := map[string]int64{}
 	for _, grant := range share.GRES {
@@ -174,7 +185,7 @@ func describeDevices(v *variables, share *model.Share) {
 	}
 	v.asked("SLURM_GPUS_ON_NODE", int32(counts["gpu"]))
 	v.asked("SLURM_SHARDS_ON_NODE", int32(counts["shard"]))
-	for _, name := range [...]string{"SLURM_JOB_GPUS", "CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", "ZE_AFFINITY_MASK"} {
+	for _, name := range [...]string{listName, "CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", "ZE_AFFINITY_MASK"} {
 		v.given(name, strings.Join(devices, ","))
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"sluice/internal/slurmconf"
+	"sluice/internal/ticket"
 )
 
 // The files of a key folder. Standbys need the same ones, and backups include them.
@@ -32,6 +33,7 @@ type Keys struct {
 	token        []byte
 	authority    *x509.Certificate
 	authorityKey *ecdsa.PrivateKey
+	tickets ticket.Signer
 }
 
 // OpenKeys reads the keys in a folder, first making those that are not there.
@@ -49,12 +51,15 @@ func OpenKeys(dir string) (*Keys, error) {
 	if err != nil {
 		return nil, err
 	}
-	keys := &Keys{token: token}
+	keys := &Keys{token: token, tickets: ticket.NewSigner(token)}
 	if err := keys.setAuthority(authority); err != nil {
 		return nil, fmt.Errorf("%s: %w", filepath.Join(dir, AuthorityFile), err)
 	}
 	return keys, renameio.WriteFile(filepath.Join(dir, CertificateFile), keys.Authority(), 0o644)
 }
+
+// Tickets signs what lets a command reach a step on its nodes.
+func (k *Keys) Tickets() ticket.Signer { return k.tickets }
 
 func ensureSecret(path string, create func() ([]byte, error)) ([]byte, error) {
 	secret, err := readSecret(path, 0o077)

@@ -70,7 +70,7 @@ func (l *Listing) candidates(snapshot *scheduler.Snapshot, f *filter) iter.Seq[*
 // attemptOf adds to a job of the snapshot its finished steps, where they are wanted and it has some.
 func (s *Service) attemptOf(ctx context.Context, job *model.Job, withSteps bool) (attempt model.Attempt, err error) {
 	attempt.Job = job
-	if withSteps && job.Run != nil && int(job.Run.NextStep) > len(job.Run.Steps) {
+	if withSteps && job.Run != nil && (job.Run.NextStep > 0 || job.Run.Interactive) {
 		attempt.Steps, err = s.control.Steps(ctx, job.Key, job.Attempt)
 	}
 	return attempt, err

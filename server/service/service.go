@@ -40,6 +40,8 @@ type Service struct {
 
 	waiters waiters
 	feed    *events.Feed
+	turns turns
+	attendance attendance
 	logging logging
 	// baseline is the diagnostics at their last reset.
 	baseline atomic.Pointer[sluicev1.Diagnostics]
@@ -62,7 +64,9 @@ func New(ctx context.Context, options Options) *Service {
 		s.waiters.wake(batch.Edits)
 		s.feed.Publish(&batch.Batch)
 		s.logging.trace(batch.Edits)
+		s.attendance.follow(batch)
 	})
+	go s.endAbandoned(ctx)
 	return s
 }
 

@@ -48,13 +48,20 @@ func (s *Service) queue(ctx context.Context, prepared *submit.Prepared, origin s
 	return describeSubmission(prepared, &receipt, origin.Cluster), nil
 }
 
+func checkKey(key string) error {
+	if len(key) > maxIdempotencyKey {
+		return model.Refuse(model.InvalidRequest, "Idempotency-Key is %d bytes, over the limit of %d", len(key), maxIdempotencyKey)
+	}
+	return nil
+}
+
 func (s *Service) originOf(ctx context.Context, idempotencyKey string) (submit.Origin, error) {
 	caller, err := s.authorize(ctx, auth.Change)
 	if err != nil {
 		return submit.Origin{}, err
 	}
-	if size := len(idempotencyKey); size > maxIdempotencyKey {
-		return submit.Origin{}, model.Refuse(model.InvalidRequest, "Idempotency-Key is %d bytes, over the limit of %d", size, maxIdempotencyKey)
+	if err := checkKey(idempotencyKey); err != nil {
+return submit.Origin{}, err
 	}
 	if s.ownerOnly && int(caller.UID) != os.Geteuid() {
 		return submit.Origin{}, model.Refuse(model.WrongUser, "this cluster was started without root, so it runs only its owner's jobs, not those of %s", caller.Name)

@@ -27,9 +27,15 @@ func (s *Service) UpdateJobs(ctx context.Context, request *sluicev1.UpdateReques
 	var results *sluicev1.JobResults
 	err = submit.WithHistory(ctx, s.control.History, func(past scheduler.Past) (err error) {
 		update.Past = past
-		results, err = s.forEach(ctx, &request.Jobs, onJobs(func(core *scheduler.Core, actor model.Actor, jobs model.JobSelector) error {
-			return core.Update(actor, jobs, update)
-		}))
+		results, err = s.forEach(ctx, &request.Jobs, func(core *scheduler.Core, actor model.Actor, wanted target) error {
+			if wanted.step == nil {
+				return core.Update(actor, wanted.JobSelector, update)
+			}
+			if request.Update != (sluicev1.JobUpdate{TimeLimit: request.Update.TimeLimit, TimeLimitChange: request.Update.TimeLimitChange}) {
+				return model.Refuse(model.InvalidRequest, "%s is a step, of which only the time limit can change", wanted.text)
+			}
+			return core.LimitStep(actor, wanted.JobSelector, *wanted.step, update.TimeLimit, update.TimeLimitBy)
+		})
 		return err
 	})
 	return results, err

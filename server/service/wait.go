@@ -31,8 +31,8 @@ func (s *Service) WaitForJob(ctx context.Context, id string, params sluicev1.Wai
 	if err != nil {
 		return nil, err
 	}
-	if params.Timeout < 0 || params.Timeout > longestWait {
-		return nil, model.Refuse(model.InvalidRequest, "the timeout is %d s, and must be from 0 to %d", params.Timeout, longestWait)
+	if err := checkWait(params.Timeout); err != nil {
+		return nil, err
 	}
 	changed, leave := s.waiters.join(wanted.ID)
 	defer leave()
@@ -52,6 +52,13 @@ func (s *Service) WaitForJob(ctx context.Context, id string, params sluicev1.Wai
 			return nil, ctx.Err()
 		}
 	}
+}
+
+func checkWait(seconds int) error {
+	if seconds < 0 || seconds > longestWait {
+		return model.Refuse(model.InvalidRequest, "the timeout is %d s, and must be from 0 to %d", seconds, longestWait)
+	}
+	return nil
 }
 
 // awaited reports that some job of the target has yet to start, or to finish.

@@ -26,7 +26,9 @@ func (p *Prepared) fillPart(part *scheduler.Part, r *sluicev1.JobRequest, user m
 		Comment: r.Comment, AdminComment: r.AdminComment, Extra: r.Extra,
 	}
 	if r.Kind == sluicev1.JobRequestKindAllocation {
-		spec.Kind = model.KindAllocation
+		spec.Kind, spec.Attended = model.KindAllocation, r.Attended
+	} else if r.Attended {
+		return invalid("only an allocation can be attended")
 	}
 	part.Begin, part.Hold, part.Priority = model.Time(r.BeginTime), valueOf(r.Hold), r.Priority
 	var limitErr, minErr, arrayErr, dependencyErr error

@@ -23,7 +23,9 @@ func (j *Jobs) steps() []sluicev1.Step {
 	steps := slices.Concat(j.finished, j.run.Steps)
 	slices.SortStableFunc(steps, func(a, b *model.Step) int { return cmp.Compare(a.ID, b.ID) })
 	for _, step := range slices.CompactFunc(steps, func(a, b *model.Step) bool { return a.ID == b.ID }) {
-		shown = append(shown, j.Step(step))
+		if step.ID < model.FirstCopy {
+			shown = append(shown, j.Step(step))
+		}
 	}
 	return shown
 }

@@ -80,7 +80,7 @@ func (s *session) update(ctx context.Context, args []string) error {
 		names  []string
 		update func(ctx context.Context, name string, args []string) error
 	}{
-		{[]string{"jobid", "job"}, s.updateJobs},
+		{[]string{"jobid", "job", "stepid", "step"}, s.updateJobs},
 		{[]string{"nodename", "node", "nodes"}, s.updateNodes},
 		{[]string{"jobname", "name"}, s.updateNamedJobs},
 		{[]string{"reservationname", "reservation", "res"}, s.updateReservation},
@@ -98,7 +98,7 @@ func (s *session) update(ctx context.Context, args []string) error {
 			return subject.update(ctx, value, slices.Delete(slices.Clone(args), i, i+1))
 		}
 	}
-	return errors.New("update needs JobId=, JobName=, NodeName= or PartitionName=")
+	return errors.New("update needs JobId=, StepId=, JobName=, NodeName= or PartitionName=")
 }
 
 func (s *session) updateNodes(ctx context.Context, hosts string, args []string) error {

@@ -1,0 +1,161 @@
+package agenthub
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"sync/atomic"
+
+	"sluice/internal/gres"
+	"sluice/internal/indexset"
+	"sluice/internal/slurmconf"
+	"sluice/openapi/agentv1"
+	"sluice/scheduler"
+	"sluice/scheduler/model"
+)
+
+// stepHolding is a step on the node at one position of its shares.
+type stepHolding struct {
+	job      *model.Job
+	step     *model.Step
+	position uint32
+}
+
+func stepsOf(job *model.Job) []*model.Step {
+	if job == nil || job.Run == nil {
+		return nil
+	}
+	return job.Run.Steps
+}
+
+// markSteps notes the steps that an edit changes. Unless the job's orders are the same, that is all of them.
+func (b *Board) markSteps(before, after *model.Job, sameOrders bool) {
+	for _, pair := range [...][2]*model.Job{{before, after}, {after, before}} {
+		for _, step := range stepsOf(pair[0]) {
+			positions := step.Busy
+			if sameOrders {
+				other := pair[1].Run.Step(step.ID)
+				if other == step {
+					continue
+				}
+				if other != nil && other.TimeLimit == step.TimeLimit && other.Live.Stopping == step.Live.Stopping {
+					positions = positions.Minus(other.Busy)
+				}
+			}
+			for position := range positions.All() {
+				ref := stepRefOf(step, position)
+				if session := b.byNode[ref.Ref.Node]; session != nil && !session.closed {
+					session.dirtySteps[ref] = seat{pair[0].ID, position}
+					session.signal()
+				}
+			}
+		}
+	}
+}
+
+func stepRefOf(step *model.Step, position uint32) agentv1.StepRef {
+	return agentv1.StepRef{Ref: agentv1.Ref{Node: step.Shares[position].Node, Key: int64(step.Job), Attempt: step.Attempt}, ID: int32(step.ID)}
+}
+
+func (c *Change) holdStepsOn(job *model.Job, node string) {
+	for _, step := range job.Run.Steps {
+		if position, busy := scheduler.StepPosition(step, node); busy {
+			c.steps = append(c.steps, stepHolding{job, step, position})
+		}
+	}
+}
+
+func (c *Change) takeSteps(dirty map[agentv1.StepRef]seat) {
+	for _, ref := range slices.SortedFunc(maps.Keys(dirty), agentv1.StepRef.Compare) {
+		at := dirty[ref]
+		if job := c.snapshot.Job(at.job); len(stepsOf(job)) > 0 {
+			if step := job.Run.Step(model.StepID(ref.ID)); step != nil && step.Busy.Has(at.position) && stepRefOf(step, at.position) == ref {
+				c.steps = append(c.steps, stepHolding{job, step, at.position})
+				continue
+			}
+		}
+		c.desired.RemovedSteps = append(c.desired.RemovedSteps, ref)
+	}
+}
+
+func (c *Change) step(held stepHolding) agentv1.Step {
+	share, ref := &held.step.Shares[held.position], stepRefOf(held.step, held.position)
+	step := agentv1.Step{Ref: ref.Ref, ID: ref.ID, Tasks: share.Tasks, Control: stepControl(held.job, held.step), Threads: share.Threads.String()}
+	var v variables
+	v.number("SLURM_CPUS_ON_NODE", int64(share.CPUs))
+	v.set("SLURM_TOPOLOGY_ADDR", share.Node)
+	v.set("SLURM_TOPOLOGY_ADDR_PATTERN", "node")
+	describeDevices(&v, share, "SLURM_STEP_GPUS")
+	step.Variables = v.block
+	if node := c.snapshot.Node(share.Node); node != nil {
+		step.Geometry = []int32{node.Conf.Sockets, node.Conf.CoresPerSocket, node.Conf.ThreadsPerCore}
+		step.GPUs = gpusOf(share, node.Conf)
+	}
+	return step
+}
+
+func gpusOf(share *model.Share, node *slurmconf.Node) (gpus []agentv1.StepGPU) {
+	var given indexset.Set
+	for _, grant := range share.GRES {
+		if grant.Name == gres.GPU || gres.SharesGPU(grant.Name) {
+			given = given.Union(grant.Devices)
+		}
+	}
+	var index uint32
+	for _, resource := range node.GRES {
+		if resource.Name != gres.GPU {
+			continue
+		}
+		for _, device := range resource.Devices {
+			if given.Has(index) {
+				var near []indexset.Span
+				for _, cores := range device.Cores.Spans() {
+					width := uint32(node.ThreadsPerCore)
+					near = append(near, indexset.Span{First: cores.First * width, Last: (cores.Last+1)*width - 1})
+				}
+				gpus = append(gpus, agentv1.StepGPU{Index: index, Near: indexset.FromSpans(near).String()})
+			}
+			index++
+		}
+	}
+	return gpus
+}
+
+// stepControl is the job's, less what is not for this step or is older than it, and with its own time limit.
+func stepControl(job *model.Job, step *model.Step) agentv1.Control {
+	control := controlOf(job)
+	control.Signals = slices.DeleteFunc(control.Signals, func(signal agentv1.Signal) bool {
+		return signal.Serial <= step.Live.SignalsBefore || signal.Scope == agentv1.SignalScopeBatch ||
+			signal.Scope == agentv1.SignalScopeStep && signal.Step != int32(step.ID)
+	})
+	if control.Warning.BatchOnly || control.Warning.At < int64(step.Start) {
+		control.Warning = agentv1.Warning{}
+	}
+	if own, limited := step.Deadline(job.Run); limited {
+		control.Deadline = min(int64(own), cmp.Or(control.Deadline, int64(own)))
+	}
+	if step.Live.Stopping && !control.End {
+		control.End, control.Cause = true, causeOf(step.Live.Verdict)
+	}
+	return control
+}
+
+// JobVariables is what every step learns of its job, as NAME=value entries that are each ended by NUL.
+func JobVariables(snapshot *scheduler.Snapshot, job *model.Job) []byte {
+	var v variables
+	c := Change{snapshot: snapshot, nodeList: new(atomic.Pointer[nodeList])}
+	c.describeJob(&v, job)
+	c.describePlace(&v, job)
+	describeOrigin(&v, job)
+	return fmt.Appendf(v.block, "SLURM_JOB_ID=%d\x00SLURM_JOBID=%[1]d\x00SLURM_JOB_USER=%s\x00", job.ID, job.Spec.User.Name)
+}
+
+// AllocationVariables adds what the job asked for, from which srun takes its defaults.
+func AllocationVariables(snapshot *scheduler.Snapshot, job *model.Job) []byte {
+	v := variables{block: JobVariables(snapshot, job)}
+	c := Change{snapshot: snapshot, nodeList: new(atomic.Pointer[nodeList])}
+	describeRequest(&v, job)
+	c.describeParts(&v, job)
+	return v.block
+}

@@ -1,0 +1,161 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"sync"
+	"time"
+
+	"sluice/internal/hostlist"
+	"sluice/openapi/sluicev1"
+	"sluice/scheduler"
+	"sluice/scheduler/model"
+	"sluice/server/agenthub"
+	"sluice/server/auth"
+	"sluice/server/control"
+)
+
+// WatchAllocation describes the caller's job once it is not in a known state, and meanwhile keeps it alive.
+func (s *Service) WatchAllocation(ctx context.Context, id string, params sluicev1.WatchAllocationParams) (*sluicev1.Allocation, error) {
+	caller, job, err := s.queued(ctx, auth.Read, id)
+	if err = cmp.Or(err, checkWait(params.Timeout)); err != nil {
+		return nil, err
+	}
+	if !caller.Oversees(job.Spec.User.UID) {
+		return nil, model.Refuse(model.AccessDenied, "job %s belongs to %s, not to %s", id, job.Spec.User.Name, caller.Name)
+	}
+	s.attendance.count(job.ID, +1)
+	defer s.attendance.count(job.ID, -1)
+	changed, leave := s.waiters.join(job.ID)
+	defer leave()
+	ctx, cancel := context.WithTimeout(ctx, time.Duration(cmp.Or(params.Timeout, defaultWait))*time.Second)
+	defer cancel()
+	for {
+		snapshot := s.control.Snapshot()
+		if job = snapshot.Job(job.ID); job == nil {
+			return nil, model.Refuse(model.UnknownJob, "job %s has left the queue", id)
+		}
+		if job.State.String() != params.Known || !s.pause(ctx, changed) {
+			return describeAllocation(snapshot, job), nil
+		}
+	}
+}
+
+func describeAllocation(snapshot *scheduler.Snapshot, job *model.Job) *sluicev1.Allocation {
+	shown := &sluicev1.Allocation{State: job.State.String()}
+	switch {
+	case job.State == model.Pending:
+		wait := snapshot.Wait(job)
+		shown.Detail = cmp.Or(wait.Detail, string(wait.Reason))
+		return shown
+	case job.State.Ended():
+		shown.Detail = job.Outcome.Detail
+		return shown
+	}
+	var nodes []string
+	for _, part := range snapshot.Find(model.JobSelector{ID: job.ID}) {
+		if part.Run == nil || part != job && part.Component == nil {
+			continue
+		}
+		var tasks int32
+		for _, share := range part.Run.Shares {
+			nodes, tasks = append(nodes, share.Node), tasks+share.Tasks
+		}
+		shown.Tasks = append(shown.Tasks, tasks)
+	}
+	shown.Nodes, shown.Variables = hostlist.FoldSorted(nodes), agenthub.AllocationVariables(snapshot, job)
+	shown.InteractiveStep = snapshot.Config.Tasks.Interactive
+	return shown
+}
+
+// CompleteAllocation ends an allocation with its command's status.
+func (s *Service) CompleteAllocation(ctx context.Context, id string, completion *sluicev1.Completion) error {
+	caller, job, err := s.queued(ctx, auth.Change, id)
+	if err != nil {
+		return err
+	}
+	exit := model.Exit{Code: completion.ExitCode, Signal: completion.ExitSignal}
+	if uint32(exit.Code) > 255 || uint32(exit.Signal) > 127 {
+		return model.Refuse(model.InvalidRequest, "%d:%d is not an exit code up to 255 and a signal up to 127", exit.Code, exit.Signal)
+	}
+	return s.control.Do(ctx, func(core *scheduler.Core) error { return core.Complete(caller.Actor, job.ID, exit) })
+}
+
+// attendance knows when the command of each attended allocation was last heard from. It is not stored, so a
+// new leader gives every command the whole time to find it.
+type attendance struct {
+	mutex sync.Mutex
+	jobs  map[model.JobID]*presence
+}
+
+type presence struct {
+	calls int
+	heard time.Time
+}
+
+func (a *attendance) follow(batch control.Committed) {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	if a.jobs == nil {
+		a.jobs = map[model.JobID]*presence{}
+		for job := range batch.Snapshot.Jobs(0) {
+			a.note(job, true)
+		}
+	}
+	for _, edit := range batch.Edits {
+		if job := cmp.Or(edit.After, edit.Before); job != nil {
+			a.note(job, edit.After != nil)
+		}
+	}
+}
+
+func (a *attendance) note(job *model.Job, queued bool) {
+	switch {
+	case !job.Spec.Attended || job.GroupID() != job.ID:
+	case !queued || job.State.Ended():
+		delete(a.jobs, job.ID)
+	case a.jobs[job.ID] == nil:
+		a.jobs[job.ID] = &presence{heard: time.Now()}
+	}
+}
+
+// count notes the start or the end of a call.
+func (a *attendance) count(id model.JobID, calls int) {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	if p := a.jobs[id]; p != nil {
+		p.calls, p.heard = max(p.calls+calls, 0), time.Now()
+	}
+}
+
+func (a *attendance) absentSince(moment time.Time) (ids []model.JobID) {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	for id, p := range a.jobs {
+		if p.calls == 0 && p.heard.Before(moment) {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+func (s *Service) endAbandoned(ctx context.Context) {
+	ticker := time.NewTicker(time.Second)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		patience := time.Duration(s.control.Snapshot().Config.AbandonedAfter()) * time.Second
+		if ids := s.attendance.absentSince(time.Now().Add(-patience)); len(ids) > 0 {
+			_ = s.control.Do(ctx, func(core *scheduler.Core) error { // the next tick finds the same jobs
+				for _, id := range ids {
+					core.Abandon(id)
+				}
+				return nil
+			})
+		}
+	}
+}

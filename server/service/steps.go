@@ -1,0 +1,216 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"strings"
+	"sync"
+	"time"
+
+	"sluice/internal/indexset"
+	"sluice/internal/ticket"
+	"sluice/openapi/sluicev1"
+	"sluice/scheduler"
+	"sluice/scheduler/model"
+	"sluice/server/agenthub"
+	"sluice/server/auth"
+	"sluice/server/submit"
+	"sluice/server/view"
+)
+
+// CreateStep sets part of the caller's job aside, and waits a while for room if it must.
+func (s *Service) CreateStep(ctx context.Context, id string, params sluicev1.CreateStepParams, asked *sluicev1.StepRequest) (*sluicev1.StepGrant, error) {
+	caller, job, err := s.queued(ctx, auth.Change, id)
+	if err != nil {
+		return nil, err
+	}
+	request, err := submit.Step(asked)
+	if err = cmp.Or(err, checkWait(params.Timeout), checkKey(params.IdempotencyKey)); err != nil {
+		return nil, err
+	}
+	request.Job, request.Key = job.ID, params.IdempotencyKey
+	var placed []scheduler.PlacedStep
+	create := func() error {
+		return s.control.Do(ctx, func(core *scheduler.Core) (err error) {
+			placed, err = core.CreateStep(caller.Actor, request)
+			return err
+		})
+	}
+	if err = create(); blocked(err) && params.Timeout > 0 {
+		waiting, cancel := context.WithTimeout(ctx, time.Duration(params.Timeout)*time.Second)
+		defer cancel()
+		err = s.awaitRoom(waiting, caller, request, create, err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.stepGrant(placed)
+}
+
+func blocked(err error) bool {
+	refusal, refused := errors.AsType[*model.Refusal](err)
+	return refused && refusal.Code == model.StepBlocked
+}
+
+// awaitRoom keeps a crowd of waiting steps off the writer: of those that ask for the same, only the
+// first looks again when the job changes, and it looks at a snapshot.
+func (s *Service) awaitRoom(ctx context.Context, caller *auth.Caller, request *scheduler.StepRequest, create func() error, refusal error) error {
+	turn, leaveLine := s.turns.join(fmt.Sprint(request.Job, request.Parts))
+	defer leaveLine()
+	select {
+	case turn <- struct{}{}:
+		defer func() { <-turn }()
+	case <-ctx.Done():
+		return refusal
+	}
+	changed, leave := s.waiters.join(request.Job)
+	defer leave()
+	for {
+		if _, refusal = s.control.Snapshot().PlanStep(caller.Actor, request); refusal == nil {
+			refusal = create()
+		}
+		if !blocked(refusal) || !s.pause(ctx, changed) {
+			return refusal
+		}
+	}
+}
+
+// pause waits for a change, and reports false if the call or the controller ends first.
+func (s *Service) pause(ctx context.Context, changed <-chan struct{}) bool {
+	select {
+	case <-changed:
+		return true
+	case <-ctx.Done():
+	case <-s.closing:
+	}
+	return false
+}
+
+// turns are lines in which calls wait, by name.
+type turns struct {
+	mutex sync.Mutex
+	lines map[string]*line
+}
+
+type line struct {
+	turn    chan struct{}
+	waiting int
+}
+
+// join returns a channel that the first in line has filled.
+func (t *turns) join(name string) (turn chan struct{}, leave func()) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if t.lines == nil {
+		t.lines = map[string]*line{}
+	}
+	if t.lines[name] == nil {
+		t.lines[name] = &line{turn: make(chan struct{}, 1)}
+	}
+	own := t.lines[name]
+	own.waiting++
+	return own.turn, func() {
+		t.mutex.Lock()
+		defer t.mutex.Unlock()
+		if own.waiting--; own.waiting == 0 {
+			delete(t.lines, name)
+		}
+	}
+}
+
+// queued finds the job with an id among those that the scheduler still has.
+func (s *Service) queued(ctx context.Context, right auth.Right, id string) (*auth.Caller, *model.Job, error) {
+	caller, err := s.authorize(ctx, right)
+	if err != nil {
+		return nil, nil, err
+	}
+	wanted, err := parseTarget(id)
+	if err != nil {
+		return nil, nil, err
+	}
+	snapshot := s.control.Snapshot()
+	if job := wanted.recordIn(snapshot); job != nil && sees(caller, snapshot, job) {
+		return caller, job, nil
+	}
+	return nil, nil, wanted.unknown()
+}
+
+func (s *Service) stepGrant(placed []scheduler.PlacedStep) (*sluicev1.StepGrant, error) {
+	snapshot := s.control.Snapshot()
+	conf := snapshot.Config
+	grant := &sluicev1.StepGrant{
+		KillOnBadExit: conf.KillOnBadExit, WaitTime: conf.WaitTime, Prolog: conf.Scripts.SrunProlog, Epilog: conf.Scripts.SrunEpilog,
+		CPUFrequency: conf.Tasks.CPUFrequency, X11: conf.Tasks.X11,
+	}
+	for _, p := range placed {
+		part, err := s.ticketFor(snapshot, p.Job, p.Step, false)
+		if err != nil {
+			return nil, err
+		}
+		part.Variables = agenthub.JobVariables(snapshot, p.Job)
+		grant.Parts = append(grant.Parts, part)
+	}
+	return grant, nil
+}
+
+// ListTickets lets the caller reach a job's running steps.
+func (s *Service) ListTickets(ctx context.Context, id string) (*sluicev1.TicketList, error) {
+	caller, named, err := s.queued(ctx, auth.Read, id)
+	if err != nil {
+		return nil, err
+	}
+	owner := named.Spec.User
+	if !caller.Oversees(owner.UID) {
+		return nil, model.Refuse(model.AccessDenied, "job %s belongs to %s, not to %s", id, owner.Name, caller.Name)
+	}
+	usageOnly := caller.ReadOnly || caller.UID != owner.UID && !caller.Superuser
+	wanted, _ := parseTarget(id) // queued has read it
+	snapshot, list := s.control.Snapshot(), &sluicev1.TicketList{Tickets: []sluicev1.StepTicket{}}
+	for _, job := range snapshot.Find(wanted.JobSelector) {
+		for _, step := range runningSteps(job) {
+			if wanted.step == nil && step.ID >= model.FirstCopy || wanted.step != nil && *wanted.step != step.ID {
+				continue
+			}
+			entry, err := s.ticketFor(snapshot, job, step, usageOnly)
+			if err != nil {
+				return nil, err
+			}
+			list.Tickets = append(list.Tickets, entry)
+		}
+	}
+	return list, nil
+}
+
+// runningSteps has the script as the first.
+func runningSteps(job *model.Job) []*model.Step {
+	switch {
+	case job.Run == nil:
+		return nil
+	case job.Spec.Kind != model.KindBatch || !job.State.Active() || job.Component != nil && job.Component.Offset > 0:
+		return job.Run.Steps
+	}
+	script := &model.Step{ID: model.StepBatch, Shares: []model.Share{{Node: job.Run.Shares[0].Node, Tasks: 1}}, Busy: indexset.Of(0)}
+	return append([]*model.Step{script}, job.Run.Steps...)
+}
+
+func (s *Service) ticketFor(snapshot *scheduler.Snapshot, job *model.Job, step *model.Step, usageOnly bool) (entry sluicev1.StepTicket, err error) {
+	entry = sluicev1.StepTicket{Job: uint32(job.ID), Label: view.Label(job), Step: step.ID.String(), Nodes: []sluicev1.StepNode{}}
+	for position := range step.Busy.All() {
+		share := &step.Shares[position]
+		shown := sluicev1.StepNode{Name: share.Node, Tasks: share.Tasks}
+		if node := snapshot.Node(share.Node); node != nil {
+			shown.Address, shown.PublicKey = node.Status.Report.Address, node.Status.Report.PublicKey
+			if port, atNodeAddr := strings.CutPrefix(shown.Address, ":"); atNodeAddr {
+				shown.Address = net.JoinHostPort(node.Conf.Address, port)
+			}
+		}
+		entry.Nodes = append(entry.Nodes, shown)
+	}
+	entry.Ticket, err = s.keys.Tickets().Sign(ticket.Ticket{
+		Job: int64(job.Key), Attempt: job.Attempt, Step: entry.Step, UID: job.Spec.User.UID, UsageOnly: usageOnly,
+	}, time.Now())
+	return entry, err
+}
