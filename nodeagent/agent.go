@@ -12,6 +12,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"sluice/nodeagent/hardware"
 	"sluice/nodeagent/reconcile"
 	"sluice/nodeagent/spool"
 	"sluice/openapi/agentv1"
@@ -31,6 +32,8 @@ type Options struct {
 	Sluice string
 	// Socket is where jobs reach the cluster, and Bin the folder that leads their default PATH.
 	Socket, Bin string
+	// Listen is where srun connects: the path of a Unix socket, or HOST:PORT for TLS. Empty is nowhere.
+	Listen string
 	// Controller carries requests to the controller; see NewLink. Nil dials Socket.
 	Controller http.RoundTripper
 	Log        *slog.Logger
@@ -41,7 +44,9 @@ type Agent struct {
 	Options
 	client   *agentv1.Client
 	hardware agentv1.Machine
+	layout   *hardware.Machine
 	spool    *spool.Spool
+	door     door
 	pool     *pool
 
 	registered chan struct{}
@@ -61,8 +66,10 @@ type Agent struct {
 	incarnation string
 	machine     *reconcile.Machine
 	units       map[reconcile.Unit]*unit
-	stopped     bool
-	watchers    sync.WaitGroup
+	// arrivals is closed and replaced when a unit gets a shepherd or ends.
+	arrivals chan struct{}
+	stopped  bool
+	watchers sync.WaitGroup
 }
 
 // New locks the spool, which Run releases when it returns.
@@ -75,18 +82,23 @@ func New(options Options) (*Agent, error) {
 		client:     &agentv1.Client{Server: "http://" + linkHost + "/", Client: &http.Client{Transport: options.Controller}},
 		registered: make(chan struct{}),
 		reportDue:  make(chan struct{}, 1),
+		arrivals:   make(chan struct{}),
 		units:      map[reconcile.Unit]*unit{},
 	}
 	a.announce = sync.OnceFunc(func() { close(a.registered) })
 	var err error
-	if a.hardware, err = describeMachine(); err != nil {
+	if a.hardware, a.layout, err = describeMachine(); err != nil {
 		return nil, err
 	}
 	if a.spool, err = spool.Open(options.Spool); err != nil {
 		return nil, err
 	}
 	a.pool = &pool{spool: a.spool, program: options.Sluice, log: options.Log}
-	if err := a.resume(); err != nil {
+	if err = a.openDoor(); err == nil {
+		err = a.resume()
+	}
+	if err != nil {
+		a.door.close()
 		a.spool.Close()
 		return nil, err
 	}
@@ -129,7 +141,11 @@ func (a *Agent) Run(ctx context.Context) {
 	if len(a.Nodes) > 0 || a.EveryNode {
 		keeper.Go(func() { a.pool.keep(ctx) })
 	}
+	if a.door.listener != nil {
+		keeper.Go(func() { a.admitCommands(ctx) })
+	}
 	a.stayConnected(ctx)
+	a.door.close()
 	keeper.Wait()
 
 	a.mu.Lock()

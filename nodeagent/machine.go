@@ -13,19 +13,19 @@ import (
 )
 
 // describeMachine is what the agent says of its machine when it registers.
-func describeMachine() (agentv1.Machine, error) {
+func describeMachine() (agentv1.Machine, *hardware.Machine, error) {
 	machine, err := hardware.Read(os.DirFS("/"))
 	if err != nil {
-		return agentv1.Machine{}, fmt.Errorf("reading the hardware: %w", err)
+		return agentv1.Machine{}, nil, fmt.Errorf("reading the hardware: %w", err)
 	}
 	found := machine.Node("")
 	var system unix.Utsname
 	if err := unix.Uname(&system); err != nil {
-		return agentv1.Machine{}, err
+		return agentv1.Machine{}, nil, err
 	}
 	var info unix.Sysinfo_t
 	if err := unix.Sysinfo(&info); err != nil {
-		return agentv1.Machine{}, err
+		return agentv1.Machine{}, nil, err
 	}
 	var tmp unix.Statfs_t
 	_ = unix.Statfs("/tmp", &tmp) // without one, there is no temporary disk
@@ -43,5 +43,5 @@ func describeMachine() (agentv1.Machine, error) {
 		Version:        version.Sluice(),
 		BootTime:       now - info.Uptime,
 		AgentStart:     now,
-	}, nil
+	}, machine, nil
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"sluice/internal/users"
+	"sluice/nodeagent/hardware"
 	"sluice/nodeagent/reconcile"
 	"sluice/nodeagent/shepherd"
 	"sluice/openapi/agentv1"
@@ -30,18 +31,31 @@ func (a *Agent) order(ctx context.Context, work *reconcile.Work) (*shepherd.Orde
 		order.Site = a.site(work, "Prolog", settings.Prolog)
 	case reconcile.Epilog:
 		order.Site = a.site(work, "Epilog", settings.Epilog)
-	case reconcile.Batch:
+	default:
 		user, err := findUser(ctx, assignment.Job)
 		if err != nil {
 			return nil, err
 		}
 		order.Batch = &shepherd.Batch{
-			Spec: *assignment.Batch, User: user, Script: work.Script, Environment: work.Environment,
-			Variables: a.withJobVariables(assignment.Variables, work),
-			Commands:  a.Bin, TaskProlog: settings.TaskProlog, TaskEpilog: settings.TaskEpilog,
+			User: user, Script: work.Script, Environment: work.Environment,
+			Commands: a.Bin, TaskProlog: settings.TaskProlog, TaskEpilog: settings.TaskEpilog,
+		}
+		if work.Step == nil {
+			order.Batch.Spec, order.Batch.Variables = *assignment.Batch, a.withJobVariables(assignment.Variables, work)
+		} else {
+			order.Step, order.Batch.Variables = a.stepOrder(work), a.withJobVariables(work.Step.Variables, work)
 		}
 	}
 	return order, nil
+}
+
+func (a *Agent) stepOrder(work *reconcile.Work) *shepherd.Step {
+	step := &shepherd.Step{Threads: work.Step.Threads, GPUs: work.Step.GPUs, Tasks: work.Step.Tasks, SrunTimeout: work.Settings.SrunTimeout}
+	found := []int32{a.hardware.Sockets, a.hardware.CoresPerSocket, a.hardware.ThreadsPerCore}
+	if !a.Stated || slices.Equal(work.Step.Geometry, found) {
+		step.Machine, step.Affinity = &hardware.Machine{Cores: a.layout.Cores, Domains: a.layout.Domains}, work.Settings.Affinity
+	}
+	return step
 }
 
 func (a *Agent) site(work *reconcile.Work, name string, programs []string) *shepherd.Site {

@@ -67,7 +67,7 @@ func refused(err error, code string) bool {
 func (a *Agent) register(ctx context.Context) (session string, err error) {
 	registration := agentv1.Registration{
 		Protocol: agentv1.Protocol, Nodes: a.Nodes, EveryNode: a.EveryNode, Stated: a.Stated,
-		Machine: a.hardware, Now: time.Now().Unix(),
+		Machine: a.hardware, Now: time.Now().Unix(), Address: a.door.address, PublicKey: a.door.publicKey,
 	}
 	var empty bool
 	a.change(func(m *reconcile.Machine) {
@@ -83,6 +83,7 @@ func (a *Agent) register(ctx context.Context) (session string, err error) {
 	if err != nil {
 		return "", err
 	}
+	a.trustTickets(welcome.TicketKey)
 	a.change((*reconcile.Machine).Registered)
 	a.Log.Info("registered with the controller")
 	a.announce()
@@ -168,13 +169,18 @@ func (a *Agent) toLocalTime(desired *agentv1.Desired) {
 	if before := a.skew.Swap(skew); before == 0 && skew != 0 {
 		a.Log.Warn("clock skew: this machine's clock differs from the controller's", "seconds_ahead", -skew)
 	}
-	for i := range desired.Assignments {
-		control := &desired.Assignments[i].Control
+	shift := func(control *agentv1.Control) {
 		for _, moment := range [...]*int64{&control.Deadline, &control.Warning.At} {
 			if *moment != 0 {
 				*moment -= skew
 			}
 		}
+	}
+	for i := range desired.Assignments {
+		shift(&desired.Assignments[i].Control)
+	}
+	for i := range desired.Steps {
+		shift(&desired.Steps[i].Control)
 	}
 }
 

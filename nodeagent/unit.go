@@ -44,6 +44,7 @@ func (h host) Start(work reconcile.Work) {
 		w, err := h.launch(u, &work)
 		switch {
 		case err == nil:
+			h.change(func(*reconcile.Machine) { h.announceArrival() })
 			h.watch(u, w)
 		case errors.Is(err, errUser):
 			h.ended(u, agentv1.Result{At: time.Now().Unix(), LaunchError: err.Error()})
@@ -181,6 +182,7 @@ func (a *Agent) ended(u *unit, result agentv1.Result) {
 		}
 		if result.Stuck == "" {
 			delete(a.units, u.claim.Unit)
+			a.announceArrival()
 		}
 		machine.Ended(u.claim.Unit, result)
 	})

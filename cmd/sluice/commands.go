@@ -3,9 +3,13 @@ package main
 import (
 	"sluice/internal/cli"
 	"sluice/internal/cli/agent"
+	"sluice/internal/cli/launch"
 	"sluice/internal/cli/sacct"
 	"sluice/internal/cli/sacctmgr"
+	"sluice/internal/cli/salloc"
+	"sluice/internal/cli/sattach"
 	"sluice/internal/cli/sbatch"
+	"sluice/internal/cli/sbcast"
 	"sluice/internal/cli/scancel"
 	"sluice/internal/cli/scontrol"
 	"sluice/internal/cli/sdiag"
@@ -13,6 +17,7 @@ import (
 	"sluice/internal/cli/sprio"
 	"sluice/internal/cli/squeue"
 	"sluice/internal/cli/sreport"
+	"sluice/internal/cli/srun"
 	"sluice/internal/cli/sshare"
 	"sluice/internal/cli/token"
 	"sluice/internal/cli/why"
@@ -24,6 +29,10 @@ import (
 var commands = []cli.Command{
 	// Submitting.
 	{Name: "sbatch", About: "Submit a batch script.", Main: sbatch.Main},
+	{Name: "srun", About: "Run tasks, in a job or as a job of their own.", Main: srun.Main},
+	{Name: "salloc", About: "Hold nodes while a command or a shell runs.", Main: salloc.Main},
+	{Name: "sattach", About: "Join the input and output of a running step.", Main: sattach.Main},
+	{Name: "sbcast", About: "Copy a file to a job's nodes.", Main: sbcast.Main},
 
 	// Jobs and nodes.
 	{Name: "squeue", About: "Show the queue.", Main: squeue.Main},
@@ -44,5 +53,6 @@ var commands = []cli.Command{
 
 	// Run by the node agent.
 	{Name: "read-output", Main: func(call *cli.Call) error { return output.Serve(call.Stdin, call.Stdout) }},
+	{Name: launch.ReceiveCommand, Main: launch.Receive},
 	{Name: "shepherd", Main: func(*cli.Call) error { return shepherd.Serve() }},
 }

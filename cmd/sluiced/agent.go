@@ -19,18 +19,19 @@ import (
 )
 
 const (
-	defaultAgentState = "/var/lib/sluice-agent"
-	joinTokenVariable = "SLUICE_JOIN_TOKEN"
+	defaultAgentState  = "/var/lib/sluice-agent"
+	defaultAgentListen = ":6818"
+	joinTokenVariable  = "SLUICE_JOIN_TOKEN"
 )
 
 // agentHost is a compute node or a login host of a cluster whose controllers are elsewhere.
 type agentHost struct {
 	front
-	state             stateDir
-	controllers       []string
-	nodes             []string
-	socket, tokenFile string
-	login, stated     bool
+	state                     stateDir
+	controllers               []string
+	nodes                     []string
+	socket, listen, tokenFile string
+	login, stated             bool
 }
 
 func runAgent(ctx context.Context, c *call) error {
@@ -61,6 +62,7 @@ func (h *agentHost) parse(c *call) error {
 		{Long: "nodes", Value: "LIST", Set: getopt.Text(&nodes), Help: "The node names to serve (default: this machine's short name)."},
 		{Long: "login", Set: getopt.Flag(&h.login), Help: "Serve no node, and only pass users' commands on."},
 		{Long: "stated", Set: getopt.Flag(&h.stated), Help: "Take the nodes' hardware from slurm.conf without checking this machine's."},
+		{Long: "listen", Value: "HOST:PORT", Set: getopt.Text(&h.listen), Help: "Take srun's connections here, with TLS. Port 0 picks a free one (default " + defaultAgentListen + ")."},
 		{Long: "state", Value: "DIR", Set: getopt.Text(&state), Help: "Keep the certificate and the spool here, on a local disk (default " + defaultAgentState + ")."},
 		{Long: "socket", Value: "FILE", Set: getopt.Text(&h.socket), Help: "Take commands here (default " + link.SystemSocket + ", or with --state DIR/sluice.sock)."},
 	})
@@ -69,9 +71,10 @@ func (h *agentHost) parse(c *call) error {
 		return err
 	case len(h.controllers) == 0:
 		return errors.New("--controller is missing; see sluiced agent --help")
-	case h.login && (nodes != "" || h.stated):
-		return errors.New("a login host serves no node; give --login without --nodes and --stated")
+	case h.login && (nodes != "" || h.stated || h.listen != ""):
+		return errors.New("a login host serves no node; give --login without --nodes, --stated and --listen")
 	case !h.login:
+		h.listen = cmp.Or(h.listen, defaultAgentListen)
 		if h.nodes, err = hostlist.Expand(cmp.Or(nodes, shortHostname())); err != nil {
 			return fmt.Errorf("--nodes: %w", err)
 		}
@@ -135,7 +138,7 @@ func (h *agentHost) run(ctx context.Context, member *membership.Member) error {
 	}
 	agent, err := nodeagent.New(nodeagent.Options{
 		Nodes: h.nodes, Stated: h.stated, Spool: h.state.path("spool"), Sluice: sluice,
-		Socket: h.socket, Bin: h.state.path("bin"), Controller: link, Log: slog.Default(),
+		Listen: h.listen, Socket: h.socket, Bin: h.state.path("bin"), Controller: link, Log: slog.Default(),
 	})
 	if err != nil {
 		return err

@@ -81,7 +81,7 @@ func (l *localCluster) run(ctx context.Context) error {
 	}
 	agent, err := nodeagent.New(nodeagent.Options{
 		EveryNode: true, Stated: true, Spool: l.state.path("spool"), Sluice: sluice,
-		Socket: l.state.socket(), Bin: l.state.path("bin"), Log: slog.Default(),
+		Listen: l.state.path("steps.sock"), Socket: l.state.socket(), Bin: l.state.path("bin"), Log: slog.Default(),
 	})
 	if err != nil {
 		return err

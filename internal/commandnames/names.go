@@ -5,7 +5,10 @@ package commandnames
 var Slurm = []string{
 	"sacct",
 	"sacctmgr",
+	"salloc",
+	"sattach",
 	"sbatch",
+	"sbcast",
 	"scancel",
 	"scontrol",
 	"sdiag",
@@ -13,5 +16,6 @@ var Slurm = []string{
 	"sprio",
 	"squeue",
 	"sreport",
+	"srun",
 	"sshare",
 }

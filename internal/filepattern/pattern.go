@@ -3,6 +3,7 @@ package filepattern
 
 import (
 	"cmp"
+	"os"
 	"path"
 	"strconv"
 	"strings"
@@ -117,4 +118,12 @@ func (v *Values) symbol(after string) (text, rest string, known bool) {
 		return "", "", false
 	}
 	return text, rest[1:], true
+}
+
+// WriteFlags opens an output file. A truncated one is appended to as well, so that several writers never overwrite each other.
+func WriteFlags(keep bool) int {
+	if keep {
+		return os.O_WRONLY | os.O_CREATE | os.O_APPEND
+	}
+	return os.O_WRONLY | os.O_CREATE | os.O_APPEND | os.O_TRUNC
 }

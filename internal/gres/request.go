@@ -14,6 +14,9 @@ const (
 	MPS   = "mps"
 )
 
+// VisibilityVariables are those by which libraries are told which GPUs to use.
+var VisibilityVariables = [...]string{"CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", "ZE_AFFINITY_MASK"}
+
 // MaxCount is the largest count, and MaxItems the longest list, that Parse accepts.
 const (
 	MaxCount = 1 << 52

@@ -22,10 +22,18 @@ var allocationPrefixes = [...]string{
 // Scrub removes from NAME=value entries, in place, what a new job must not inherit: tokens, and where
 // the entries come from inside a job, that job's allocation.
 func Scrub(environment []string) []string {
-	_, inJob := lookup(environment, "SLURM_JOB_ID")
+	return slices.DeleteFunc(WithoutAllocation(environment), func(entry string) bool {
+		return strings.HasPrefix(entry, "REST_TOKEN=") || strings.HasPrefix(entry, "SLURM_JWT=")
+	})
+}
+
+// WithoutAllocation is Scrub that leaves the tokens.
+func WithoutAllocation(environment []string) []string {
+	if _, inJob := Lookup(environment, "SLURM_JOB_ID"); !inJob {
+		return environment
+	}
 	return slices.DeleteFunc(environment, func(entry string) bool {
-		return strings.HasPrefix(entry, "REST_TOKEN=") || strings.HasPrefix(entry, "SLURM_JWT=") ||
-			inJob && slices.ContainsFunc(allocationPrefixes[:], func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
+		return slices.ContainsFunc(allocationPrefixes[:], func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
 	})
 }
 
@@ -84,7 +92,7 @@ func Export(list string, environment []string) Exported {
 	named := map[string]string{"SLURM_EXPORT_ENV": "SLURM_EXPORT_ENV=" + list}
 	for _, item := range splitOutsideQuotes(list) {
 		name, _, hasValue := strings.Cut(item, "=")
-		value, isSet := lookup(environment, name)
+		value, isSet := Lookup(environment, name)
 		switch {
 		case strings.EqualFold(item, "ALL"):
 			all, exported.Login = true, false
@@ -125,7 +133,8 @@ func nameOf(entry string) string {
 	return name
 }
 
-func lookup(environment []string, name string) (string, bool) {
+// Lookup finds a variable among NAME=value entries.
+func Lookup(environment []string, name string) (string, bool) {
 	for _, entry := range environment {
 		if len(entry) > len(name) && entry[len(name)] == '=' && entry[:len(name)] == name {
 			return entry[len(name)+1:], true

@@ -39,6 +39,8 @@ type Options struct {
 	Wait, Parsable, Quiet, TestOnly bool
 	Verbose                         bool
 
+	Step StepOptions
+
 	ignorePBS bool
 }
 
@@ -74,7 +76,7 @@ type sourceState struct {
 // NewParser returns a parser of the options that a command takes.
 func NewParser(command Command) *Parser {
 	p := &Parser{Table: getopt.Table{StopAtOperand: true}}
-	for _, group := range [...][]row{p.jobRows(), p.scheduleRows(), p.resourceRows(), p.nodeRows(), p.scriptRows(), p.unsupportedRows()} {
+	for _, group := range [...][]row{p.jobRows(), p.scheduleRows(), p.resourceRows(), p.nodeRows(), p.scriptRows(), p.stepRows(), p.unsupportedRows(), p.unsupportedStepRows()} {
 		for _, r := range group {
 			if r.only != 0 && r.only&command == 0 {
 				continue
@@ -194,7 +196,7 @@ func (p *Parser) applyDirectives(directives []directive) error {
 func (p *Parser) applyVariables(environment []string) error {
 	p.source = sourceState{}
 	for _, v := range p.variables {
-		value, set := lookup(environment, v.name)
+		value, set := Lookup(environment, v.name)
 		if !set {
 			continue
 		}

@@ -252,14 +252,7 @@ func (p *Parser) scriptRows() []row {
 // unsupportedRows are Slurm's options that Sluice does not carry out. One that only tunes a job is passed
 // over with a warning; one that the job's results or safety may rest on is refused.
 func (p *Parser) unsupportedRows() []row {
-	passed := func(r row, why string) row {
-		r.set = func(string) error { p.warnf("--%s has no effect: %s", r.long, why); return nil }
-		return r
-	}
-	refused := func(r row, why string) row {
-		r.set = func(string) error { return errors.New("not supported: " + why) }
-		return r
-	}
+	passed := p.passed
 	const (
 		specialised = "only CoreSpecCount and CpuSpecList set cores aside; for whole nodes, add --exclusive"
 		segments    = "jobs are not placed in segments"
@@ -293,4 +286,14 @@ func (p *Parser) unsupportedRows() []row {
 		refused(row{long: "uid", value: "USER", only: Sbatch}, identity),
 		refused(row{long: "x11", value: "NODES", need: getopt.Optional, only: Sbatch}, "a batch job has no display"),
 	}
+}
+
+func (p *Parser) passed(r row, why string) row {
+	r.set = func(string) error { p.warnf("--%s has no effect: %s", r.long, why); return nil }
+	return r
+}
+
+func refused(r row, why string) row {
+	r.set = func(string) error { return errors.New("not supported: " + why) }
+	return r
 }

@@ -44,6 +44,7 @@ func ForMachine(node Node) *Config {
 	c := Defaults()
 	c.Nodes, c.Partitions = []Node{node}, []Partition{partition}
 	c.Scheduling.Policy, c.ReturnToService = Adaptive, 2
+	c.Tasks.Affinity, c.Tasks.X11 = true, true
 	c.Accounting.StoreJobComment, c.Accounting.StoreJobExtra = true, true
 	// Without a default, a job that names no memory would take the whole machine.
 	c.Memory.DefPerCPU = limit.Of(max(node.MemoryMB/int64(max(node.CPUs, 1)), 1))

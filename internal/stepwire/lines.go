@@ -18,7 +18,9 @@ type Lines struct {
 }
 
 // Label is what goes in front of a task's lines, as wide as that of the last task.
-func Label(rank, size int32) string { return fmt.Sprintf("%*d: ", len(strconv.Itoa(int(size-1))), rank) }
+func Label(rank, size int32) string {
+	return fmt.Sprintf("%*d: ", len(strconv.Itoa(int(size-1))), rank)
+}
 
 // Take returns what can be written once a piece has come. An empty piece is the stream's end.
 func (l *Lines) Take(piece []byte) []byte {

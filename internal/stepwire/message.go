@@ -18,6 +18,8 @@ type Hello struct {
 	// Secret is made by srun. It tells the step's own srun from others, and lets it return once its ticket has expired.
 	Secret   string `json:"secret,omitempty"`
 	Received uint64 `json:"received,omitempty"`
+	// Input is the one rank that gets the input of a command that attaches.
+	Input *int32 `json:"input,omitempty"`
 }
 
 // Welcome answers a Hello.
@@ -53,7 +55,6 @@ type Launch struct {
 	// Arguments and Environment have entries that are each ended by NUL.
 	Arguments   []byte `json:"arguments,omitempty"`
 	Environment []byte `json:"environment,omitempty"`
-	LoginEnv    bool   `json:"login_env,omitempty"`
 	WorkDir     string `json:"work_dir"`
 	Umask       int    `json:"umask,omitempty"`
 
@@ -104,6 +105,8 @@ type Window struct {
 type Exit struct {
 	Code   int32 `json:"code,omitempty"`
 	Signal int32 `json:"signal,omitempty"`
+	// Unfinished is a task that began to use PMI and did not finalize.
+	Unfinished bool `json:"unfinished,omitempty"`
 }
 
 // Status is the exit as a shell reports it.
@@ -115,7 +118,9 @@ func (e Exit) Status() int {
 }
 
 // Worse reports that an exit outranks another: by code, and then by signal.
-func (e Exit) Worse(than Exit) bool { return e.Code > than.Code || e.Code == than.Code && e.Signal > than.Signal }
+func (e Exit) Worse(than Exit) bool {
+	return e.Code > than.Code || e.Code == than.Code && e.Signal > than.Signal
+}
 
 // LauncherVariables make MPI's launchers start their daemons through srun, in a step that has the whole job.
 const LauncherVariables = "HYDRA_BOOTSTRAP=slurm\x00I_MPI_HYDRA_BOOTSTRAP=slurm\x00" +

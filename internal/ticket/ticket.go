@@ -52,4 +52,6 @@ func Read(text string, key ed25519.PublicKey) (*Ticket, error) {
 }
 
 // Expired reports that the ticket is too old at a time on the controller's clock.
-func (t *Ticket) Expired(now time.Time) bool { return t.ExpiresAt == nil || now.After(t.ExpiresAt.Time) }
+func (t *Ticket) Expired(now time.Time) bool {
+	return t.ExpiresAt == nil || now.After(t.ExpiresAt.Time)
+}

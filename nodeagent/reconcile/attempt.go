@@ -8,6 +8,7 @@ type attempt struct {
 	listed  bool // in the desired state
 	foreign bool // given to another incarnation of the node
 	claims  []*Claim
+	steps   map[int32]*agentv1.Step // those in the desired state
 
 	script, environment []byte // until the script starts
 	queued              progress
@@ -56,8 +57,10 @@ func (a *attempt) running() bool {
 // advance takes whichever next step the attempt's state allows. It may be called at any time.
 func (m *Machine) advance(a *attempt) {
 	outcome := a.outcome()
+	m.settleSteps(a)
 	if outcome == nil && !a.wanted.Control.End {
 		m.launch(a)
+		m.launchSteps(a)
 		return
 	}
 	tookPart := !a.foreign || len(a.claims) > 0
@@ -75,7 +78,7 @@ func (m *Machine) launch(a *attempt) {
 	case a.running() || a.foreign:
 	case len(m.settings.Prolog) > 0 && len(a.claims) == 0:
 		m.start(a, Prolog)
-	case a.wanted.Batch != nil:
+	case a.wanted.Batch != nil && a.claim(Batch) == nil:
 		m.start(a, Batch)
 	}
 }
@@ -96,7 +99,7 @@ func (m *Machine) start(a *attempt, part Part) {
 func (m *Machine) steer(a *attempt) {
 	for _, claim := range a.claims {
 		if claim.Result == nil {
-			m.host.Steer(claim.Unit, a.wanted.Control)
+			m.host.Steer(claim.Unit, a.controlOf(claim.Unit.Part))
 		}
 	}
 }

@@ -17,7 +17,7 @@ import (
 // Part is one of the things that a node runs for a job.
 type Part string
 
-// The parts, in the order that they run.
+// The parts, in the order that they run. Steps, whose parts come from StepPart, run beside the script.
 const (
 	Prolog Part = "prolog"
 	Batch  Part = "batch"
@@ -35,6 +35,8 @@ type Claim struct {
 	Unit   Unit            `json:"unit"`
 	Job    agentv1.Job     `json:"job"`
 	Result *agentv1.Result `json:"result,omitempty"`
+
+	queued bool // a step's result, for the controller
 }
 
 // Open reports that the unit has yet to give its last result.
@@ -46,6 +48,7 @@ type Work struct {
 	// Assignment has only a Ref, a Job and a Control in the epilog of a job that the controller has given up.
 	Assignment          agentv1.Assignment
 	Script, Environment []byte
+	Step                *agentv1.Step
 	Settings            *agentv1.Settings
 }
 
@@ -73,9 +76,10 @@ type Machine struct {
 	settings    *agentv1.Settings // nil until the first full list
 	attempts    map[agentv1.Ref]*attempt
 
-	unreported   map[agentv1.Ref]agentv1.End
-	stuck        map[Unit]string
-	stuckChanged bool
+	unreported      map[agentv1.Ref]agentv1.End
+	unreportedSteps map[agentv1.StepRef]agentv1.StepEnd
+	stuck           map[Unit]string
+	stuckChanged    bool
 }
 
 // New starts from what the spool holds. The host must watch the open claims, and call Ended for each.
@@ -83,6 +87,7 @@ func New(host Host, incarnation string, seen agentv1.Stamp, claims []Claim) *Mac
 	m := &Machine{
 		host: host, incarnation: incarnation, seen: seen,
 		attempts: map[agentv1.Ref]*attempt{}, unreported: map[agentv1.Ref]agentv1.End{}, stuck: map[Unit]string{},
+		unreportedSteps: map[agentv1.StepRef]agentv1.StepEnd{},
 	}
 	for _, claim := range claims {
 		a := m.attempt(claim.Unit.Ref)
@@ -123,6 +128,7 @@ func (m *Machine) Apply(desired *agentv1.Desired) error {
 	if desired.Settings != nil {
 		m.settings = desired.Settings
 	}
+	changed := m.listSteps(desired, full)
 	removed := desired.Removed
 	if full {
 		removed = m.missingFrom(desired.Assignments)
@@ -142,6 +148,7 @@ func (m *Machine) Apply(desired *agentv1.Desired) error {
 	for _, assignment := range desired.Assignments {
 		m.assign(assignment, blobs)
 	}
+	m.followSteps(changed)
 	return nil
 }
 

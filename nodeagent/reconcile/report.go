@@ -47,16 +47,22 @@ func (m *Machine) noteStuck(claim *Claim) {
 }
 
 // HasReports says whether there is anything to send.
-func (m *Machine) HasReports() bool { return len(m.unreported) > 0 || m.stuckChanged }
+func (m *Machine) HasReports() bool {
+	return len(m.unreported)+len(m.unreportedSteps) > 0 || m.stuckChanged
+}
 
 // Reports is what to send. It stays the same, or grows, until Committed.
 func (m *Machine) Reports() agentv1.Reports {
+	stepEnds := m.stepEnds()
+	if len(stepEnds) > maxEnds { // a job's end must not overtake those of its steps
+		return agentv1.Reports{StepEnds: stepEnds[:maxEnds], Stuck: m.stuckList()}
+	}
 	ends := make([]agentv1.End, 0, len(m.unreported))
 	for _, end := range m.unreported {
 		ends = append(ends, end)
 	}
 	slices.SortFunc(ends, func(a, b agentv1.End) int { return a.Ref.Compare(b.Ref) })
-	return agentv1.Reports{Ends: ends[:min(len(ends), maxEnds)], Stuck: m.stuckList()}
+	return agentv1.Reports{Ends: ends[:min(len(ends), maxEnds)], StepEnds: stepEnds, Stuck: m.stuckList()}
 }
 
 func (m *Machine) stuckList() []agentv1.Stuck {
@@ -76,6 +82,9 @@ func (m *Machine) Committed(reports agentv1.Reports) {
 		if progressOf(m.unreported[end.Ref]) == progressOf(end) {
 			delete(m.unreported, end.Ref)
 		}
+	}
+	for _, end := range reports.StepEnds {
+		delete(m.unreportedSteps, agentv1.StepRef{Ref: end.Ref, ID: end.ID})
 	}
 	m.stuckChanged = !slices.Equal(reports.Stuck, m.stuckList())
 }

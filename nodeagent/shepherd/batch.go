@@ -77,7 +77,7 @@ func (s *supervisor) runScript() error {
 	environment := s.environment()
 	if batch.TaskProlog != "" {
 		var err error
-		if environment, err = s.runTaskProlog(environment); err != nil {
+		if environment, err = s.runTaskProlog(batch.TaskProlog, environment); err != nil {
 			return err
 		}
 	}
@@ -87,7 +87,7 @@ func (s *supervisor) runScript() error {
 	}
 	s.await(pid)
 	if batch.TaskEpilog != "" {
-		s.runTaskEpilog(environment)
+		s.runTaskEpilog(batch.TaskEpilog, environment)
 	}
 	return nil
 }
@@ -134,8 +134,11 @@ func (s *supervisor) startScript(environment []string) (pid int, err error) {
 
 // complain writes a line in the job's error file, under the name that tools look for. The lock is held.
 func (s *supervisor) complain(format string, args ...any) {
-	if s.streams != nil {
-		s.print(s.streams[unix.Stderr], "slurmstepd: error: "+fmt.Sprintf(format, args...))
+	line := "slurmstepd: error: " + fmt.Sprintf(format, args...)
+	if s.step != nil {
+		s.step.say(line)
+	} else if s.streams != nil {
+		s.print(s.streams[unix.Stderr], line)
 	}
 }
 

@@ -31,7 +31,9 @@ func (s *supervisor) enforce() {
 		}
 		return !moment.IsZero() && !moment.After(now)
 	}
-	if s.order.Batch != nil {
+	if s.step != nil {
+		s.enforceStep(now, reached)
+	} else if s.order.Batch != nil {
 		s.enforceBatch(now, reached)
 	} else if s.control.End && s.order.Site.Timeout == 0 {
 		s.boundCleanup(now) // a site's script is not safe to interrupt
@@ -64,7 +66,7 @@ func (s *supervisor) enforceBatch(now time.Time, reached func(time.Time) bool) {
 	}
 }
 
-// deliver sends the script's processes what they have not yet had.
+// deliver sends the unit's processes what they have not yet had.
 func (s *supervisor) deliver(reached func(time.Time) bool) {
 	control := &s.control
 	if control.Suspend != s.stopped {
@@ -75,25 +77,30 @@ func (s *supervisor) deliver(reached func(time.Time) bool) {
 			contain.Descendants().Signal(unix.SIGCONT)
 		}
 	}
-	if warning := control.Warning; warning.BatchOnly && !s.warned && reached(time.Unix(warning.At, 0)) {
+	if warning := control.Warning; warning.Signal != 0 && warning.BatchOnly == (s.step == nil) && !s.warned && reached(time.Unix(warning.At, 0)) {
 		s.warned = true
-		s.signalScript(warning.Signal)
+		s.signalOwn(warning.Signal)
 	}
 	for _, signal := range control.Signals {
 		if signal.Serial <= s.delivered {
 			continue
 		}
 		s.delivered = signal.Serial
-		switch signal.Scope {
-		case agentv1.SignalScopeBatch:
-			s.signalScript(signal.Number)
-		case agentv1.SignalScopeFull:
+		switch {
+		case signal.Scope == agentv1.SignalScopeBatch || s.step != nil: // a step is sent only its own
+			s.signalOwn(signal.Number)
+		case signal.Scope == agentv1.SignalScopeFull:
 			contain.Descendants().Signal(unix.Signal(signal.Number))
 		}
 	}
 }
 
-func (s *supervisor) signalScript(number int32) {
+// signalOwn reaches the script alone, or all of a step.
+func (s *supervisor) signalOwn(number int32) {
+	if s.step != nil {
+		contain.Descendants().Signal(unix.Signal(number))
+		return
+	}
 	_ = unix.Kill(s.script, unix.Signal(number)) // it may just have ended
 }
 
@@ -106,7 +113,9 @@ func (s *supervisor) terminate(now time.Time, cause string) {
 	if cause != "" {
 		cause = " DUE TO " + cause
 	}
-	s.complain("*** JOB %d ON %s CANCELLED AT %s%s ***", s.order.Job, s.order.Node, now.Format(units.TimeLayout), cause)
+	if what := s.announcedAs(); what != "" {
+		s.complain("*** %s ON %s CANCELLED AT %s%s ***", what, s.order.Node, now.Format(units.TimeLayout), cause)
+	}
 	contain.Descendants().Signal(unix.SIGTERM, unix.SIGCONT)
 	if s.killAt.IsZero() {
 		s.killAt = now.Add(time.Duration(s.order.KillWait) * time.Second)

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"sluice/internal/stepwire"
 )
 
 const (
@@ -16,12 +18,8 @@ const (
 	loginMark = "SLUICE-LOGIN-ENVIRONMENT"
 )
 
-// defaults yield to the user's values. All but the first make MPI's launchers start their daemons through srun.
-var defaults = []string{
-	"TMPDIR=/tmp", "HYDRA_BOOTSTRAP=slurm", "I_MPI_HYDRA_BOOTSTRAP=slurm",
-	"HYDRA_LAUNCHER_EXTRA_ARGS=--external-launcher", "I_MPI_HYDRA_BOOTSTRAP_EXEC_EXTRA_ARGS=--external-launcher",
-	"OMPI_MCA_plm_slurm_args=--external-launcher", "PRTE_MCA_plm_slurm_args=--external-launcher",
-}
+// defaults yield to the user's values.
+const defaults = "TMPDIR=/tmp\x00" + stepwire.LauncherVariables
 
 // SiteEnvironment is all that a privileged program gets: the given variables, and a PATH.
 func SiteEnvironment(commands string, variables []byte) []string {
@@ -41,7 +39,7 @@ func (s *supervisor) environment() []string {
 			path = value
 		}
 	}
-	return merge(defaults, login, []string{pathVariable(batch.Commands, path)},
+	return merge(split(defaults), login, []string{pathVariable(batch.Commands, path)},
 		split(string(batch.Environment)), split(string(batch.Variables)))
 }
 

@@ -15,9 +15,13 @@ import (
 type Command struct {
 	Order   *Order          `json:"order,omitempty"`
 	Control agentv1.Control `json:"control"`
+	// A command with either of these has nothing else. Visitor is who waits on the shepherd's socket, and
+	// HungUp says that srun closed its connection itself.
+	Visitor *Visitor `json:"visitor,omitempty"`
+	HungUp  bool     `json:"hung_up,omitempty"`
 }
 
-// Order is a unit to run. It has one of Batch and Site.
+// Order is a unit to run. It has one of Batch and Site. With Step, Batch has no script, and srun brings the rest of it.
 type Order struct {
 	Claim spool.ClaimFile `json:"claim"`
 	Job   uint32          `json:"job"`
@@ -28,6 +32,7 @@ type Order struct {
 
 	Batch *Batch `json:"batch,omitempty"`
 	Site  *Site  `json:"site,omitempty"`
+	Step  *Step  `json:"step,omitempty"`
 }
 
 // Batch is a user's script.

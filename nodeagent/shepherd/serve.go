@@ -22,6 +22,8 @@ import (
 const listenerFD = 3
 
 type server struct {
+	listener net.Listener
+
 	mu    sync.Mutex
 	agent *Conn       // nil while there is none
 	unit  *supervisor // nil while idle
@@ -39,7 +41,7 @@ func Serve() error {
 		return err
 	}
 	keepFromJobs()
-	var s server
+	s := server{listener: listener}
 	for {
 		conn, err := listener.Accept()
 		if err != nil {
@@ -77,7 +79,13 @@ func (s *server) obey(agent *Conn) (busy bool) {
 		}
 		unit := s.unit
 		s.mu.Unlock()
-		if unit != nil && command.Order == nil {
+		switch {
+		case command.Visitor != nil:
+			s.admit(command.Visitor, unit)
+		case unit == nil || command.Order != nil:
+		case command.HungUp:
+			unit.noteHangUp()
+		default:
 			unit.steer(command.Control)
 		}
 	}
@@ -85,9 +93,13 @@ func (s *server) obey(agent *Conn) (busy bool) {
 
 func (s *server) attach(agent *Conn) (busy bool) {
 	s.mu.Lock()
-	defer s.mu.Unlock()
+	unit := s.unit
 	s.agent = agent
-	return s.unit != nil
+	s.mu.Unlock()
+	if unit != nil {
+		unit.noteAgent(agent != nil)
+	}
+	return unit != nil
 }
 
 // publish tells the spool before the agent, so that whoever finds the shepherd gone finds the result.

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"sluice/internal/filepattern"
 	"sluice/openapi/agentv1"
 )
 
@@ -23,11 +24,7 @@ func (s streams) close() {
 
 // openStreams must be called as the user.
 func openStreams(spec *agentv1.Batch) (streams, error) {
-	// Truncated files are appended to as well, so that several writers never overwrite each other.
-	write := unix.O_WRONLY | unix.O_CREAT | unix.O_APPEND
-	if !spec.Append {
-		write |= unix.O_TRUNC
-	}
+	write := filepattern.WriteFlags(spec.Append)
 	var opened streams
 	for _, stream := range []struct {
 		name, path string

@@ -29,9 +29,10 @@ type supervisor struct {
 	timer   *time.Timer
 	done    bool
 
-	opening bool    // the user's files, which may block for ever
-	streams streams // once they are open
-	script  int     // its process id, while it runs
+	opening bool     // the user's files, which may block for ever
+	streams streams  // once they are open
+	step    *stepRun // where the unit is a step
+	script  int      // its process id, while it runs
 
 	warned, stopped, terminated, stuck bool
 	delivered                          int32 // the last signal's serial number
@@ -39,14 +40,21 @@ type supervisor struct {
 }
 
 func newSupervisor(order *Order, control agentv1.Control, publish func(agentv1.Result, bool)) *supervisor {
-	return &supervisor{order: order, control: control, publish: publish}
+	s := &supervisor{order: order, control: control, publish: publish}
+	if order.Step != nil {
+		s.step = newStepRun()
+	}
+	return s
 }
 
 func (s *supervisor) run() {
 	reusable := true
-	if s.order.Site != nil {
+	switch {
+	case s.order.Site != nil:
 		reusable = s.runSite()
-	} else {
+	case s.step != nil:
+		s.runStep()
+	default:
 		s.runBatch()
 	}
 	s.mu.Lock()
@@ -76,10 +84,11 @@ func (s *supervisor) steer(control agentv1.Control) { s.update(func() { s.contro
 
 // spawn starts a program in a process group of its own. It dies if the shepherd does.
 func (s *supervisor) spawn(path string, args, environment []string, files streams, user *User) (int, error) {
+	terminal := s.step.isTerminal(files[0])
 	return syscall.ForkExec(path, args, &syscall.ProcAttr{
 		Env:   environment,
 		Files: files,
-		Sys:   &syscall.SysProcAttr{Setpgid: true, Pdeathsig: unix.SIGKILL, Credential: user.credential()},
+		Sys:   &syscall.SysProcAttr{Setpgid: !terminal, Setsid: terminal, Setctty: terminal, Pdeathsig: unix.SIGKILL, Credential: user.credential()},
 	})
 }
 
@@ -99,6 +108,7 @@ func (s *supervisor) reap(flags int) (int, unix.WaitStatus) {
 	if pid == s.script {
 		s.script, s.result.Exit = 0, exitOf(status)
 	}
+	s.step.reaped(pid, exitOf(status))
 	usage := &s.result.Usage
 	usage.UserMicros += used.Utime.Nano() / 1000
 	usage.SystemMicros += used.Stime.Nano() / 1000

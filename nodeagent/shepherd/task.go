@@ -18,8 +18,7 @@ import (
 const maxCapture = 8 << 20
 
 // runTaskProlog obeys the lines that TaskProlog prints: export NAME=value, unset NAME, print TEXT.
-func (s *supervisor) runTaskProlog(environment []string) ([]string, error) {
-	program := s.order.Batch.TaskProlog
+func (s *supervisor) runTaskProlog(program string, environment []string) ([]string, error) {
 	output, err := s.capture(program, []string{program}, inContext(environment, "prolog_task"), 0)
 	for line := range strings.Lines(output) {
 		verb, rest, _ := strings.Cut(strings.TrimLeft(strings.TrimRight(line, "\r\n"), " \t"), " ")
@@ -40,14 +39,13 @@ func (s *supervisor) runTaskProlog(environment []string) ([]string, error) {
 	return environment, nil
 }
 
-func (s *supervisor) runTaskEpilog(environment []string) {
-	batch := s.order.Batch
-	pid, err := s.spawn(batch.TaskEpilog, []string{batch.TaskEpilog}, inContext(environment, "epilog_task"), s.streams, &batch.User)
+func (s *supervisor) runTaskEpilog(program string, environment []string) {
+	pid, err := s.spawn(program, []string{program}, inContext(environment, "epilog_task"), s.streams, &s.order.Batch.User)
 	if err == nil {
 		err = failure(s.await(pid))
 	}
 	if err != nil {
-		s.update(func() { s.complain("TaskEpilog %s: %v", batch.TaskEpilog, err) })
+		s.update(func() { s.complain("TaskEpilog %s: %v", program, err) })
 	}
 }
 

@@ -2,6 +2,8 @@
 //
 //	id           with the machine's boot id, the incarnation
 //	stamp        the latest desired state acted on
+//	key          the seed of the key that srun knows the agent by
+//	ticket-key   what verifies the controller's tickets
 //	claims/      a file for each unit that may have started, which also gets its result
 //	sockets/     where each shepherd listens
 //	scripts/     a folder for each shepherd, with the script that it is running

@@ -54,9 +54,9 @@ type Report struct {
 	Architecture   string `json:"architecture,omitempty"`
 	OS             string `json:"os,omitempty"`
 	Version        string `json:"version,omitempty"`
-	Address        string `json:"address,omitempty"` // where its agent takes srun's connections
-	PublicKey string `json:"public_key,omitempty"` // by which srun knows that agent
-	Fault          string `json:"fault,omitempty"`   // what the node itself finds amiss, such as a missing device
+	Address        string `json:"address,omitempty"`    // where its agent takes srun's connections
+	PublicKey      string `json:"public_key,omitempty"` // by which srun knows that agent
+	Fault          string `json:"fault,omitempty"`      // what the node itself finds amiss, such as a missing device
 	BootTime       Time   `json:"boot_time,omitempty"`
 	AgentStart     Time   `json:"agent_start,omitempty"`
 }

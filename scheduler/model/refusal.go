@@ -55,8 +55,8 @@ const (
 	NotPending         Code = "not-pending"
 	NotRunning         Code = "not-running"
 	NotRequeueable     Code = "not-requeueable"
-	StepTooLarge Code = "step-too-large" // for its job
-	StepBlocked Code = "step-blocked" // by other steps, for now
-	StepLimit Code = "step-limit"
+	StepTooLarge       Code = "step-too-large" // for its job
+	StepBlocked        Code = "step-blocked"   // by other steps, for now
+	StepLimit          Code = "step-limit"
 	Busy               Code = "busy" // not now, but perhaps later
 )

@@ -29,8 +29,8 @@ type Run struct {
 
 	Steps       []*Step `json:"steps,omitempty"` // those not yet finished, by id; the batch step is the run itself
 	NextStep    StepID  `json:"next_step,omitempty"`
-	Copies StepID `json:"copies,omitempty"` // how many ids from FirstCopy on are used
-	Interactive bool `json:"interactive,omitempty"` // StepInteractive is used
+	Copies      StepID  `json:"copies,omitempty"`      // how many ids from FirstCopy on are used
+	Interactive bool    `json:"interactive,omitempty"` // StepInteractive is used
 	DerivedExit Exit    `json:"derived_exit,omitzero"` // the worst of the finished steps
 }
 

@@ -20,7 +20,7 @@ type Change struct {
 	nodeList *atomic.Pointer[nodeList]
 	desired  agentv1.Desired
 	held     []holding
-	steps []stepHolding
+	steps    []stepHolding
 }
 
 // holding is a job on the node at one position of its shares.

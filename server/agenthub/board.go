@@ -38,10 +38,10 @@ type Session struct {
 	polls                  int           // in progress
 	wake                   chan struct{} // has a value when there may be news
 
-	vitals vitals
-	cursor int64
-	config *slurmconf.Config // as last sent
-	dirty  map[agentv1.Ref]seat
+	vitals     vitals
+	cursor     int64
+	config     *slurmconf.Config // as last sent
+	dirty      map[agentv1.Ref]seat
 	dirtySteps map[agentv1.StepRef]seat // with positions in the steps' shares
 	checks []string
 	// reads have yet to be sent, and answers is where their results go.

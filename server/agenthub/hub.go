@@ -30,7 +30,7 @@ const (
 // Hub serves the agents of one controller.
 type Hub struct {
 	control     *control.Controller
-	tickets ed25519.PublicKey
+	tickets     ed25519.PublicKey
 	log         *slog.Logger
 	registering chan struct{}
 	stopped     chan struct{}

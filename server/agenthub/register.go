@@ -51,7 +51,7 @@ func Register(registration *agentv1.Registration) func(*scheduler.Core) error {
 	m := registration.Machine
 	report := model.Report{
 		Architecture: m.Architecture, OS: m.OS, Version: m.Version, BootTime: model.Time(m.BootTime), AgentStart: model.Time(m.AgentStart),
-Address: clip(registration.Address), PublicKey: clip(registration.PublicKey),
+		Address: clip(registration.Address), PublicKey: clip(registration.PublicKey),
 	}
 	if !registration.Stated {
 		report.Sockets, report.CoresPerSocket, report.ThreadsPerCore = m.Sockets, m.CoresPerSocket, m.ThreadsPerCore
@@ -71,7 +71,7 @@ func (b *Board) Open(id, agent string, registration *agentv1.Registration, now m
 	session := &Session{
 		id: id, agent: agent, incarnation: registration.Incarnation, everyNode: registration.EveryNode,
 		nodes: slices.Clone(registration.Nodes), heard: now, wake: make(chan struct{}, 1), dirty: map[agentv1.Ref]seat{},
- dirtySteps: map[agentv1.StepRef]seat{},
+		dirtySteps: map[agentv1.StepRef]seat{},
 	}
 	for _, node := range session.nodes {
 		if holder := b.byNode[node]; holder != nil && holder != session {

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"sluice/internal/gres"
 	"sluice/internal/hostlist"
 	"sluice/internal/limit"
 	"sluice/scheduler/model"
@@ -185,7 +186,8 @@ func describeDevices(v *variables, share *model.Share, listName string) {
 	}
 	v.asked("SLURM_GPUS_ON_NODE", int32(counts["gpu"]))
 	v.asked("SLURM_SHARDS_ON_NODE", int32(counts["shard"]))
-	for _, name := range [...]string{listName, "CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", "ZE_AFFINITY_MASK"} {
+	v.given(listName, strings.Join(devices, ","))
+	for _, name := range gres.VisibilityVariables {
 		v.given(name, strings.Join(devices, ","))
 	}
 }
@@ -212,19 +214,10 @@ func (c *Change) nodesOf(run *model.Run) *nodeList {
 	return list
 }
 
-// perNode writes a count for each node, with repeats folded, as in 2(x3),1.
 func perNode(shares []model.Share, count func(*model.Share) int32) string {
-	var text []byte
-	for i := 0; i < len(shares); {
-		n, repeats := count(&shares[i]), 1
-		for i+repeats < len(shares) && count(&shares[i+repeats]) == n {
-			repeats++
-		}
-		text = strconv.AppendInt(append(text, ','), int64(n), 10)
-		if repeats > 1 {
-			text = fmt.Appendf(text, "(x%d)", repeats)
-		}
-		i += repeats
+	counts := make([]int32, len(shares))
+	for i := range shares {
+		counts[i] = count(&shares[i])
 	}
-	return string(text[1:])
+	return hostlist.FoldCounts(counts)
 }

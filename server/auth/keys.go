@@ -33,7 +33,7 @@ type Keys struct {
 	token        []byte
 	authority    *x509.Certificate
 	authorityKey *ecdsa.PrivateKey
-	tickets ticket.Signer
+	tickets      ticket.Signer
 }
 
 // OpenKeys reads the keys in a folder, first making those that are not there.

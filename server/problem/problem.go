@@ -86,9 +86,9 @@ var kinds = map[model.Code]kind{
 	model.NotPending:         {conflict, 2073, "Job is no longer pending execution"},
 	model.NotRunning:         {conflict, 2085, "Job is not running"},
 	model.NotRequeueable:     {conflict, 2037, "Requested operation is presently disabled"},
-	model.StepTooLarge: {refused, 2004, "More processors requested than permitted"},
-	model.StepBlocked: {conflict, 2016, "Requested nodes are busy"},
-	model.StepLimit: {refused, 2077, "Step limit reached for this job"},
+	model.StepTooLarge:       {refused, 2004, "More processors requested than permitted"},
+	model.StepBlocked:        {conflict, 2016, "Requested nodes are busy"},
+	model.StepLimit:          {refused, 2077, "Step limit reached for this job"},
 	model.Busy:               {conflict, 2020, "Job can not be altered now, try again later"},
 }
 

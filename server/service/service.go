@@ -42,7 +42,7 @@ type Service struct {
 	feed    *events.Feed
 	turns turns
 	attendance attendance
-	logging logging
+	logging    logging
 	// baseline is the diagnostics at their last reset.
 	baseline atomic.Pointer[sluicev1.Diagnostics]
 	// tokenChanges is held from reading the stored tokens until a change to them is committed.

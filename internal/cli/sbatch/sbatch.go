@@ -3,35 +3,28 @@ package sbatch
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"os"
 	"strconv"
 	"time"
 
-	"github.com/goccy/go-json"
-
 	"sluice/internal/cli"
-	"sluice/internal/cli/table"
+	"sluice/internal/cli/submitting"
 	"sluice/internal/jobopts"
 	"sluice/openapi/sluicev1"
 )
-
-// badUsage is Slurm's exit status for an option that cannot be read.
-const badUsage = 255
 
 // Main runs sbatch.
 func Main(call *cli.Call) error {
 	job, err := readJob(call)
 	if err != nil {
-		return fail(call, err)
+		return submitting.Fail(call, err)
 	}
-	submission, err := send(call, job)
+	submission, err := submitting.Send(call, job)
 	if err != nil {
-		return fail(call, fmt.Errorf("Batch job submission failed: %w", err)) //nolint:staticcheck // Slurm's phrase
+		return submitting.Fail(call, fmt.Errorf("Batch job submission failed: %w", err)) //nolint:staticcheck // Slurm's phrase
 	}
-	warn(call, submission.Warnings)
+	submitting.Warn(call, submission.Warnings)
 	announce(call, job, submission)
 	if job.Wait && !job.TestOnly {
 		return wait(call, submission.ID)
@@ -39,62 +32,10 @@ func Main(call *cli.Call) error {
 	return nil
 }
 
-// usageError is a fault in the options, wherever they were typed.
-type usageError struct{ error }
-
-func (e usageError) Unwrap() error { return e.error }
-
-// fail reports an error of sbatch's own, with a status that SLURM_EXIT_ERROR can set apart from a job's.
-func fail(call *cli.Call, err error) error {
-	if exit, is := errors.AsType[cli.Exit](err); is {
-		return exit
-	}
-	call.Fail(err)
-	if status, err := strconv.ParseUint(os.Getenv("SLURM_EXIT_ERROR"), 10, 8); err == nil && status != 0 {
-		return cli.Exit(status)
-	}
-	if _, is := errors.AsType[usageError](err); is {
-		return cli.Exit(badUsage)
-	}
-	return cli.Exit(1)
-}
-
-func warn(call *cli.Call, warnings []sluicev1.SubmissionWarning) {
-	for _, warning := range warnings {
-		if warning.Line != 0 {
-			call.Warnf("line %d of the script: %s", warning.Line, warning.Message)
-		} else {
-			call.Warnf("%s", warning.Message)
-		}
-	}
-}
-
-func send(call *cli.Call, job *jobopts.Options) (*sluicev1.Submission, error) {
-	client, err := call.Client()
-	if err != nil {
-		return nil, err
-	}
-	if job.Verbose {
-		shown := job.JobRequest
-		shown.ScriptBase64, shown.EnvironmentBase64 = nil, nil
-		text, err := json.Marshal(shown)
-		if err != nil {
-			return nil, err
-		}
-		call.Notef("request: %s", text)
-	}
-	// With a key the client may send the request again after a lost reply, and still get one job.
-	params := &sluicev1.SubmitJobParams{TestOnly: job.TestOnly, IdempotencyKey: rand.Text()}
-	return cli.Decode[sluicev1.Submission](client.SubmitJob(context.Background(), params, job.JobRequest))
-}
-
 func announce(call *cli.Call, job *jobopts.Options, submission *sluicev1.Submission) {
-	switch start := submission.Expected; {
-	case job.TestOnly && start == nil:
-		call.Notef("Job would be accepted, but when it would start cannot be told")
+	switch {
 	case job.TestOnly:
-		call.Notef("Job %d to start at %s using %d processors on nodes %s in partition %s",
-			submission.ID, table.Time(start.Time, "Unknown"), start.CPUs, start.Nodes, start.Partition)
+		submitting.Forecast(call, submission)
 	case job.Quiet:
 	case job.Parsable && job.Clusters != "":
 		fmt.Fprintf(call.Stdout, "%d;%s\n", submission.ID, submission.Cluster)
@@ -130,7 +71,7 @@ func wait(call *cli.Call, id uint32) error {
 			}
 			time.Sleep(time.Second)
 		case err != nil:
-			return fail(call, fmt.Errorf("waiting for job %d: %w", id, err))
+			return submitting.Fail(call, fmt.Errorf("waiting for job %d: %w", id, err))
 		case result.Done:
 			return exitStatus(result.Job)
 		}

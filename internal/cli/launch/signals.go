@@ -1,0 +1,90 @@
+package launch
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+	"time"
+
+	"sluice/internal/stepwire"
+)
+
+// Signals is what the command has caught.
+type Signals chan os.Signal
+
+// CatchSignals leaves alone those that the command was started with ignored, as under nohup.
+func CatchSignals() Signals {
+	caught := make(Signals, 16)
+	signal.Notify(caught, slices.DeleteFunc([]os.Signal{
+		syscall.SIGINT, syscall.SIGHUP, syscall.SIGTERM, syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGUSR2, syscall.SIGALRM,
+		syscall.SIGWINCH, syscall.SIGPIPE, syscall.SIGTSTP,
+	}, signal.Ignored)...)
+	return caught
+}
+
+// Ends reports a signal that asks the command to end.
+func Ends(caught os.Signal) bool {
+	return caught == syscall.SIGINT || caught == syscall.SIGHUP || caught == syscall.SIGTERM || caught == syscall.SIGQUIT
+}
+
+// Until runs wait with a context that ends on such a signal.
+func (s Signals) Until(wait func(context.Context)) {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	defer cancel(nil)
+	done := make(chan struct{})
+	go func() { defer close(done); wait(ctx) }()
+	for {
+		select {
+		case <-done:
+			return
+		case caught := <-s:
+			if Ends(caught) {
+				cancel(fmt.Errorf("stopped by a signal: %v", caught))
+			}
+		}
+	}
+}
+
+// onSignal reports true if the command should leave without waiting for its tasks.
+func (s *Session) onSignal(caught syscall.Signal) (leave bool) {
+	switch {
+	case caught == syscall.SIGWINCH:
+		s.sendWindow()
+	case caught == syscall.SIGPIPE || caught == syscall.SIGTSTP:
+	case s.Attach:
+		return Ends(caught)
+	case caught == syscall.SIGINT:
+		return s.onInterrupt()
+	case Ends(caught):
+		s.note("forcing job termination")
+		s.stop()
+	default:
+		s.broadcast(stepwire.Frame{Kind: stepwire.KindSignal, ID: int32(caught)})
+	}
+	return false
+}
+
+// onInterrupt lists the tasks on one Ctrl-C, ends them on two within a second, and leaves on a third.
+func (s *Session) onInterrupt() (leave bool) {
+	again := time.Since(s.interruptedAt) < time.Second
+	s.interruptedAt = time.Now()
+	interrupt := stepwire.Frame{Kind: stepwire.KindSignal, ID: int32(syscall.SIGINT)}
+	switch {
+	case s.aborting:
+		return true
+	case again || s.QuitOnInterrupt:
+		s.aborting = true
+		s.note("sending Ctrl-C to StepId=%s", s.Links[0].step)
+		s.broadcast(interrupt)
+		s.stop()
+	case s.DisableStatus:
+		s.broadcast(interrupt)
+	default:
+		s.note("interrupt (one more within 1 sec to abort)")
+		s.listTasks()
+	}
+	return false
+}

@@ -1,0 +1,123 @@
+package nodeagent
+
+import (
+	"context"
+	"crypto/ed25519"
+	"crypto/rand"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// maxStrangers is how many connections may be open that have yet to show a ticket.
+const maxStrangers = 1024
+
+// door is where srun and the other commands reach steps.
+type door struct {
+	listener           net.Listener
+	address, publicKey string // as the controller passes them on
+	ticketKey          atomic.Pointer[ed25519.PublicKey]
+}
+
+func (a *Agent) openDoor() (err error) {
+	d := &a.door
+	d.ticketKey.Store(new(a.spool.TicketKey()))
+	switch {
+	case a.Listen == "":
+	case filepath.IsAbs(a.Listen):
+		err = d.listenLocal(a.Listen)
+	default:
+		var key ed25519.PrivateKey
+		if key, err = a.spool.Key(); err == nil {
+			err = d.listenTLS(a.Listen, key)
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("listening for srun at %s: %w", a.Listen, err)
+	}
+	return nil
+}
+
+func (d *door) listenLocal(path string) (err error) {
+	if info, err := os.Lstat(path); err == nil && info.Mode().Type() == os.ModeSocket {
+		_ = os.Remove(path) // listening says if it is still there
+	}
+	if d.listener, err = net.Listen("unix", path); err != nil {
+		return err
+	}
+	d.address = path
+	return os.Chmod(path, 0o666)
+}
+
+// listenTLS signs its own certificate: srun is told the key by the controller, and checks nothing else.
+func (d *door) listenTLS(address string, key ed25519.PrivateKey) error {
+	template := &x509.Certificate{NotAfter: time.Now().AddDate(100, 0, 0)}
+	certificate, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
+	if err != nil {
+		return err
+	}
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return err
+	}
+	d.listener = tls.NewListener(listener, &tls.Config{
+		MinVersion: tls.VersionTLS13, SessionTicketsDisabled: true,
+		Certificates: []tls.Certificate{{Certificate: [][]byte{certificate}, PrivateKey: key}},
+	})
+	bound := listener.Addr().(*net.TCPAddr)
+	if d.address = bound.String(); bound.IP.IsUnspecified() {
+		d.address = ":" + strconv.Itoa(bound.Port)
+	}
+	d.publicKey = base64.StdEncoding.EncodeToString(key.Public().(ed25519.PublicKey))
+	return nil
+}
+
+func (d *door) close() {
+	if d.listener != nil {
+		d.listener.Close()
+	}
+}
+
+func (a *Agent) trustTickets(key ed25519.PublicKey) {
+	if !key.Equal(*a.door.ticketKey.Swap(&key)) {
+		if err := a.spool.RememberTicketKey(key); err != nil {
+			a.Log.Warn("cannot store the key of tickets", "error", err)
+		}
+	}
+}
+
+// admitCommands serves until the door is closed. Its connections end with ctx.
+func (a *Agent) admitCommands(ctx context.Context) {
+	var visits sync.WaitGroup
+	defer visits.Wait()
+	strangers := make(chan struct{}, maxStrangers)
+	for {
+		conn, err := a.door.listener.Accept()
+		if errors.Is(err, net.ErrClosed) {
+			return
+		} else if err != nil {
+			a.Log.Warn("cannot take a connection for a step", "error", err)
+			time.Sleep(time.Second)
+			continue
+		}
+		strangers <- struct{}{}
+		visits.Go(func() {
+			defer conn.Close()
+			defer context.AfterFunc(ctx, func() { conn.Close() })()
+			visit := a.meet(conn)
+			<-strangers
+			if visit != nil {
+				a.escort(ctx, conn, visit)
+			}
+		})
+	}
+}

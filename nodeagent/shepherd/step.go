@@ -1,0 +1,202 @@
+package shepherd
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"sluice/internal/stepwire"
+	"sluice/nodeagent/hardware"
+	"sluice/nodeagent/pmi"
+	"sluice/openapi/agentv1"
+)
+
+const (
+	// hangUpGrace is how long an srun that closed its own connection has to make another.
+	hangUpGrace = 3 * time.Second
+	// lastWords is how long after SIGKILL a step that was told to end waits for its output to be taken.
+	lastWords = 5 * time.Second
+)
+
+// Step is what the controller gave a step on this node.
+type Step struct {
+	Tasks   int32             `json:"tasks"`
+	Threads string            `json:"threads,omitempty"`
+	GPUs    []agentv1.StepGPU `json:"gpus,omitempty"`
+	// Machine is absent where the node is scheduled as hardware that it does not have.
+	Machine *hardware.Machine `json:"machine,omitempty"`
+	// Affinity binds tasks to their CPUs even where the user does not ask.
+	Affinity    bool  `json:"affinity,omitempty"`
+	SrunTimeout int64 `json:"srun_timeout"` // seconds
+}
+
+// stepRun is the supervisor's state for a step. Its lock guards all that does not have one of its own.
+type stepRun struct {
+	srun   *stepwire.Channel
+	input  *stepwire.Flow
+	secret string
+	// connections counts srun's. It has been away since the last of them ended, or the agent came back.
+	connections      int
+	away             time.Time
+	hungUp, noAgent  bool
+	audience         audience
+	decided          chan struct{} // closed once there is a launch, or will be none
+	decide           func()
+	launch           *stepwire.Launch
+	pmi              *pmi.Server
+	tasks            []*task
+	running          map[int]*task // by process id
+	ended            []*task       // reaped, and not yet reported
+	started, over    bool          // every task has been spawned, and has ended
+	pumps            sync.WaitGroup
+	terminal, master int // the descriptors of rank 0's terminal, or 0
+}
+
+func newStepRun() *stepRun {
+	st := &stepRun{srun: stepwire.NewChannel(), away: time.Now(), decided: make(chan struct{}), running: map[int]*task{}}
+	st.input, st.decide = st.srun.Open(stepwire.InputFlow), sync.OnceFunc(func() { close(st.decided) })
+	return st
+}
+
+// runStep ends once srun has taken all of the output, or is given up.
+func (s *supervisor) runStep() {
+	st := s.step
+	s.update(func() {})
+	<-st.decided
+	var launched bool
+	s.update(func() { launched = st.launch != nil && !s.terminated })
+	if launched {
+		if err := s.runTasks(); err != nil && !errors.Is(err, errEnded) {
+			s.update(func() {
+				s.complain("%v", err)
+				s.result.LaunchError, s.result.Exit = err.Error(), &agentv1.Exit{Code: 1}
+			})
+		}
+	}
+	s.update(func() { st.over = true })
+	st.tell(stepwire.Frame{Kind: stepwire.KindDone})
+	st.srun.Drain()
+	st.srun.Close()
+	st.audience.dismiss()
+}
+
+func (s *supervisor) enforceStep(now time.Time, reached func(time.Time) bool) {
+	st, control := s.step, &s.control
+	if st.started && !st.over && !s.terminated {
+		s.deliver(reached) // first, so that a step that is killed is not also terminated
+	}
+	patience := time.Duration(s.order.Step.SrunTimeout) * time.Second
+	if st.hungUp {
+		patience = min(patience, hangUpGrace)
+	}
+	gone := st.connections == 0 && !st.noAgent && (reached(st.away.Add(patience)) || st.hungUp && s.terminated)
+	switch {
+	case s.terminated:
+	case control.End:
+		s.stopStep(now, control.Cause)
+	case control.Deadline != 0 && reached(time.Unix(control.Deadline, 0)):
+		s.result.TimedOut = !st.over
+		s.stopStep(now, "TIME LIMIT")
+	case gone:
+		s.result.Detail = "its srun has gone"
+		s.stopStep(now, "")
+	}
+	if gone || s.terminated && (st.hungUp && st.connections == 0 || reached(s.killAt.Add(lastWords))) {
+		st.srun.Close()
+		st.audience.close()
+	}
+}
+
+// stopStep leaves a step whose tasks have all ended with the result that they gave it. The lock is held.
+func (s *supervisor) stopStep(now time.Time, cause string) {
+	st := s.step
+	s.result.Cancelled = !st.over
+	st.decide()
+	if st.over {
+		s.terminated, s.killAt = true, now
+		return
+	}
+	s.terminate(now, cause)
+	if st.launch != nil && st.launch.Terminal != nil {
+		s.signalOwn(int32(unix.SIGHUP)) // a shell at a prompt passes over SIGTERM
+	}
+}
+
+// announcedAs is the unit's name in the line that tells of its cancellation. Of a step's nodes, only the first writes one.
+func (s *supervisor) announcedAs() string {
+	switch {
+	case s.step == nil:
+		return fmt.Sprint("JOB ", s.order.Job)
+	case s.step.launch == nil || s.step.launch.NodeIndex > 0:
+		return ""
+	}
+	return "STEP " + s.step.launch.Step
+}
+
+func (s *supervisor) noteAgent(present bool) {
+	if s.step != nil {
+		s.update(func() { s.step.noAgent, s.step.away = !present, time.Now() })
+	}
+}
+
+func (s *supervisor) noteHangUp() {
+	if s.step != nil {
+		s.update(func() { s.step.hungUp = s.step.secret != "" })
+	}
+}
+
+// obeySrun acts on one of srun's frames. It never waits for a task.
+func (s *supervisor) obeySrun(f stepwire.Frame) error {
+	st := s.step
+	s.update(func() {
+		var err error
+		switch {
+		case s.done:
+		case f.Kind == stepwire.KindLaunch:
+			err = s.acceptLaunch(f)
+		case f.Kind == stepwire.KindStop && !s.terminated:
+			s.stopStep(time.Now(), "")
+		case f.Kind == stepwire.KindSignal:
+			s.signalOwn(f.ID)
+		case f.Kind == stepwire.KindResize && st.master != 0:
+			var window stepwire.Window
+			if err = f.Decode(&window); err == nil {
+				err = resize(st.master, window)
+			}
+		case f.Kind == stepwire.KindPuts && st.pmi != nil:
+			err = st.pmi.Merge(f.Payload)
+		case f.Kind == stepwire.KindRelease && st.pmi != nil:
+			st.pmi.Release()
+		}
+		if err != nil && !s.terminated {
+			s.complain("%v", err)
+			s.result.Detail = err.Error()
+			s.stopStep(time.Now(), "")
+		}
+	})
+	return nil
+}
+
+func (s *supervisor) acceptLaunch(f stepwire.Frame) error {
+	st, launch := s.step, new(stepwire.Launch)
+	if err := f.Decode(launch); err != nil {
+		return err
+	}
+	if st.launch != nil || len(launch.Tasks) != int(s.order.Step.Tasks) {
+		return fmt.Errorf("the step has one launch of %d tasks on this node, and srun sent one of %d", s.order.Step.Tasks, len(launch.Tasks))
+	}
+	if st.launch = launch; launch.Mapping != "" {
+		st.pmi = pmi.NewServer(pmi.Step{
+			Name: launch.Step, Size: launch.Size, LocalTasks: len(launch.Tasks), Mapping: launch.Mapping,
+			Barrier: func(puts []byte) { st.srun.Send(stepwire.Frame{Kind: stepwire.KindBarrier, Payload: puts}) },
+			Abort: func(code int32, reason string) {
+				st.srun.SendBulk(stepwire.Frame{Kind: stepwire.KindAbort, ID: code, Payload: []byte(reason)})
+			},
+		})
+	}
+	st.decide()
+	return nil
+}

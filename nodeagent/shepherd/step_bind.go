@@ -1,0 +1,212 @@
+package shepherd
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math/big"
+	"runtime"
+	"strconv"
+	"strings"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"sluice/internal/binding"
+	"sluice/internal/gres"
+	"sluice/internal/indexset"
+	"sluice/nodeagent/hardware"
+)
+
+// placement is where one task runs. An empty set leaves the choice to the kernel.
+type placement struct {
+	cpus, domains indexset.Set
+	// asked is a binding to CPUs that the user asked for, which must not fail quietly.
+	asked, prefer bool
+	variables     []string
+}
+
+// bindings is a step's options, read.
+type bindings struct {
+	step        hardware.Step
+	memory, gpu binding.Bind
+	threads     indexset.Set
+}
+
+func (s *supervisor) readBindings() (bindings, error) {
+	asked := s.step.launch.Binding
+	b := bindings{step: hardware.Step{
+		Tasks: int(s.order.Step.Tasks), CPUsPerTask: int(asked.CPUsPerTask), ThreadsPerCore: int(asked.ThreadsPerCore), Hint: asked.Hint,
+	}}
+	var errs [5]error
+	b.step.Distribution, errs[0] = binding.ParseDistribution(asked.Distribution)
+	b.step.CPUBind, errs[1] = binding.ParseCPU(asked.CPU)
+	b.memory, errs[2] = binding.ParseMemory(asked.Memory)
+	b.gpu, errs[3] = binding.ParseGPU(asked.GPU)
+	if text := s.order.Step.Threads; text != "" {
+		b.threads, errs[4] = indexset.Parse(text)
+	}
+	b.step.CPUsPerTask = min(b.step.CPUsPerTask, int(b.threads.Len()))
+	return b, cmp.Or(errs[:]...)
+}
+
+// placeTasks works out each task's CPUs, memory and GPUs.
+func (s *supervisor) placeTasks() ([]*task, error) {
+	b, err := s.readBindings()
+	if err != nil {
+		return nil, err
+	}
+	tasks := make([]*task, b.step.Tasks)
+	for i := range tasks {
+		tasks[i] = &task{Task: s.step.launch.Tasks[i]}
+	}
+	cpus := make([]indexset.Set, len(tasks))
+	binds := func(kind binding.Kind) bool { return kind != "" && kind != binding.None }
+	switch machine := s.order.Step.Machine; {
+	case machine == nil && (binds(b.step.CPUBind.Kind) || binds(b.memory.Kind)):
+		s.step.say("slurmstepd: warning: --cpu-bind and --mem-bind have no effect on " + s.order.Node + ", whose stated hardware is not its machine's")
+	case machine != nil && (s.order.Step.Affinity || b.step.CPUBind.Kind != "" || binds(b.memory.Kind) || binds(b.gpu.Kind)):
+		if cpus, err = machine.BindCPUs(b.step, machine.CPUsOf(b.threads)); err != nil {
+			return nil, err
+		}
+		if err := s.bindTasks(tasks, cpus, &b); err != nil {
+			return nil, err
+		}
+	}
+	return tasks, s.bindGPUs(tasks, cpus, b.gpu)
+}
+
+func (s *supervisor) bindTasks(tasks []*task, cpus []indexset.Set, b *bindings) (err error) {
+	cpuBind := b.step.CPUBind
+	var masks []string
+	for local, t := range tasks {
+		if t.domains, err = s.order.Step.Machine.BindMemory(b.memory, local, cpus[local]); err != nil {
+			return err
+		}
+		t.asked, t.prefer = cpuBind.Kind != "" && cpuBind.Kind != binding.None || b.memory.Kind == binding.LocalMemory, b.memory.Prefer
+		if t.asked || s.order.Step.Affinity {
+			t.cpus, masks = cpus[local], append(masks, maskOf(cpus[local]))
+		}
+		if cpuBind.Verbose {
+			s.step.say(fmt.Sprintf("cpu-bind=MASK - %s, task %2d %2d: mask %s set", s.order.Node, t.Rank, local, maskOf(t.cpus)))
+		}
+		if b.memory.Verbose {
+			s.step.say(fmt.Sprintf("mem-bind=MASK - %s, task %2d %2d: mask %s set", s.order.Node, t.Rank, local, maskOf(t.domains)))
+		}
+	}
+	for _, t := range tasks[:len(masks)] {
+		t.variables = []string{"SLURM_CPU_BIND_TYPE=mask_cpu:", "SLURM_CPU_BIND_LIST=" + strings.Join(masks, ",")}
+	}
+	return nil
+}
+
+func maskOf(set indexset.Set) string {
+	var mask big.Int
+	for bit := range set.All() {
+		mask.SetBit(&mask, int(bit), 1)
+	}
+	return "0x" + strings.ToUpper(mask.Text(16))
+}
+
+// bindGPUs picks by variable alone, so that a step's tasks can still reach each other's GPUs.
+func (s *supervisor) bindGPUs(tasks []*task, cpus []indexset.Set, bind binding.Bind) error {
+	gpus, machine := s.order.Step.GPUs, s.order.Step.Machine
+	if len(gpus) == 0 || bind.Kind == "" && !bind.Verbose {
+		return nil
+	}
+	near := make([]indexset.Set, len(gpus))
+	for i, gpu := range gpus {
+		if threads, err := indexset.Parse(gpu.Near); err == nil && machine != nil {
+			near[i] = machine.CPUsOf(threads)
+		}
+	}
+	bound, err := hardware.BindGPUs(bind, near, cpus)
+	for local, places := range bound {
+		var devices []string
+		for place := range places.All() {
+			devices = append(devices, strconv.Itoa(int(gpus[place].Index)))
+		}
+		t, list := tasks[local], strings.Join(devices, ",")
+		for _, name := range gres.VisibilityVariables {
+			t.variables = append(t.variables, name+"="+list)
+		}
+		if bind.Verbose {
+			s.step.say(fmt.Sprintf("gpu-bind - %s, task %2d %2d: GPUs %s", s.order.Node, t.Rank, local, list))
+		}
+	}
+	return err
+}
+
+// within runs spawn on a thread that has the placement, which the new process inherits from its first instruction.
+func (p *placement) within(spawn func() error) error {
+	if p.cpus.IsEmpty() && p.domains.IsEmpty() {
+		return spawn()
+	}
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	if !p.cpus.IsEmpty() {
+		before := make([]uint64, maxCPUs/64)
+		if err := affinity(unix.SYS_SCHED_GETAFFINITY, before); err != nil {
+			return err
+		}
+		if err := affinity(unix.SYS_SCHED_SETAFFINITY, wordsOf(p.cpus)); err != nil && p.asked {
+			return fmt.Errorf("binding to the CPUs %s: %w", p.cpus, err)
+		}
+		defer affinity(unix.SYS_SCHED_SETAFFINITY, before) //nolint:errcheck // the kernel has just given it
+	}
+	if !p.domains.IsEmpty() {
+		mode := uintptr(policyBind)
+		if p.prefer {
+			mode = policyPreferred
+		}
+		if err := memoryPolicy(mode, wordsOf(p.domains)); err != nil {
+			return fmt.Errorf("binding to the memory of the NUMA domains %s: %w", p.domains, err)
+		}
+		defer memoryPolicy(policyDefault, []uint64{0}) //nolint:errcheck // it is always allowed
+	}
+	return spawn()
+}
+
+// maxCPUs is the most that Linux can be built for. The library's own set holds only 1,024.
+const maxCPUs = 8192
+
+// The modes of set_mempolicy.
+const policyDefault, policyPreferred, policyBind = 0, 1, 2
+
+func wordsOf(set indexset.Set) []uint64 {
+	words := make([]uint64, set.Max()/64+1)
+	for bit := range set.All() {
+		words[bit/64] |= 1 << (bit % 64)
+	}
+	return words
+}
+
+func affinity(call uintptr, mask []uint64) error {
+	if _, _, errno := unix.RawSyscall(call, 0, uintptr(8*len(mask)), uintptr(unsafe.Pointer(&mask[0]))); errno != 0 {
+		return errno
+	}
+	return nil
+}
+
+func memoryPolicy(mode uintptr, mask []uint64) error {
+	// The kernel reads one bit fewer than it is told.
+	if _, _, errno := unix.RawSyscall(unix.SYS_SET_MEMPOLICY, mode, uintptr(unsafe.Pointer(&mask[0])), uintptr(64*len(mask)+1)); errno != 0 {
+		return errno
+	}
+	return nil
+}
+
+// setFrequency returns what puts the CPUs back as they were. A step that cannot have its wish is told, and runs.
+func (s *supervisor) setFrequency() (restore func()) {
+	asked, machine := s.step.launch.Binding.Frequency, s.order.Step.Machine
+	restore, err := func() {}, error(nil)
+	if threads, _ := indexset.Parse(s.order.Step.Threads); asked != "" && machine != nil { // readBindings has read it
+		restore, err = hardware.SetFrequency("/", machine.CPUsOf(threads), asked)
+	} else if asked != "" {
+		err = errors.New("its stated hardware is not its machine's")
+	}
+	if err != nil {
+		s.step.say(fmt.Sprintf("slurmstepd: warning: --cpu-freq has no effect on %s: %v", s.order.Node, err))
+	}
+	return restore
+}

@@ -1,0 +1,79 @@
+package shepherd
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"net"
+	"strconv"
+
+	"golang.org/x/sys/unix"
+
+	"sluice/internal/stepwire"
+)
+
+const (
+	// Displays are numbered past those that sshd gives out first.
+	firstDisplay, lastDisplay = 100, 1100
+	displayPort               = 6000
+	maxDisplayConnections     = 256
+	// anyHost is the family of an authority entry that matches whatever the host's name maps to.
+	anyHost = 0xffff
+)
+
+// openDisplay makes a display on loopback whose connections go to srun's, and returns the variables that name it.
+func (s *supervisor) openDisplay() (variables []string, closeDisplay func(), err error) {
+	cookie := s.step.launch.Cookie
+	if len(cookie) == 0 {
+		return nil, func() {}, nil
+	}
+	listener, number, err := listenAsDisplay()
+	if err != nil {
+		return nil, nil, fmt.Errorf("--x11: %w", err)
+	}
+	authority := &Batch{User: s.order.Batch.User, ScriptPath: s.order.Batch.ScriptPath + ".xauthority", Script: authorityEntry(number, cookie)}
+	closeDisplay = func() {
+		listener.Close()
+		_ = unix.Unlink(authority.ScriptPath) // the next write removes what is left
+	}
+	if err := writeScript(authority); err != nil {
+		closeDisplay()
+		return nil, nil, fmt.Errorf("--x11: %w", err)
+	}
+	go s.step.forwardDisplay(listener)
+	return []string{fmt.Sprintf("DISPLAY=localhost:%d.0", number), "XAUTHORITY=" + authority.ScriptPath}, closeDisplay, nil
+}
+
+func listenAsDisplay() (listener net.Listener, number int, err error) {
+	for number = firstDisplay; number < lastDisplay; number++ {
+		if listener, err = net.Listen("tcp", fmt.Sprint("127.0.0.1:", displayPort+number)); !errors.Is(err, unix.EADDRINUSE) {
+			break
+		}
+	}
+	return listener, number, err
+}
+
+func authorityEntry(display int, cookie []byte) []byte {
+	entry := binary.BigEndian.AppendUint16(nil, anyHost)
+	for _, field := range [...]string{"", strconv.Itoa(display), stepwire.CookieProtocol, string(cookie)} {
+		entry = append(binary.BigEndian.AppendUint16(entry, uint16(len(field))), field...)
+	}
+	return entry
+}
+
+func (st *stepRun) forwardDisplay(listener net.Listener) {
+	open := make(chan struct{}, maxDisplayConnections)
+	for id := int32(stepwire.InputFlow + 1); ; id++ {
+		open <- struct{}{}
+		conn, err := listener.Accept()
+		if err != nil {
+			return
+		}
+		flow := st.srun.Open(id)
+		st.srun.SendBulk(stepwire.Frame{Kind: stepwire.KindDisplay, ID: id})
+		go func() {
+			flow.Join(conn)
+			<-open
+		}()
+	}
+}
