@@ -37,6 +37,8 @@ var leastRanks = map[string]rank{
 	"POST jobs/cancel": anyUser, "POST jobs/signal": anyUser, "POST jobs/update": anyUser, "POST jobs/hold": anyUser,
 	"POST jobs/release": anyUser, "POST jobs/requeue": anyUser, "POST jobs/suspend": anyUser, "POST jobs/resume": anyUser,
 	"GET jobs/{id}/script": operator, "GET jobs/{id}/environment": operator, "PATCH jobs/{id}": operator, "DELETE jobs/{id}": operator,
+	"GET jobs/{id}/allocation": operator, "GET jobs/{id}/tickets": operator, "POST jobs/{id}/complete": operator,
+	"POST jobs/{id}/steps": anyUser, // in their own jobs
 	"GET agents": operator, "GET transactions": operator, "PATCH directory": operator,
 	"POST reservations": operator, "PATCH reservations/{name}": operator,
 	"DELETE reservations/{name}": anyUser, // of one that has the flag USER_DELETE

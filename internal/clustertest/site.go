@@ -69,7 +69,7 @@ func (s *Site) StartAgents(loginOptions string) {
 	s.Heads[0].Sh("sluice agent token --nodes 'n[1-2]' >node.token; sluice agent token --login " + loginOptions + " >login.token")
 	for i, name := range []string{"n1", "n2"} {
 		s.Nodes[i] = s.Host(name)
-		s.Nodes[i].Start("agent", "--controller", s.URLs(), "--token-file", "node.token", "--nodes", name, "--stated")
+		s.Nodes[i].Start("agent", "--controller", s.URLs(), "--token-file", "node.token", "--nodes", name, "--stated", "--listen", s.Nodes[i].Address)
 	}
 	s.Login = s.Host("login")
 	s.Login.Start("agent", "--controller", s.URLs(), "--token-file", "login.token", "--login")

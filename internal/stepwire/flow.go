@@ -63,7 +63,8 @@ func (f *Flow) Deliver(take func([]byte)) {
 		}
 		var piece []byte
 		if len(f.pieces) > 0 {
-			piece, f.pieces = f.pieces[0], slices.Delete(f.pieces, 0, 1)
+			piece = f.pieces[0]
+			f.pieces = slices.Delete(f.pieces, 0, 1)
 		}
 		c.mu.Unlock()
 		if len(piece) == 0 {
