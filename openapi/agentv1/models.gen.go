@@ -130,14 +130,16 @@ type Desired struct {
 	Now int64 `json:"now"`
 
 	// Reads Each is asked for once.
-	Reads   []FileRead `json:"reads,omitempty,omitzero"`
-	Removed []Ref      `json:"removed,omitempty,omitzero"`
+	Reads        []FileRead `json:"reads,omitempty,omitzero"`
+	Removed      []Ref      `json:"removed,omitempty,omitzero"`
+	RemovedSteps []StepRef  `json:"removed_steps,omitempty,omitzero"`
 
 	// Settings In a full list, and after a change of configuration.
 	Settings *Settings `json:"settings,omitempty"`
 
 	// Stamp A point in the history of a cluster's database.
-	Stamp Stamp `json:"stamp"`
+	Stamp Stamp  `json:"stamp"`
+	Steps []Step `json:"steps,omitempty,omitzero"`
 }
 
 // End defines model for End.
@@ -238,6 +240,9 @@ type Refusal struct {
 
 // Registration defines model for Registration.
 type Registration struct {
+	// Address Where srun reaches the agent: a socket's path, HOST:PORT, or :PORT at each node's NodeAddr.
+	Address string `json:"address,omitempty,omitzero"`
+
 	// EveryNode In place of nodes: all that are configured, now or later.
 	EveryNode bool `json:"every_node,omitempty,omitzero"`
 
@@ -251,6 +256,9 @@ type Registration struct {
 
 	// Protocol The agent's revision of this spec.
 	Protocol int `json:"protocol"`
+
+	// PublicKey That of its TLS certificate there, in base64.
+	PublicKey string `json:"public_key,omitempty,omitzero"`
 
 	// Seen A point in the history of a cluster's database.
 	Seen Stamp `json:"seen,omitempty,omitzero"`
@@ -266,14 +274,23 @@ type Reports struct {
 	// Skew The seconds to add to a time here to put it on the controller's clock.
 	Skew int64 `json:"skew,omitempty,omitzero"`
 
+	// StepEnds These count before the ends of jobs.
+	StepEnds []StepEnd `json:"step_ends,omitempty,omitzero"`
+
 	// Stuck All that is stuck now. A node is kept from new jobs for as long as it is listed.
 	Stuck []Stuck `json:"stuck,omitempty,omitzero"`
 }
 
 // Result How some supervised processes ended.
 type Result struct {
-	At   int64 `json:"at,omitempty,omitzero"`
-	Exit *Exit `json:"exit,omitempty"`
+	At int64 `json:"at,omitempty,omitzero"`
+
+	// Cancelled A step's tasks were told to end.
+	Cancelled bool `json:"cancelled,omitempty,omitzero"`
+
+	// Detail Why, where only the node knows.
+	Detail string `json:"detail,omitempty,omitzero"`
+	Exit   *Exit  `json:"exit,omitempty"`
 
 	// Fault What went wrong, where the node is the cause.
 	Fault string `json:"fault,omitempty,omitzero"`
@@ -292,6 +309,9 @@ type Result struct {
 
 // Settings The part of the configuration that agents act on. Times are seconds.
 type Settings struct {
+	// Affinity Bind tasks to their CPUs even where the user does not ask.
+	Affinity bool `json:"affinity,omitempty,omitzero"`
+
 	// CleanupTimeout How long a killed process or an epilog may take before it counts as stuck.
 	CleanupTimeout int64    `json:"cleanup_timeout,omitempty,omitzero"`
 	Epilog         []string `json:"epilog,omitempty,omitzero"`
@@ -300,9 +320,12 @@ type Settings struct {
 	Prolog         []string `json:"prolog,omitempty,omitzero"`
 
 	// ScriptTimeout For a prolog or an epilog. Absent is none.
-	ScriptTimeout int64  `json:"script_timeout,omitempty,omitzero"`
-	TaskEpilog    string `json:"task_epilog,omitempty,omitzero"`
-	TaskProlog    string `json:"task_prolog,omitempty,omitzero"`
+	ScriptTimeout int64 `json:"script_timeout,omitempty,omitzero"`
+
+	// SrunTimeout How long a step lives with no srun connected.
+	SrunTimeout int64  `json:"srun_timeout,omitempty,omitzero"`
+	TaskEpilog  string `json:"task_epilog,omitempty,omitzero"`
+	TaskProlog  string `json:"task_prolog,omitempty,omitzero"`
 }
 
 // Signal Each serial number is delivered once.
@@ -334,6 +357,56 @@ type Stamp struct {
 	Sequence int64 `json:"sequence"`
 }
 
+// Step A step's part on a node, which is listed until the node reports its end. What to run comes from srun.
+type Step struct {
+	// Control The state that a job's processes should be in.
+	Control Control `json:"control"`
+
+	// Geometry The node's configured sockets, cores a socket and threads a core.
+	Geometry []int32   `json:"geometry,omitempty,omitzero"`
+	GPUs     []StepGPU `json:"gpus,omitempty,omitzero"`
+	ID       int32     `json:"id"`
+
+	// Ref One attempt of a job, on one node.
+	Ref   Ref   `json:"ref"`
+	Tasks int32 `json:"tasks"`
+
+	// Threads The CPUs, numbered thread by thread, core by core, as in 0-3,8.
+	Threads string `json:"threads,omitempty,omitzero"`
+
+	// Variables What describes this part: NAME=value, each ended by NUL.
+	Variables []byte `json:"variables,omitempty,omitzero"`
+}
+
+// StepEnd defines model for StepEnd.
+type StepEnd struct {
+	ID  int32  `json:"id"`
+	Job uint32 `json:"job"`
+
+	// Ref One attempt of a job, on one node.
+	Ref Ref `json:"ref"`
+
+	// Result How some supervised processes ended.
+	Result Result `json:"result"`
+}
+
+// StepGPU defines model for StepGPU.
+type StepGPU struct {
+	// Index Among the node's.
+	Index uint32 `json:"index"`
+
+	// Near The threads near it. Absent is all.
+	Near string `json:"near,omitempty,omitzero"`
+}
+
+// StepRef One step, on one node.
+type StepRef struct {
+	ID int32 `json:"id"`
+
+	// Ref One attempt of a job, on one node.
+	Ref Ref `json:"ref"`
+}
+
 // Stuck defines model for Stuck.
 type Stuck struct {
 	Node   string `json:"node"`
@@ -362,6 +435,9 @@ type Warning struct {
 // Welcome defines model for Welcome.
 type Welcome struct {
 	Session string `json:"session"`
+
+	// TicketKey The Ed25519 key that verifies the tickets of steps.
+	TicketKey []byte `json:"ticket_key,omitempty,omitzero"`
 }
 
 // Session defines model for Session.

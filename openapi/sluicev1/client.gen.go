@@ -373,6 +373,27 @@ type ClientInterface interface {
 	// Corresponds with PATCH /sluice/v1/jobs/{id} (the `UpdateJob` operationId).
 	UpdateJob(ctx context.Context, id JobID, body UpdateJobJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// WatchAllocation Describe an allocation once it has left a state
+	//
+	// An attended allocation lives for as long as its user keeps calling this, or it has a step.
+	//
+	// Corresponds with GET /sluice/v1/jobs/{id}/allocation (the `WatchAllocation` operationId).
+	WatchAllocation(ctx context.Context, id JobID, params *WatchAllocationParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CompleteAllocationWithBody Give an allocation back
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /sluice/v1/jobs/{id}/complete (the `CompleteAllocation` operationId).
+	CompleteAllocationWithBody(ctx context.Context, id JobID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CompleteAllocation Give an allocation back
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /sluice/v1/jobs/{id}/complete (the `CompleteAllocation` operationId).
+	CompleteAllocation(ctx context.Context, id JobID, body CompleteAllocationJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// GetJobEnvironment Get the environment that a job was submitted with
 	//
 	// Corresponds with GET /sluice/v1/jobs/{id}/environment (the `GetJobEnvironment` operationId).
@@ -396,6 +417,31 @@ type ClientInterface interface {
 	//
 	// Corresponds with GET /sluice/v1/jobs/{id}/script (the `GetJobScript` operationId).
 	GetJobScript(ctx context.Context, id JobID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CreateStepWithBody Set part of a running job aside for a step
+	//
+	// The caller then connects to the step's nodes and tells them what to run. A step that nobody connects to ends. One that other steps leave no room for is refused with the code step-blocked, which names them.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /sluice/v1/jobs/{id}/steps (the `CreateStep` operationId).
+	CreateStepWithBody(ctx context.Context, id JobID, params *CreateStepParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CreateStep Set part of a running job aside for a step
+	//
+	// The caller then connects to the step's nodes and tells them what to run. A step that nobody connects to ends. One that other steps leave no room for is refused with the code step-blocked, which names them.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /sluice/v1/jobs/{id}/steps (the `CreateStep` operationId).
+	CreateStep(ctx context.Context, id JobID, params *CreateStepParams, body CreateStepJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ListTickets Get what it takes to reach running steps on their nodes
+	//
+	// The id may name a step, as in 12.0 or 12.batch. Anyone but the job's user and root can only read usage with these.
+	//
+	// Corresponds with GET /sluice/v1/jobs/{id}/tickets (the `ListTickets` operationId).
+	ListTickets(ctx context.Context, id JobID, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// GetJobTimeline Tell what has happened to a job, over all its attempts
 	//
@@ -1338,6 +1384,57 @@ func (c *Client) UpdateJob(ctx context.Context, id JobID, body UpdateJobJSONRequ
 	return c.Client.Do(req)
 }
 
+// WatchAllocation Describe an allocation once it has left a state
+//
+// An attended allocation lives for as long as its user keeps calling this, or it has a step.
+//
+// Corresponds with GET /sluice/v1/jobs/{id}/allocation (the `WatchAllocation` operationId).
+func (c *Client) WatchAllocation(ctx context.Context, id JobID, params *WatchAllocationParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewWatchAllocationRequest(c.Server, id, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CompleteAllocationWithBody Give an allocation back
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /sluice/v1/jobs/{id}/complete (the `CompleteAllocation` operationId).
+func (c *Client) CompleteAllocationWithBody(ctx context.Context, id JobID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCompleteAllocationRequestWithBody(c.Server, id, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CompleteAllocation Give an allocation back
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /sluice/v1/jobs/{id}/complete (the `CompleteAllocation` operationId).
+func (c *Client) CompleteAllocation(ctx context.Context, id JobID, body CompleteAllocationJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCompleteAllocationRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // GetJobEnvironment Get the environment that a job was submitted with
 //
 // Corresponds with GET /sluice/v1/jobs/{id}/environment (the `GetJobEnvironment` operationId).
@@ -1392,6 +1489,61 @@ func (c *Client) RerunJob(ctx context.Context, id JobID, params *RerunJobParams,
 // Corresponds with GET /sluice/v1/jobs/{id}/script (the `GetJobScript` operationId).
 func (c *Client) GetJobScript(ctx context.Context, id JobID, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewGetJobScriptRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CreateStepWithBody Set part of a running job aside for a step
+//
+// The caller then connects to the step's nodes and tells them what to run. A step that nobody connects to ends. One that other steps leave no room for is refused with the code step-blocked, which names them.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /sluice/v1/jobs/{id}/steps (the `CreateStep` operationId).
+func (c *Client) CreateStepWithBody(ctx context.Context, id JobID, params *CreateStepParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCreateStepRequestWithBody(c.Server, id, params, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CreateStep Set part of a running job aside for a step
+//
+// The caller then connects to the step's nodes and tells them what to run. A step that nobody connects to ends. One that other steps leave no room for is refused with the code step-blocked, which names them.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /sluice/v1/jobs/{id}/steps (the `CreateStep` operationId).
+func (c *Client) CreateStep(ctx context.Context, id JobID, params *CreateStepParams, body CreateStepJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCreateStepRequest(c.Server, id, params, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ListTickets Get what it takes to reach running steps on their nodes
+//
+// The id may name a step, as in 12.0 or 12.batch. Anyone but the job's user and root can only read usage with these.
+//
+// Corresponds with GET /sluice/v1/jobs/{id}/tickets (the `ListTickets` operationId).
+func (c *Client) ListTickets(ctx context.Context, id JobID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListTicketsRequest(c.Server, id)
 	if err != nil {
 		return nil, err
 	}
@@ -4017,6 +4169,118 @@ func NewUpdateJobRequestWithBody(server string, id JobID, contentType string, bo
 	return req, nil
 }
 
+// NewWatchAllocationRequest constructs an http.Request for the WatchAllocation method
+func NewWatchAllocationRequest(server string, id JobID, params *WatchAllocationParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/sluice/v1/jobs/" + pathParam0 + "/allocation"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "known", params.Known, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "timeout", params.Timeout, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewCompleteAllocationRequest calls the generic CompleteAllocation builder with application/json body
+func NewCompleteAllocationRequest(server string, id JobID, body CompleteAllocationJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewCompleteAllocationRequestWithBody(server, id, "application/json", bodyReader)
+}
+
+// NewCompleteAllocationRequestWithBody constructs an http.Request for the CompleteAllocation method, with any body, and a specified content type
+func NewCompleteAllocationRequestWithBody(server string, id JobID, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/sluice/v1/jobs/" + pathParam0 + "/complete"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
 // NewGetJobEnvironmentRequest constructs an http.Request for the GetJobEnvironment method
 func NewGetJobEnvironmentRequest(server string, id JobID) (*http.Request, error) {
 	var err error
@@ -4232,6 +4496,123 @@ func NewGetJobScriptRequest(server string, id JobID) (*http.Request, error) {
 	}
 
 	operationPath := "/sluice/v1/jobs/" + pathParam0 + "/script"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewCreateStepRequest calls the generic CreateStep builder with application/json body
+func NewCreateStepRequest(server string, id JobID, params *CreateStepParams, body CreateStepJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewCreateStepRequestWithBody(server, id, params, "application/json", bodyReader)
+}
+
+// NewCreateStepRequestWithBody constructs an http.Request for the CreateStep method, with any body, and a specified content type
+func NewCreateStepRequestWithBody(server string, id JobID, params *CreateStepParams, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/sluice/v1/jobs/" + pathParam0 + "/steps"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "timeout", params.Timeout, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	if params != nil {
+
+		var headerParam0 string
+
+		headerParam0, err = runtime.StyleParamWithOptions("simple", false, "Idempotency-Key", params.IdempotencyKey, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+		if err != nil {
+			return nil, err
+		}
+
+		req.Header.Set("Idempotency-Key", headerParam0)
+
+	}
+
+	return req, nil
+}
+
+// NewListTicketsRequest constructs an http.Request for the ListTickets method
+func NewListTicketsRequest(server string, id JobID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/sluice/v1/jobs/" + pathParam0 + "/tickets"
 	if operationPath[0] == '/' {
 		operationPath = "." + operationPath
 	}
@@ -5867,6 +6248,29 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with PATCH /sluice/v1/jobs/{id} (the `UpdateJob` operationId).
 	UpdateJobWithResponse(ctx context.Context, id JobID, body UpdateJobJSONRequestBody, reqEditors ...RequestEditorFn) (*UpdateJobResponse, error)
 
+	// WatchAllocationWithResponse Describe an allocation once it has left a state
+	//
+	// An attended allocation lives for as long as its user keeps calling this, or it has a step.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /sluice/v1/jobs/{id}/allocation (the `WatchAllocation` operationId).
+	WatchAllocationWithResponse(ctx context.Context, id JobID, params *WatchAllocationParams, reqEditors ...RequestEditorFn) (*WatchAllocationResponse, error)
+
+	// CompleteAllocationWithBodyWithResponse Give an allocation back
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /sluice/v1/jobs/{id}/complete (the `CompleteAllocation` operationId).
+	CompleteAllocationWithBodyWithResponse(ctx context.Context, id JobID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CompleteAllocationResponse, error)
+
+	// CompleteAllocationWithResponse Give an allocation back
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /sluice/v1/jobs/{id}/complete (the `CompleteAllocation` operationId).
+	CompleteAllocationWithResponse(ctx context.Context, id JobID, body CompleteAllocationJSONRequestBody, reqEditors ...RequestEditorFn) (*CompleteAllocationResponse, error)
+
 	// GetJobEnvironmentWithResponse Get the environment that a job was submitted with
 	//
 	// Returns a wrapper object for the known response body format(s).
@@ -5898,6 +6302,33 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with GET /sluice/v1/jobs/{id}/script (the `GetJobScript` operationId).
 	GetJobScriptWithResponse(ctx context.Context, id JobID, reqEditors ...RequestEditorFn) (*GetJobScriptResponse, error)
+
+	// CreateStepWithBodyWithResponse Set part of a running job aside for a step
+	//
+	// The caller then connects to the step's nodes and tells them what to run. A step that nobody connects to ends. One that other steps leave no room for is refused with the code step-blocked, which names them.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /sluice/v1/jobs/{id}/steps (the `CreateStep` operationId).
+	CreateStepWithBodyWithResponse(ctx context.Context, id JobID, params *CreateStepParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CreateStepResponse, error)
+
+	// CreateStepWithResponse Set part of a running job aside for a step
+	//
+	// The caller then connects to the step's nodes and tells them what to run. A step that nobody connects to ends. One that other steps leave no room for is refused with the code step-blocked, which names them.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /sluice/v1/jobs/{id}/steps (the `CreateStep` operationId).
+	CreateStepWithResponse(ctx context.Context, id JobID, params *CreateStepParams, body CreateStepJSONRequestBody, reqEditors ...RequestEditorFn) (*CreateStepResponse, error)
+
+	// ListTicketsWithResponse Get what it takes to reach running steps on their nodes
+	//
+	// The id may name a step, as in 12.0 or 12.batch. Anyone but the job's user and root can only read usage with these.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /sluice/v1/jobs/{id}/tickets (the `ListTickets` operationId).
+	ListTicketsWithResponse(ctx context.Context, id JobID, reqEditors ...RequestEditorFn) (*ListTicketsResponse, error)
 
 	// GetJobTimelineWithResponse Tell what has happened to a job, over all its attempts
 	//
@@ -7517,6 +7948,95 @@ func (r UpdateJobResponse) ContentType() string {
 	return ""
 }
 
+type WatchAllocationResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Allocation
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r WatchAllocationResponse) GetJSON200() *Allocation {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r WatchAllocationResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r WatchAllocationResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r WatchAllocationResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r WatchAllocationResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r WatchAllocationResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type CompleteAllocationResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r CompleteAllocationResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r CompleteAllocationResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r CompleteAllocationResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r CompleteAllocationResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r CompleteAllocationResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type GetJobEnvironmentResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -7696,6 +8216,102 @@ func (r GetJobScriptResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r GetJobScriptResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type CreateStepResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON201 the response for an HTTP 201 `application/json` response
+	JSON201 *StepGrant
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON201 returns the response for an HTTP 201 `application/json` response
+func (r CreateStepResponse) GetJSON201() *StepGrant {
+	return r.JSON201
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r CreateStepResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r CreateStepResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r CreateStepResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r CreateStepResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r CreateStepResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type ListTicketsResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *TicketList
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ListTicketsResponse) GetJSON200() *TicketList {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ListTicketsResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ListTicketsResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListTicketsResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListTicketsResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListTicketsResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -9590,6 +10206,47 @@ func (c *ClientWithResponses) UpdateJobWithResponse(ctx context.Context, id JobI
 	return ParseUpdateJobResponse(rsp)
 }
 
+// WatchAllocationWithResponse Describe an allocation once it has left a state
+//
+// An attended allocation lives for as long as its user keeps calling this, or it has a step.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /sluice/v1/jobs/{id}/allocation (the `WatchAllocation` operationId).
+func (c *ClientWithResponses) WatchAllocationWithResponse(ctx context.Context, id JobID, params *WatchAllocationParams, reqEditors ...RequestEditorFn) (*WatchAllocationResponse, error) {
+	rsp, err := c.WatchAllocation(ctx, id, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseWatchAllocationResponse(rsp)
+}
+
+// CompleteAllocationWithBodyWithResponse Give an allocation back
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /sluice/v1/jobs/{id}/complete (the `CompleteAllocation` operationId).
+func (c *ClientWithResponses) CompleteAllocationWithBodyWithResponse(ctx context.Context, id JobID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CompleteAllocationResponse, error) {
+	rsp, err := c.CompleteAllocationWithBody(ctx, id, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCompleteAllocationResponse(rsp)
+}
+
+// CompleteAllocationWithResponse Give an allocation back
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /sluice/v1/jobs/{id}/complete (the `CompleteAllocation` operationId).
+func (c *ClientWithResponses) CompleteAllocationWithResponse(ctx context.Context, id JobID, body CompleteAllocationJSONRequestBody, reqEditors ...RequestEditorFn) (*CompleteAllocationResponse, error) {
+	rsp, err := c.CompleteAllocation(ctx, id, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCompleteAllocationResponse(rsp)
+}
+
 // GetJobEnvironmentWithResponse Get the environment that a job was submitted with
 //
 // Returns a wrapper object for the known response body format(s).
@@ -9644,6 +10301,51 @@ func (c *ClientWithResponses) GetJobScriptWithResponse(ctx context.Context, id J
 		return nil, err
 	}
 	return ParseGetJobScriptResponse(rsp)
+}
+
+// CreateStepWithBodyWithResponse Set part of a running job aside for a step
+//
+// The caller then connects to the step's nodes and tells them what to run. A step that nobody connects to ends. One that other steps leave no room for is refused with the code step-blocked, which names them.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /sluice/v1/jobs/{id}/steps (the `CreateStep` operationId).
+func (c *ClientWithResponses) CreateStepWithBodyWithResponse(ctx context.Context, id JobID, params *CreateStepParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CreateStepResponse, error) {
+	rsp, err := c.CreateStepWithBody(ctx, id, params, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCreateStepResponse(rsp)
+}
+
+// CreateStepWithResponse Set part of a running job aside for a step
+//
+// The caller then connects to the step's nodes and tells them what to run. A step that nobody connects to ends. One that other steps leave no room for is refused with the code step-blocked, which names them.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /sluice/v1/jobs/{id}/steps (the `CreateStep` operationId).
+func (c *ClientWithResponses) CreateStepWithResponse(ctx context.Context, id JobID, params *CreateStepParams, body CreateStepJSONRequestBody, reqEditors ...RequestEditorFn) (*CreateStepResponse, error) {
+	rsp, err := c.CreateStep(ctx, id, params, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCreateStepResponse(rsp)
+}
+
+// ListTicketsWithResponse Get what it takes to reach running steps on their nodes
+//
+// The id may name a step, as in 12.0 or 12.batch. Anyone but the job's user and root can only read usage with these.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /sluice/v1/jobs/{id}/tickets (the `ListTickets` operationId).
+func (c *ClientWithResponses) ListTicketsWithResponse(ctx context.Context, id JobID, reqEditors ...RequestEditorFn) (*ListTicketsResponse, error) {
+	rsp, err := c.ListTickets(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListTicketsResponse(rsp)
 }
 
 // GetJobTimelineWithResponse Tell what has happened to a job, over all its attempts
@@ -11071,6 +11773,68 @@ func ParseUpdateJobResponse(rsp *http.Response) (*UpdateJobResponse, error) {
 	return response, nil
 }
 
+// ParseWatchAllocationResponse parses an HTTP response from a WatchAllocationWithResponse call
+func ParseWatchAllocationResponse(rsp *http.Response) (*WatchAllocationResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &WatchAllocationResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Allocation
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseCompleteAllocationResponse parses an HTTP response from a CompleteAllocationWithResponse call
+func ParseCompleteAllocationResponse(rsp *http.Response) (*CompleteAllocationResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &CompleteAllocationResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case rsp.StatusCode == 204:
+		break // No content-type
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
 // ParseGetJobEnvironmentResponse parses an HTTP response from a GetJobEnvironmentWithResponse call
 func ParseGetJobEnvironmentResponse(rsp *http.Response) (*GetJobEnvironmentResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -11193,6 +11957,72 @@ func ParseGetJobScriptResponse(rsp *http.Response) (*GetJobScriptResponse, error
 	}
 
 	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseCreateStepResponse parses an HTTP response from a CreateStepWithResponse call
+func ParseCreateStepResponse(rsp *http.Response) (*CreateStepResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &CreateStepResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 201:
+		var dest StepGrant
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON201 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseListTicketsResponse parses an HTTP response from a ListTicketsWithResponse call
+func ParseListTicketsResponse(rsp *http.Response) (*ListTicketsResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListTicketsResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest TicketList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
 		var dest Problem
 		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {

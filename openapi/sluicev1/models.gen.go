@@ -113,6 +113,27 @@ func (e JobRequestSharing) Valid() bool {
 	}
 }
 
+// Defines values for StepRequestPurpose.
+const (
+	StepRequestPurposeCopy        StepRequestPurpose = "copy"
+	StepRequestPurposeInteractive StepRequestPurpose = "interactive"
+	StepRequestPurposeLauncher    StepRequestPurpose = "launcher"
+)
+
+// Valid indicates whether the value is a known member of the StepRequestPurpose enum.
+func (e StepRequestPurpose) Valid() bool {
+	switch e {
+	case StepRequestPurposeCopy:
+		return true
+	case StepRequestPurposeInteractive:
+		return true
+	case StepRequestPurposeLauncher:
+		return true
+	default:
+		return false
+	}
+}
+
 // Account defines model for Account.
 type Account struct {
 	// Coordinators With those of the accounts above.
@@ -160,6 +181,25 @@ type Agent struct {
 // AgentList defines model for AgentList.
 type AgentList struct {
 	Agents []Agent `json:"agents"`
+}
+
+// Allocation defines model for Allocation.
+type Allocation struct {
+	// Detail Why it waits, or how it ended.
+	Detail string `json:"detail,omitempty,omitzero"`
+
+	// InteractiveStep The site wants salloc's shell on the first node.
+	InteractiveStep bool `json:"interactive_step,omitempty,omitzero"`
+
+	// Nodes A host list.
+	Nodes string `json:"nodes,omitempty,omitzero"`
+	State string `json:"state"`
+
+	// Tasks How many each part of the job was placed for.
+	Tasks []int32 `json:"tasks,omitempty,omitzero"`
+
+	// Variables What describes it: NAME=value, each ended by NUL.
+	Variables []byte `json:"variables,omitempty,omitzero"`
 }
 
 // AmendRequest Which records to change, by ids or wckeys and at most 10,000, and how. Empty text clears a field.
@@ -392,6 +432,12 @@ type Cluster struct {
 
 	// Version Sluice's own.
 	Version string `json:"version"`
+}
+
+// Completion defines model for Completion.
+type Completion struct {
+	ExitCode   int32 `json:"exit_code,omitempty,omitzero"`
+	ExitSignal int32 `json:"exit_signal,omitempty,omitzero"`
 }
 
 // Controller defines model for Controller.
@@ -774,7 +820,7 @@ type JobFilter struct {
 	Accounts []string `json:"accounts,omitempty,omitzero"`
 	Groups   []string `json:"groups,omitempty,omitzero"`
 
-	// IDs Such as 12, 12_3, 12_[1-5] or 12+1; to cancel or signal, also a step such as 12.0.
+	// IDs Such as 12, 12_3, 12_[1-5] or 12+1; to cancel, signal or change a time limit, also a step such as 12.0.
 	IDs      []string `json:"ids,omitempty,omitzero"`
 	Licenses []string `json:"licenses,omitempty,omitzero"`
 	Names    []string `json:"names,omitempty,omitzero"`
@@ -830,6 +876,9 @@ type JobRequest struct {
 
 	// Array Array indices, and how many tasks may run at once, as in 0-99:2%4.
 	Array string `json:"array,omitempty,omitzero"`
+
+	// Attended End this allocation once nobody watches it and it has no step, as salloc and srun ask.
+	Attended bool `json:"attended,omitempty,omitzero"`
 
 	// BeginTime The earliest start, in seconds since the Unix epoch.
 	BeginTime int64 `json:"begin_time,omitempty,omitzero"`
@@ -1686,6 +1735,106 @@ type Step struct {
 	Usage *Usage `json:"usage,omitempty"`
 }
 
+// StepGrant defines model for StepGrant.
+type StepGrant struct {
+	CPUFrequency string `json:"cpu_frequency,omitempty,omitzero"`
+	Epilog       string `json:"epilog,omitempty,omitzero"`
+
+	// KillOnBadExit This and the rest are the site's defaults for srun.
+	KillOnBadExit bool         `json:"kill_on_bad_exit,omitempty,omitzero"`
+	Parts         []StepTicket `json:"parts"`
+	Prolog        string       `json:"prolog,omitempty,omitzero"`
+	WaitTime      int64        `json:"wait_time,omitempty,omitzero"`
+
+	// X11 Displays may be forwarded.
+	X11 bool `json:"x11,omitempty,omitzero"`
+}
+
+// StepNode defines model for StepNode.
+type StepNode struct {
+	// Address The path of a Unix socket, or HOST:PORT for TLS.
+	Address string `json:"address,omitempty,omitzero"`
+	Name    string `json:"name"`
+
+	// PublicKey That of the certificate to expect, in base64.
+	PublicKey string `json:"public_key,omitempty,omitzero"`
+	Tasks     int32  `json:"tasks"`
+}
+
+// StepPart What a step takes from one part of a job. A number that is absent was not asked for. Memory is in megabytes.
+type StepPart struct {
+	CPUsPerGPU   int32  `json:"cpus_per_gpu,omitempty,omitzero"`
+	CPUsPerTask  int32  `json:"cpus_per_task,omitempty,omitzero"`
+	Distribution string `json:"distribution,omitempty,omitzero"`
+
+	// Exact Take only the CPUs asked for, and not all that the job has on each node.
+	Exact         bool   `json:"exact,omitempty,omitzero"`
+	ExcludedNodes string `json:"excluded_nodes,omitempty,omitzero"`
+	GRESPerNode   string `json:"gres_per_node,omitempty,omitzero"`
+
+	// GRESPerStep This and the next two are lists such as gpu:a100:2. With none of them, the step has all of the job's.
+	GRESPerStep string `json:"gres_per_step,omitempty,omitzero"`
+	GRESPerTask string `json:"gres_per_task,omitempty,omitzero"`
+
+	// Group Which part of a heterogeneous job.
+	Group         int32 `json:"group,omitempty,omitzero"`
+	MaxNodes      int32 `json:"max_nodes,omitempty,omitzero"`
+	MemoryPerCPU  int64 `json:"memory_per_cpu,omitempty,omitzero"`
+	MemoryPerGPU  int64 `json:"memory_per_gpu,omitempty,omitzero"`
+	MemoryPerNode int64 `json:"memory_per_node,omitempty,omitzero"`
+	MinNodes      int32 `json:"min_nodes,omitempty,omitzero"`
+	NoGRES        bool  `json:"no_gres,omitempty,omitzero"`
+	Overcommit    bool  `json:"overcommit,omitempty,omitzero"`
+
+	// Relative Pass over this many of the job's nodes.
+	Relative int32 `json:"relative,omitempty,omitzero"`
+
+	// RequiredNodes A host list. Under the arbitrary distribution, a name for each task.
+	RequiredNodes  string `json:"required_nodes,omitempty,omitzero"`
+	Tasks          int32  `json:"tasks,omitempty,omitzero"`
+	TasksPerNode   int32  `json:"tasks_per_node,omitempty,omitzero"`
+	ThreadsPerCore int32  `json:"threads_per_core,omitempty,omitzero"`
+}
+
+// StepRequest defines model for StepRequest.
+type StepRequest struct {
+	Name string `json:"name,omitempty,omitzero"`
+
+	// Overlap Share resources with other steps.
+	Overlap bool `json:"overlap,omitempty,omitzero"`
+
+	// Parent The step that the request comes from, which it must not wait for.
+	Parent Optional   `json:"parent,omitempty,omitzero"`
+	Parts  []StepPart `json:"parts"`
+
+	// Purpose The default is a numbered step. The others share all that the job has on their nodes: the daemons of an MPI launcher, salloc's shell, and the copying of a file, which is not accounted.
+	Purpose StepRequestPurpose `json:"purpose,omitempty,omitzero"`
+
+	// TimeLimit A number, or "unlimited". Absent where it is not set.
+	TimeLimit Limit `json:"time_limit,omitempty,omitzero"`
+}
+
+// StepRequestPurpose The default is a numbered step. The others share all that the job has on their nodes: the daemons of an MPI launcher, salloc's shell, and the copying of a file, which is not accounted.
+type StepRequestPurpose string
+
+// StepTicket defines model for StepTicket.
+type StepTicket struct {
+	Job uint32 `json:"job"`
+
+	// Label The job's id as squeue shows it.
+	Label string `json:"label,omitempty,omitzero"`
+
+	// Nodes Those on which the step has not ended.
+	Nodes []StepNode `json:"nodes"`
+	Step  string     `json:"step"`
+
+	// Ticket It opens connections for five minutes.
+	Ticket string `json:"ticket"`
+
+	// Variables In a new step, what describes its job: NAME=value, each ended by NUL.
+	Variables []byte `json:"variables,omitempty,omitzero"`
+}
+
 // Submission What became of a request.
 type Submission struct {
 	Cluster string `json:"cluster"`
@@ -1709,6 +1858,11 @@ type SubmissionWarning struct {
 	// Line The line of the script that it is about, from 1.
 	Line    int32  `json:"line,omitempty,omitzero"`
 	Message string `json:"message"`
+}
+
+// TicketList defines model for TicketList.
+type TicketList struct {
+	Tickets []StepTicket `json:"tickets"`
 }
 
 // Timeline defines model for Timeline.
@@ -2143,6 +2297,15 @@ type GetJobParams struct {
 	Fields Fields `form:"fields,omitempty" json:"fields,omitempty,omitzero"`
 }
 
+// WatchAllocationParams defines parameters for WatchAllocation.
+type WatchAllocationParams struct {
+	// Known Wait while the state is this one, such as PENDING.
+	Known string `form:"known,omitempty" json:"known,omitempty,omitzero"`
+
+	// Timeout Seconds to wait. Zero is 60.
+	Timeout int `form:"timeout,omitempty" json:"timeout,omitempty,omitzero"`
+}
+
 // GetJobOutputParams defines parameters for GetJobOutput.
 type GetJobOutputParams struct {
 	// Stream The default is stdout.
@@ -2167,6 +2330,15 @@ type RerunJobParams struct {
 	Failed bool `form:"failed,omitempty" json:"failed,omitempty,omitzero"`
 
 	// IdempotencyKey Sent again by the same user, it gives the same ids and no more jobs.
+	IdempotencyKey string `json:"Idempotency-Key,omitempty,omitzero"`
+}
+
+// CreateStepParams defines parameters for CreateStep.
+type CreateStepParams struct {
+	// Timeout Seconds to wait for room.
+	Timeout int `form:"timeout,omitempty" json:"timeout,omitempty,omitzero"`
+
+	// IdempotencyKey A repeat gets the step that the first request made.
 	IdempotencyKey string `json:"Idempotency-Key,omitempty,omitzero"`
 }
 
@@ -2269,6 +2441,12 @@ type UpdateJobsJSONRequestBody = UpdateRequest
 
 // UpdateJobJSONRequestBody defines body for UpdateJob for application/json ContentType.
 type UpdateJobJSONRequestBody = JobUpdate
+
+// CompleteAllocationJSONRequestBody defines body for CompleteAllocation for application/json ContentType.
+type CompleteAllocationJSONRequestBody = Completion
+
+// CreateStepJSONRequestBody defines body for CreateStep for application/json ContentType.
+type CreateStepJSONRequestBody = StepRequest
 
 // CreateJoinTokenJSONRequestBody defines body for CreateJoinToken for application/json ContentType.
 type CreateJoinTokenJSONRequestBody = JoinTokenRequest

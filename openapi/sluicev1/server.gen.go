@@ -101,6 +101,12 @@ type ServerInterface interface {
 	// UpdateJob Change a job
 	// (PATCH /sluice/v1/jobs/{id})
 	UpdateJob(w http.ResponseWriter, r *http.Request, id JobID)
+	// WatchAllocation Describe an allocation once it has left a state
+	// (GET /sluice/v1/jobs/{id}/allocation)
+	WatchAllocation(w http.ResponseWriter, r *http.Request, id JobID, params WatchAllocationParams)
+	// CompleteAllocation Give an allocation back
+	// (POST /sluice/v1/jobs/{id}/complete)
+	CompleteAllocation(w http.ResponseWriter, r *http.Request, id JobID)
 	// GetJobEnvironment Get the environment that a job was submitted with
 	// (GET /sluice/v1/jobs/{id}/environment)
 	GetJobEnvironment(w http.ResponseWriter, r *http.Request, id JobID)
@@ -113,6 +119,12 @@ type ServerInterface interface {
 	// GetJobScript Get a job's script
 	// (GET /sluice/v1/jobs/{id}/script)
 	GetJobScript(w http.ResponseWriter, r *http.Request, id JobID)
+	// CreateStep Set part of a running job aside for a step
+	// (POST /sluice/v1/jobs/{id}/steps)
+	CreateStep(w http.ResponseWriter, r *http.Request, id JobID, params CreateStepParams)
+	// ListTickets Get what it takes to reach running steps on their nodes
+	// (GET /sluice/v1/jobs/{id}/tickets)
+	ListTickets(w http.ResponseWriter, r *http.Request, id JobID)
 	// GetJobTimeline Tell what has happened to a job, over all its attempts
 	// (GET /sluice/v1/jobs/{id}/timeline)
 	GetJobTimeline(w http.ResponseWriter, r *http.Request, id JobID)
@@ -379,6 +391,18 @@ func (_ Unimplemented) UpdateJob(w http.ResponseWriter, r *http.Request, id JobI
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
+// WatchAllocation Describe an allocation once it has left a state
+// (GET /sluice/v1/jobs/{id}/allocation)
+func (_ Unimplemented) WatchAllocation(w http.ResponseWriter, r *http.Request, id JobID, params WatchAllocationParams) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// CompleteAllocation Give an allocation back
+// (POST /sluice/v1/jobs/{id}/complete)
+func (_ Unimplemented) CompleteAllocation(w http.ResponseWriter, r *http.Request, id JobID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
 // GetJobEnvironment Get the environment that a job was submitted with
 // (GET /sluice/v1/jobs/{id}/environment)
 func (_ Unimplemented) GetJobEnvironment(w http.ResponseWriter, r *http.Request, id JobID) {
@@ -400,6 +424,18 @@ func (_ Unimplemented) RerunJob(w http.ResponseWriter, r *http.Request, id JobID
 // GetJobScript Get a job's script
 // (GET /sluice/v1/jobs/{id}/script)
 func (_ Unimplemented) GetJobScript(w http.ResponseWriter, r *http.Request, id JobID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// CreateStep Set part of a running job aside for a step
+// (POST /sluice/v1/jobs/{id}/steps)
+func (_ Unimplemented) CreateStep(w http.ResponseWriter, r *http.Request, id JobID, params CreateStepParams) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// ListTickets Get what it takes to reach running steps on their nodes
+// (GET /sluice/v1/jobs/{id}/tickets)
+func (_ Unimplemented) ListTickets(w http.ResponseWriter, r *http.Request, id JobID) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -2259,6 +2295,87 @@ func (siw *ServerInterfaceWrapper) UpdateJob(w http.ResponseWriter, r *http.Requ
 	handler.ServeHTTP(w, r)
 }
 
+// WatchAllocation operation middleware
+func (siw *ServerInterfaceWrapper) WatchAllocation(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id JobID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params WatchAllocationParams
+
+	// ------------- Optional query parameter "known" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "known", r.URL.Query(), &params.Known, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "known"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "known", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "timeout" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "timeout", r.URL.Query(), &params.Timeout, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "timeout"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "timeout", Err: err})
+		}
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.WatchAllocation(w, r, id, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// CompleteAllocation operation middleware
+func (siw *ServerInterfaceWrapper) CompleteAllocation(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id JobID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.CompleteAllocation(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
 // GetJobEnvironment operation middleware
 func (siw *ServerInterfaceWrapper) GetJobEnvironment(w http.ResponseWriter, r *http.Request) {
 
@@ -2467,6 +2584,95 @@ func (siw *ServerInterfaceWrapper) GetJobScript(w http.ResponseWriter, r *http.R
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.GetJobScript(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// CreateStep operation middleware
+func (siw *ServerInterfaceWrapper) CreateStep(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id JobID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params CreateStepParams
+
+	// ------------- Optional query parameter "timeout" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "timeout", r.URL.Query(), &params.Timeout, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "timeout"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "timeout", Err: err})
+		}
+		return
+	}
+
+	headers := r.Header
+
+	// ------------- Optional header parameter "Idempotency-Key" -------------
+	if valueList, found := headers[http.CanonicalHeaderKey("Idempotency-Key")]; found {
+		var IdempotencyKey string
+		n := len(valueList)
+		if n != 1 {
+			siw.ErrorHandlerFunc(w, r, &TooManyValuesForParamError{ParamName: "Idempotency-Key", Count: n})
+			return
+		}
+
+		err = runtime.BindStyledParameterWithOptions("simple", "Idempotency-Key", valueList[0], &IdempotencyKey, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""})
+		if err != nil {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "Idempotency-Key", Err: err})
+			return
+		}
+
+		params.IdempotencyKey = IdempotencyKey
+
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.CreateStep(w, r, id, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// ListTickets operation middleware
+func (siw *ServerInterfaceWrapper) ListTickets(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id JobID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ListTickets(w, r, id)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -3513,6 +3719,12 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 		r.Patch(options.BaseURL+"/sluice/v1/jobs/{id}", wrapper.UpdateJob)
 	})
 	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/sluice/v1/jobs/{id}/allocation", wrapper.WatchAllocation)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/sluice/v1/jobs/{id}/complete", wrapper.CompleteAllocation)
+	})
+	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/sluice/v1/jobs/{id}/environment", wrapper.GetJobEnvironment)
 	})
 	r.Group(func(r chi.Router) {
@@ -3523,6 +3735,12 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/sluice/v1/jobs/{id}/script", wrapper.GetJobScript)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/sluice/v1/jobs/{id}/steps", wrapper.CreateStep)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/sluice/v1/jobs/{id}/tickets", wrapper.ListTickets)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/sluice/v1/jobs/{id}/timeline", wrapper.GetJobTimeline)

@@ -43,7 +43,7 @@ type Session struct {
 	config     *slurmconf.Config // as last sent
 	dirty      map[agentv1.Ref]seat
 	dirtySteps map[agentv1.StepRef]seat // with positions in the steps' shares
-	checks []string
+	checks     []string
 	// reads have yet to be sent, and answers is where their results go.
 	reads   []agentv1.FileRead
 	answers map[string]chan<- *agentv1.FilePart

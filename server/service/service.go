@@ -38,9 +38,9 @@ type Service struct {
 	vitals    Vitals
 	readFile  ReadFile
 
-	waiters waiters
-	feed    *events.Feed
-	turns turns
+	waiters    waiters
+	feed       *events.Feed
+	turns      turns
 	attendance attendance
 	logging    logging
 	// baseline is the diagnostics at their last reset.

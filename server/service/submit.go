@@ -61,7 +61,7 @@ func (s *Service) originOf(ctx context.Context, idempotencyKey string) (submit.O
 		return submit.Origin{}, err
 	}
 	if err := checkKey(idempotencyKey); err != nil {
-return submit.Origin{}, err
+		return submit.Origin{}, err
 	}
 	if s.ownerOnly && int(caller.UID) != os.Geteuid() {
 		return submit.Origin{}, model.Refuse(model.WrongUser, "this cluster was started without root, so it runs only its owner's jobs, not those of %s", caller.Name)
