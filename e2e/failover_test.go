@@ -79,7 +79,8 @@ func BenchmarkTakeover(b *testing.B) {
 	var clients sync.WaitGroup
 	for range 50 {
 		clients.Go(func() {
-			for accepted := 0; accepted < 2000; accepted += min(submitHeld(client, leader.url, token), 1) {
+			for accepted := 0; accepted < 2000; {
+				accepted += min(submitHeld(client, leader.url, token), 1)
 			}
 		})
 	}

@@ -13,7 +13,7 @@ func TestAFrozenControllerIsLeftButASlowOneIsNot(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			checked := make(chan struct{})
-			first := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			first := httptest.NewTLSServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 				switch {
 				case frozen:
 					<-r.Context().Done()

@@ -93,8 +93,9 @@ func (c *Core) index(job *model.Job, sign int64) {
 // followMoves tells the followers of each job that moved. It loops and does not recurse, since one failure
 // can run down a chain of any length.
 func (c *Core) followMoves() {
-	for i := 0; i < len(c.moved); i++ {
-		job := c.moved[i]
+	for len(c.moved) > 0 {
+		job := c.moved[0]
+		c.moved = c.moved[1:]
 		c.endWithLeader(job)
 		if job.Outcome == nil || !job.Outcome.Requeue {
 			c.informDependents(job)

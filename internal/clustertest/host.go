@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"time"
 
@@ -57,7 +58,7 @@ func (h *Host) socket() string { return filepath.Join(h.State, "sluice.sock") }
 func (h *Host) Start(args ...string) {
 	h.t.Helper()
 	if len(args) > 0 {
-		h.args = append(args, "--state", h.State)
+		h.args = slices.Concat(args, []string{"--state", h.State})
 	}
 	log, err := os.OpenFile(h.State+".log", os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
 	h.must(err)

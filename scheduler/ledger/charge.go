@@ -9,7 +9,8 @@ import (
 // Charge returns what a share takes from its node's free resources, using the memory of space if it can.
 func (l *Ledger) Charge(space Amount, node int, share *model.Share, sharing model.Sharing) Amount {
 	h := l.nodes[node].hardware
-	charge := append(space[:0], make(Amount, len(h.Total))...)
+	charge := space[:0]
+	charge = append(charge, make(Amount, len(h.Total))...)
 	charge[Cores], charge[Memory] = h.coresOf(share.Threads).Len(), share.MemoryMB
 	if charge[Seats] = 1; sharing == model.SharingExclusive {
 		charge[Seats] = AllSeats

@@ -62,7 +62,7 @@ func (b *Breach) Detail() string {
 	if b.QOS != nil {
 		where += b.QOS.Name
 	} else {
-		where = b.Association.Key.String()
+		where = b.Association.String()
 	}
 	value := amount(b.Value)
 	if b.TRES != "" {

@@ -48,7 +48,7 @@ func TestDailySumsAgreeWithTheJobs(t *testing.T) {
 		_, err := core.Submit(scheduler.Submission{Actor: model.Actor{User: user}, Parts: []scheduler.Part{part}})
 		check(err)
 		core.Schedule()
-		fence.Stamp.Sequence++
+		fence.Sequence++
 		check(store.Commit(fence.Stamp, new(core.Commit().Changes)))
 	}
 	fence, err = store.Claim("present")
