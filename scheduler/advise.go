@@ -12,6 +12,8 @@ import (
 
 func adviseOnOwnWait(job *model.Job) string {
 	switch {
+	case job.Claim != nil:
+		return ""
 	case job.Hold == model.HeldByAdmin:
 		return fmt.Sprintf("Ask an administrator to run: scontrol release %d", job.ID)
 	case job.Hold != model.NotHeld:

@@ -5,6 +5,7 @@ import (
 
 	"sluice/internal/limit"
 	"sluice/internal/slurmconf"
+	"sluice/scheduler/accounts"
 	"sluice/scheduler/backfill"
 	"sluice/scheduler/ledger"
 	"sluice/scheduler/model"
@@ -194,6 +195,8 @@ func (c *Core) progress(line *queue.Line) *lineProgress {
 // protects reports that the policy keeps later jobs from delaying this one.
 func (c *Core) protects(entry queue.Entry) bool {
 	switch protected := c.progress(entry.Class.Lane.Line).protected; {
+	case c.Directory.QOS(entry.Class.Lane.QOS).Has(accounts.NoReserve):
+		return false
 	case protected == 0:
 		return true
 	case protected >= mostProtected:

@@ -33,20 +33,23 @@ func (c *Core) Signal(actor model.Actor, selector model.JobSelector, signal mode
 		if err := requireActive(job, model.AlreadyDone); err != nil {
 			return err
 		}
-		sent := job.Run.Signals
-		signal.Serial = 1
-		if len(sent) > 0 {
-			signal.Serial = sent[len(sent)-1].Serial + 1
-		}
-		job.Run = new(*job.Run)
+		job.Run = signalled(job.Run, signal)
 		if signal.Scope == model.ScopeStep {
-			if err := signalStep(actor, job, signal); err != nil {
-				return err
-			}
+			return signalStep(actor, job, signal)
 		}
-		job.Run.Signals = append(slices.Clip(sent[max(len(sent)-keptSignals+1, 0):]), signal)
 		return nil
 	})
+}
+
+func signalled(run *model.Run, signal model.Signal) *model.Run {
+	sent := run.Signals
+	signal.Serial = 1
+	if len(sent) > 0 {
+		signal.Serial = sent[len(sent)-1].Serial + 1
+	}
+	run = new(*run)
+	run.Signals = append(slices.Clip(sent[max(len(sent)-keptSignals+1, 0):]), signal)
+	return run
 }
 
 func requireActive(job *model.Job, ifEnded model.Code) error {

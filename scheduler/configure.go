@@ -18,7 +18,7 @@ func (c *Core) configure(conf *slurmconf.Config) error {
 	c.timers, c.dependents = newTree(timer.less), newTree(dependent.less)
 	c.waitingTasks, c.namesakes = newTree(link.less), newTree(namesake.less)
 	c.blobs = map[model.Digest]sharedBlob{}
-	c.queue = c.newQueue()
+	c.queue, c.contest, c.turns = c.newQueue(), newContest(), newTurns()
 	if err := c.loadNodes(); err != nil {
 		return err
 	}

@@ -37,6 +37,8 @@ type Core struct {
 	retries      retries
 	specs        specCache
 	pass         passState
+	contest      contest
+	turns        turns
 	predictor    backfill.Predictor
 	unwatched    bool // nobody reads start estimates
 

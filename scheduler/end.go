@@ -14,9 +14,11 @@ func (c *Core) ended(job *model.Job, state model.State, outcome model.Outcome) *
 		outcome.End = c.Now
 	}
 	if run := job.Run; run != nil {
-		outcome.End = max(min(outcome.End, c.Now), run.Start)
+		// Usage is settled up to the last change, so an end that is reported late cannot come before that.
+		outcome.End = max(min(outcome.End, c.Now), run.Start, run.SuspendedAt, run.ResumedAt)
 		if run.SuspendedAt != 0 {
 			over.Run = resumed(run, outcome.End)
+			over.Run.Vacated = true
 		}
 	}
 	over.State, over.Outcome = state, &outcome
@@ -84,6 +86,8 @@ func (c *Core) endedBy(job *model.Job, end End) *model.Job {
 	outcome := model.Outcome{End: end.At, Exit: end.Exit, Usage: end.Usage, Detail: end.Detail}
 	state := model.Failed
 	switch {
+	case job.Run.Eviction != nil && (end.At == 0 || end.At >= job.Run.PreemptAt):
+		return c.preempted(job, outcome)
 	case end.NodeError != "" && end.Exit == nil:
 		outcome.Reason, outcome.Detail, outcome.FailedNode = "JobLaunchFailure", end.NodeError, end.Node
 		if outcome.Requeue = c.requeuesItself(job); outcome.Requeue && !c.Config.Scheduling.NoHoldOnPrologErr {

@@ -29,6 +29,9 @@ func (s *Snapshot) ExpectedStart(job *model.Job) model.Time {
 	if job.Hold == model.NotHeld && job.Begin > s.Now {
 		return job.Begin
 	}
+	if job.Claim != nil {
+		return max(job.Claim.Due, s.Now)
+	}
 	if e, known := s.estimates[job.ID]; known && s.ready(job) {
 		return max(e.start, s.Now)
 	}

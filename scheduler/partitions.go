@@ -161,9 +161,9 @@ func (c *Core) editPartition(actor model.Actor, conf slurmconf.Partition, edit f
 		former.Default = false
 		c.changePartition(former.Name, &former)
 	}
-	ranksMove := isNew || !slices.Equal(c.Partition(conf.Name).Nodes, conf.Nodes)
+	ranksMove := isNew || !slices.Equal(c.Partition(conf.Name).Nodes, conf.Nodes) || c.Partition(conf.Name).MaxShare != conf.MaxShare
 	c.changePartition(conf.Name, &conf)
-	if ranksMove { // waiting jobs may name it already, and a job's size counts against its partition's
+	if ranksMove { // waiting jobs may name it already, a job's size counts against its partition's, and running jobs may now be joined
 		return c.rebuild(c.Config)
 	}
 	return nil
@@ -178,6 +178,7 @@ func (c *Core) changePartition(name string, now *slurmconf.Partition) {
 	c.setPartitions(withPartition(current, name, now))
 	c.queue.Recompile()
 	c.partitionsChanged()
+	c.stirYielders()
 }
 
 func (c *Core) dropPartitionChanges() {

@@ -47,6 +47,7 @@ type passState struct {
 
 // roomChanged is called when nodes, partitions or policy change what could start.
 func (c *Core) roomChanged() {
+	c.contest.losers, c.contest.claimsOutdated = nil, true
 	c.pass.misfits, c.pass.round.outdated, c.pass.forecast.outdated = nil, true, true
 }
 
@@ -84,7 +85,7 @@ func (c *Core) Schedule() (more bool) {
 		c.pass.patienceEnds = 0
 		c.roomChanged()
 	}
-	if !c.startInOrder() {
+	if !c.startOrDisplace() {
 		return true
 	}
 	if len(c.next) == 0 {

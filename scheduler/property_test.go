@@ -96,7 +96,7 @@ func (r *rig) checkInvariants() {
 	for node := range r.Nodes() {
 		var taken indexset.Set
 		for job, position := range r.JobsOn(node.Conf.Name) {
-			if job.State == model.Suspended {
+			if job.State == model.Suspended || job.Run.Vacated {
 				continue
 			}
 			threads := job.Run.Shares[position].Threads

@@ -98,15 +98,16 @@ func busy(job *model.Job) indexset.Set {
 	return job.Run.Busy
 }
 
-// moveResources has the ledger and the nodes follow a job's change. A run's shares never change, so the
-// positions that it holds tell all.
+// moveResources has the ledger and the nodes follow a job's change.
 func (c *Core) moveResources(before, after *model.Job) {
 	held, holds := busy(before), busy(after)
 	if held.IsEmpty() && holds.IsEmpty() {
 		return
 	}
 	left, came := held.Minus(holds), holds.Minus(held)
-	if !held.IsEmpty() && !holds.IsEmpty() && before.State.Ended() != after.State.Ended() {
+	if reshaped(before, after) {
+		left, came = held, holds
+	} else if !held.IsEmpty() && !holds.IsEmpty() && before.State.Ended() != after.State.Ended() {
 		for position := range held.Intersect(holds).All() {
 			c.countCompleting(after.Run.Shares[position].Node)
 		}
@@ -126,6 +127,12 @@ func (c *Core) moveResources(before, after *model.Job) {
 	c.runMoved(before, after)
 }
 
+// reshaped reports that a job's positions no longer stand for the same resources.
+func reshaped(before, after *model.Job) bool {
+	return !busy(before).IsEmpty() && !busy(after).IsEmpty() &&
+		(before.Run.Vacated != after.Run.Vacated || &before.Run.Shares[0] != &after.Run.Shares[0])
+}
+
 func (c *Core) countCompleting(name string) {
 	if node := c.Node(name); node != nil {
 		counted := *node
@@ -135,7 +142,7 @@ func (c *Core) countCompleting(name string) {
 }
 
 func (c *Core) moveShare(job *model.Job, position uint32, sign int64) {
-	share, spec := &job.Run.Shares[position], job.Spec
+	share := &job.Run.Shares[position]
 	index, known := c.nodeIndex[share.Node]
 	if !known {
 		if sign > 0 {
@@ -143,14 +150,42 @@ func (c *Core) moveShare(job *model.Job, position uint32, sign int64) {
 		}
 		return
 	}
-	c.moveInLedger(share, spec.User.UID, spec.Shape.Sharing, sign)
+	c.moveHeld(job, share, sign)
+	c.turns.stirred.Set(uint(index))
 	toggle(c.onNode, tenant{int32(index), job.ID, position}, sign)
 	node := *c.nodeAt(index)
-	node.Use, node.LastBusy = c.ledger.Use(index), c.Now
+	node.Use, node.LastBusy = c.useOf(index), c.Now
 	if job.State.Ended() {
 		node.Completing += int32(sign)
 	}
 	c.setNode(node)
+}
+
+// useOf counts a CPU once, however many jobs hold it.
+func (c *Core) useOf(node int) ledger.Use {
+	use := c.ledger.Use(node)
+	if c.ledger.Overlaps(node) {
+		var threads indexset.Set
+		for job, position := range c.JobsOn(c.Config.Nodes[node].Name) {
+			if !job.Run.Vacated {
+				threads = threads.Union(job.Run.Shares[position].Threads)
+			}
+		}
+		use.CPUs = int32(threads.Len())
+	}
+	return use
+}
+
+// moveHeld takes or releases what a job holds of one of its shares.
+func (c *Core) moveHeld(job *model.Job, share *model.Share, sign int64) {
+	uid, sharing := job.Spec.User.UID, job.Spec.Shape.Sharing
+	if job.Run.Vacated && sign < 0 {
+		c.ledger.MoveSeat(share, uid, sharing, +1)
+	}
+	c.moveInLedger(share, uid, sharing, sign)
+	if job.Run.Vacated && sign > 0 {
+		c.ledger.MoveSeat(share, uid, sharing, -1)
+	}
 }
 
 func (c *Core) moveInLedger(share *model.Share, uid uint32, sharing model.Sharing, sign int64) {

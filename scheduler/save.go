@@ -8,6 +8,7 @@ func (c *Core) save(job *model.Job) {
 	before := c.Job(job.ID)
 	c.settleEligible(job)
 	c.settleSteps(before, job)
+	c.settleClaim(before, job)
 	finishes := job.Finished() && (before == nil || !before.Finished())
 	if finishes {
 		c.batch.history = append(c.batch.history, c.forHistory(job))
@@ -84,6 +85,9 @@ func (c *Core) index(job *model.Job, sign int64) {
 	c.indexArray(job, sign)
 	c.indexDependency(job, sign)
 	c.indexGuest(job, sign)
+	c.indexExposed(job, sign)
+	c.indexClaim(job, sign)
+	c.indexYielder(job, sign)
 	if sign < 0 && job.State == model.Pending {
 		c.queue.Remove(job.ID)
 		c.unseated(job.ID)

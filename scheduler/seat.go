@@ -19,7 +19,7 @@ func (c *Core) newQueue() *queue.Queue {
 
 // ready reports that nothing about the job itself keeps it waiting.
 func (s *Snapshot) ready(job *model.Job) bool {
-	return job.State == model.Pending && job.Hold == model.NotHeld && job.Dependency == nil && job.Begin <= s.Now && !s.throttled(job)
+	return job.State == model.Pending && job.Claim == nil && job.Hold == model.NotHeld && job.Dependency == nil && job.Begin <= s.Now && !s.throttled(job)
 }
 
 // seat gives a job that is ready a place in the line of each of its partitions.

@@ -78,14 +78,18 @@ func (c *Core) start(job *model.Job, at launch) bool {
 	if job.Component != nil {
 		return c.startTogether(job, at)
 	}
-	var task indexset.Set
-	if job.Array != nil && job.Array.Folded() {
-		task = indexset.Of(job.Array.Tasks.Min())
-	}
-	return c.editPart(job, task, func(started *model.Job) error {
+	return c.editPart(job, firstTask(job), func(started *model.Job) error {
 		c.begin(started, at)
 		return nil
 	}) == nil
+}
+
+// firstTask is the task of a folded array that starts next. It is empty for any other job.
+func firstTask(job *model.Job) (task indexset.Set) {
+	if job.Array != nil && job.Array.Folded() {
+		task = indexset.Of(job.Array.Tasks.Min())
+	}
+	return task
 }
 
 // startTogether holds each part's resources while it places the next, so that the parts cannot overlap.

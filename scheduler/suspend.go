@@ -1,46 +1,51 @@
 package scheduler
 
-import "sluice/scheduler/model"
+import (
+	"cmp"
 
-// Suspend stops the processes of running jobs. Their time limits stand still meanwhile.
+	"sluice/scheduler/model"
+)
+
+// Suspend stops the processes of running jobs. They give up their cores, and their time limits stand still.
 func (c *Core) Suspend(actor model.Actor, selector model.JobSelector) error {
 	return c.editEach(actor, selector, model.AccessDenied, func(job *model.Job) error {
-		if err := checkSuspension(actor, job, model.Running); err != nil {
+		if err := checkSuspension(actor, job); err != nil {
 			return err
+		}
+		if job.Run.Vacated {
+			return model.Refuse(model.Conflict, "job %d is already %s", job.ID, job.State)
 		}
 		job.State, job.Run = model.Suspended, new(*job.Run)
-		job.Run.SuspendedAt = c.Now
+		job.Run.SuspendedAt, job.Run.Vacated = cmp.Or(job.Run.SuspendedAt, c.Now), true
 		return nil
 	})
 }
 
-// Resume lets suspended jobs go on.
+// Resume lets suspended jobs go on, as soon as no other job runs on their cores.
 func (c *Core) Resume(actor model.Actor, selector model.JobSelector) error {
 	return c.editEach(actor, selector, model.AccessDenied, func(job *model.Job) error {
-		if err := checkSuspension(actor, job, model.Suspended); err != nil {
+		if err := checkSuspension(actor, job); err != nil {
 			return err
 		}
-		job.State, job.Run = model.Running, resumed(job.Run, c.Now)
+		if !job.Run.Vacated {
+			return model.Refuse(model.Conflict, "job %d was not suspended by an operator: %s", job.ID, c.Progress(job, c.Now))
+		}
+		job.Run = new(*job.Run)
+		job.Run.Vacated = false
 		return nil
 	})
 }
 
-func checkSuspension(actor model.Actor, job *model.Job, from model.State) error {
+func checkSuspension(actor model.Actor, job *model.Job) error {
 	if !overrules(actor, job) {
 		return model.Refuse(model.AccessDenied, "only an operator or a coordinator may suspend or resume job %d", job.ID)
 	}
-	if err := requireActive(job, model.AlreadyDone); err != nil {
-		return err
-	}
-	if job.State != from {
-		return model.Refuse(model.Conflict, "job %d is already %s", job.ID, job.State)
-	}
-	return nil
+	return requireActive(job, model.AlreadyDone)
 }
 
 func resumed(run *model.Run, at model.Time) *model.Run {
 	going := *run
 	going.SuspendedFor += max(int64(at-run.SuspendedAt), 0)
-	going.SuspendedAt = 0
+	going.SuspendedAt, going.ResumedAt = 0, at
 	return &going
 }

@@ -43,14 +43,18 @@ func plannedSeconds(timeLimit limit.Limit) int64 {
 // runMoved is called when a job that holds nodes, before or after, changes in any way.
 func (c *Core) runMoved(before, after *model.Job) {
 	left, came := busy(before), busy(after)
-	if heldUntil(before) == heldUntil(after) {
+	if heldUntil(before) == heldUntil(after) && !reshaped(before, after) {
 		left, came = left.Minus(came), came.Minus(left)
 	}
 	var space [16]int64
 	move := func(job *model.Job, position uint32, sign int64) {
 		share := &job.Run.Shares[position]
 		if node, known := c.nodeIndex[share.Node]; known {
-			c.timeline().Hold(node, c.ledger.Charge(space[:0], node, share, job.Spec.Shape.Sharing), heldUntil(job), sign)
+			charge := c.ledger.Charge(space[:0], node, share, job.Spec.Shape.Sharing)
+			if job.Run.Vacated {
+				charge[ledger.Cores], charge[ledger.Seats] = 0, 0
+			}
+			c.timeline().Hold(node, charge, heldUntil(job), sign)
 		}
 	}
 	for position := range left.All() {

@@ -21,7 +21,7 @@ const never = model.Time(math.MaxInt64)
 
 // NextTimer is when the core next has something to do by itself. It may have passed.
 func (c *Core) NextTimer() (model.Time, bool) {
-	next := min(c.nextPriorityTick(), c.NextPass(), c.turnsAt)
+	next := min(c.nextPriorityTick(), c.NextPass(), c.nextContest(), c.turnsAt)
 	if first, found := c.timers.Min(); found {
 		next = min(next, first.at)
 	}
@@ -34,6 +34,7 @@ func (c *Core) indexTimers(job *model.Job, sign int64) {
 			toggle(c.timers, timer{at, job.ID}, sign)
 		}
 	}
+	set(evictedAt(job))
 	switch {
 	case job.State == model.Pending:
 		// These two only move a job in the queue, which seating it does anyway once they have passed.
@@ -72,6 +73,8 @@ func (c *Core) revisit(job *model.Job) {
 		if c.forgottenAt(job) <= c.Now {
 			c.forget(job)
 		}
+	case evictedAt(job) <= c.Now:
+		c.save(c.preempted(job, model.Outcome{}))
 	case job.State == model.Running:
 		if c.allocationExpires(job) <= c.Now {
 			c.save(c.ended(job, model.Timeout, model.Outcome{Reason: "TimeLimit"}))

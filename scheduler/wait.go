@@ -65,6 +65,8 @@ func (s *Snapshot) wait(job *model.Job, obstacle func(*model.Spec, *Partition) *
 // ownWait is the reverse of ready.
 func (s *Snapshot) ownWait(job *model.Job) (Wait, bool) {
 	switch {
+	case job.Claim != nil:
+		return s.claimWait(job), true
 	case job.Hold != model.NotHeld:
 		return holdWaits[job.Hold], true
 	case job.Dependency != nil:

@@ -166,7 +166,7 @@ func TestSetPartition(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	for _, change := range [][2]string{{"MaxTime", "later"}, {"Nodes", "n9"}, {"CpuBind", "core"}, {"OverSubscribe", "FORCE"}, {"Colour", "red"}, {"MaxTime+", "1"}} {
+	for _, change := range [][2]string{{"MaxTime", "later"}, {"Nodes", "n9"}, {"CpuBind", "core"}, {"Colour", "red"}, {"MaxTime+", "1"}} {
 		if c.SetPartition(&p, change[0], change[1]) == nil {
 			t.Errorf("%v was accepted", change)
 		}

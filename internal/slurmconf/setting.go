@@ -14,8 +14,6 @@ type setting struct {
 	advice  string
 	value
 	options []setting
-	// lacking reports that an honoured setting has been given one of its values that are unsupported.
-	lacking func() bool
 }
 
 func honoured(names string, v value) setting { return setting{names: names, value: v} }
@@ -108,12 +106,6 @@ func (s setting) store(spelling, text string) (Finding, error) {
 			return Finding{}, err
 		}
 		inert = s.get() == before
-	}
-	if s.lacking != nil {
-		if !s.lacking() {
-			return Finding{Setting: spelling}, nil
-		}
-		return Finding{Setting: spelling + "=" + text, Support: Unsupported, Advice: s.advice}, nil
 	}
 	if inert && s.support >= Unsupported {
 		return Finding{Setting: spelling, Support: Needless, Advice: "this value changes nothing"}, nil

@@ -134,19 +134,19 @@ func schedulingRows(c *Config) []setting {
 		honoured("SelectTypeParameters", bind(&c.Select, parseSelect, Select.String)),
 		honoured("TopologyPlugin", oneOf(&c.Topology.Plugin, "", "topology/none", "topology/default", "topology/flat",
 			"topology/3d_torus", treeTopology, blockTopology)),
-		planned("PreemptType", oneOf(&p.By, PreemptNone, PreemptByPartition, PreemptByQOS)),
-		choices("PreemptMode", append(preemptModes(&p.Mode), planned("GANG", flag(&p.Gang)), unsupported("not implemented", "WITHIN PRIORITY"))...),
-		planned("PreemptExemptTime", duration(&p.ExemptTime)),
-		planned("SchedulerTimeSlice", seconds(&p.TimeSlice)),
+		honoured("PreemptType", oneOf(&p.By, PreemptNone, PreemptByPartition, PreemptByQOS)),
+		choices("PreemptMode", append(preemptModes(&p.Mode), honoured("GANG", flag(&p.Gang)), unsupported("not implemented", "WITHIN PRIORITY"))...),
+		honoured("PreemptExemptTime", duration(&p.ExemptTime)),
+		honoured("SchedulerTimeSlice", seconds(&p.TimeSlice)),
 	}
 }
 
 func preemptModes(mode *PreemptMode) []setting {
 	return []setting{
 		honoured("OFF", is(mode, PreemptOff)),
-		planned("CANCEL", is(mode, PreemptCancel)),
-		planned("REQUEUE", is(mode, PreemptRequeue)),
-		planned("SUSPEND", is(mode, PreemptSuspend)),
+		honoured("CANCEL", is(mode, PreemptCancel)),
+		honoured("REQUEUE", is(mode, PreemptRequeue)),
+		honoured("SUSPEND", is(mode, PreemptSuspend)),
 	}
 }
 

@@ -111,9 +111,6 @@ func (e *Edit) checkQOS(q *QOS) error {
 	if e.preempts(q.Preempt, q.Name, map[string]bool{}) {
 		return model.Refuse(model.InvalidRequest, "QOS %s would preempt itself, through %s", q.Name, strings.Join(q.Preempt, ","))
 	}
-	if q.Has(NoReserve) {
-		e.warn("the flag NoReserve is stored, but backfill does not act on it")
-	}
 	return firstError(e.checkQOSNames(q.Preempt...), e.checkLimits(q.Limits, quota.QOS), checkText(q.Description))
 }
 

@@ -29,6 +29,7 @@ type Ledger struct {
 type node struct {
 	hardware *Hardware
 	free     Amount
+	promised Amount // taken from free, and held by nobody yet
 	cores    coreMap
 	use      Use
 	users    []userJobs
@@ -145,12 +146,6 @@ func (l *Ledger) apply(share *model.Share, uid uint32, sharing model.Sharing, si
 		n.use.GRES = n.hardware.Grants(n.heldStocks())
 	}
 	l.updateOpen(i)
-}
-
-func (n *node) heldStocks() Amount {
-	held := slices.Clone(n.hardware.Total)
-	held.Add(n.free, -1)
-	return held
 }
 
 func (n *node) countUser(uid uint32, sign int32) {

@@ -185,7 +185,7 @@ func (k *Keeper) Publish() *Book { return &Book{k.Policy, k.uses.Copy()} }
 
 func (k *Keeper) edit(holder Holder, change func(*Use)) {
 	use := *k.Use(holder)
-	if change(&use); use.Submitted == 0 && use.meter.At == 0 {
+	if change(&use); use.Submitted == 0 && use.Running == 0 && use.meter.At == 0 {
 		k.uses.Delete(holder)
 	} else {
 		k.uses.Set(holder, &use)

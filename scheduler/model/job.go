@@ -37,6 +37,8 @@ type Job struct {
 	Component  *Component  `json:"component,omitempty"`
 	Dependency *Dependency `json:"dependency,omitempty"` // only what is still unmet
 
+	// Claim is set while a pending job waits for the jobs that it preempts to leave.
+	Claim *Claim `json:"claim,omitempty"`
 	// Run is this attempt's allocation. A job that never started has none.
 	Run *Run `json:"run,omitempty"`
 	// Outcome is set from the moment that State is an end.

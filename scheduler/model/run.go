@@ -22,7 +22,14 @@ type Run struct {
 
 	SuspendedAt  Time  `json:"suspended_at,omitempty"`
 	SuspendedFor int64 `json:"suspended_for,omitempty"` // seconds, over the suspensions that are over
-	PreemptAt    Time  `json:"preempt_at,omitempty"`
+	ResumedAt    Time  `json:"resumed_at,omitempty"`
+	// Vacated says that it has given up its cores, and holds only its memory, devices and licences.
+	Vacated bool `json:"vacated,omitempty"`
+	// Row tells apart the runs that share cores in a partition with OverSubscribe.
+	Row int32 `json:"row,omitempty"`
+
+	PreemptAt Time      `json:"preempt_at,omitempty"`
+	Eviction  *Eviction `json:"eviction,omitempty"`
 
 	// Signals are those that users sent, oldest first. A node delivers each serial number once.
 	Signals []Signal `json:"signals,omitempty"`

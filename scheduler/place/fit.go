@@ -244,20 +244,21 @@ func (s *search) dealCores(left, perSocket int64, sockets uint64) int64 {
 }
 
 // widen gives an exclusive job the rest of the node, with the memory that goes with it as far as there is any.
-func (s *search) widen() {
+// A suspended job keeps its memory and devices.
+func (s *search) widen(room ledger.Amount) {
 	f := &s.fitting
 	f.amount[ledger.Cores], f.cpus, f.gpus = f.hardware.Total[ledger.Cores], f.hardware.CPUs(), 0
 	f.sockets = append(f.sockets[:0], f.free...)
 	sharded := slices.ContainsFunc(s.resources, func(r resource) bool { return gres.SharesGPU(r.name) })
 	for i, stock := range f.hardware.Stocks {
 		if !gres.SharesGPU(stock.Name) && !stock.NoConsume && (!sharded || len(stock.Rivals) == 0) {
-			f.amount[ledger.FirstStock+i] = stock.Count
+			f.amount[ledger.FirstStock+i] = f.hardware.Available(i, room)
 		}
 		if stock.Name == gres.GPU {
 			f.gpus += f.amount[ledger.FirstStock+i]
 		}
 	}
-	f.amount[ledger.Memory] = min(s.memory(), f.hardware.MemoryMB)
+	f.amount[ledger.Memory] = min(s.memory(), room[ledger.Memory])
 }
 
 // share names the cores and devices of the offer last fitted.

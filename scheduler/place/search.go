@@ -181,7 +181,7 @@ func (s *search) layOut(visit func(*offer)) bool {
 			return false
 		}
 		if s.whole {
-			s.widen()
+			s.widen(s.rooms(offers[i].node))
 		}
 		visit(&offers[i])
 	}

@@ -15,6 +15,8 @@ type Walk struct {
 	// last is the step just returned, whose class goes on unless it is skipped.
 	last    step
 	skipped []*Line
+	// skippedLanes have had their first step, which opens the next lane.
+	skippedLanes map[*Lane]bool
 }
 
 type step struct {
@@ -48,7 +50,7 @@ func (w *Walk) Next() (Entry, bool) {
 		if !found {
 			return Entry{}, false
 		}
-		if slices.Contains(w.skipped, at.Class.Lane.Line) {
+		if slices.Contains(w.skipped, at.Class.Lane.Line) || w.skippedLanes[at.Class.Lane] {
 			continue
 		}
 		w.last = at
@@ -71,6 +73,15 @@ func (w *Walk) Next() (Entry, bool) {
 
 // SkipClass passes over the remaining jobs of the class that Next last returned.
 func (w *Walk) SkipClass() { w.last = step{} }
+
+// SkipLane passes over the remaining jobs of the lane that Next last returned.
+func (w *Walk) SkipLane() {
+	if w.skippedLanes == nil {
+		w.skippedLanes = map[*Lane]bool{}
+	}
+	w.skippedLanes[w.last.Class.Lane] = true
+	w.SkipClass()
+}
 
 func (w *Walk) openLane(head Entry) {
 	own := head.Position

@@ -24,7 +24,7 @@ func (s *Service) ExplainJob(ctx context.Context, id string) (*sluicev1.Explanat
 	case job.State == model.Pending:
 		s.explainWait(ctx, found.caller, found.snapshot, job, explanation)
 	case job.Outcome == nil:
-		explanation.Summary = fmt.Sprintf("it has started, and has run for %d s", job.Run.Elapsed(now()))
+		explanation.Summary = found.snapshot.Progress(job, now())
 	default:
 		explanation.Reason, explanation.Summary = cmp.Or(job.Outcome.Reason, "None"), cmp.Or(job.Outcome.Detail, describeEnd(job))
 	}

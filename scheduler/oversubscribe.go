@@ -1,0 +1,78 @@
+package scheduler
+
+import (
+	"sluice/internal/slurmconf"
+	"sluice/scheduler/model"
+)
+
+// A partition that oversubscribes has MaxShare rows. Each job is in one, and the jobs of a row never overlap.
+
+// sharesCores reports that a request may be on the same cores as others of its partition that may.
+func (s *Snapshot) sharesCores(spec *model.Spec, partition *Partition) bool {
+	if partition == nil || partition.MaxShare <= 1 || partition.ExclusiveUser {
+		return false
+	}
+	sharing := spec.Shape.Sharing
+	return sharing == model.SharingOversubscribe || sharing == model.SharingDefault && partition.OverSubscribe == slurmconf.OverSubscribeForce
+}
+
+func (s *Snapshot) joinable(job *model.Job) bool {
+	return job.Run != nil && job.Component == nil && s.sharesCores(job.Spec, s.Partition(job.Run.Partition))
+}
+
+// mates reports that two jobs may hold the same cores.
+func (s *Snapshot) mates(a, b *model.Job) bool {
+	return a.Run.Partition == b.Run.Partition && a.Run.Row != b.Run.Row && s.joinable(a) && s.joinable(b)
+}
+
+// victimsInSomeRow hunts in the first row that has room, with the cores of the other rows lifted.
+func (h *hunt) victimsInSomeRow() (victims []*victim, shares []model.Share, row int32) {
+	var joinable []*model.Job
+	rows := int32(0)
+	for own := range h.castes() {
+		if own.partition != h.partition.Name {
+			continue
+		}
+		for job := range h.newestOf(own) {
+			if h.work += 2; h.joinable(job) {
+				joinable, rows = append(joinable, job), max(rows, job.Run.Row+1)
+			}
+		}
+	}
+	for ; row <= rows && row < h.partition.MaxShare; row++ {
+		others := &victim{fate: resting}
+		h.beside = map[model.JobID]bool{}
+		for _, job := range joinable {
+			if job.Run.Row != row {
+				others.parts, h.beside[job.ID] = append(others.parts, job), true
+			}
+		}
+		h.lift(-1, others)
+		victims, shares = h.victims()
+		if h.lift(+1, others); shares != nil {
+			break
+		}
+	}
+	return victims, shares, row
+}
+
+// turnGangs ends a time slice when it is due. The jobs that have waited longest for their cores get them.
+func (c *Core) turnGangs() {
+	t, conf := &c.turns, &c.Config.Preempt
+	if !conf.Gang || t.yielders.Len() == 0 {
+		t.endsAt = never
+		return
+	}
+	if t.endsAt <= c.Now {
+		fresh := map[model.JobID]bool{}
+		for _, waiting := range t.yielders.Items() {
+			job := c.Job(waiting.job)
+			fresh[job.ID] = c.joinable(job) && c.resumeOver(job, func(other *model.Job) bool {
+				_, outranked := c.preempts(casteOf(other), casteOf(job))
+				return !fresh[other.ID] && !outranked && c.mates(job, other)
+			})
+		}
+		t.endsAt = never
+	}
+	t.endsAt = min(t.endsAt, c.Now.Add(max(conf.TimeSlice, 1)))
+}

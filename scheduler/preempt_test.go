@@ -1,0 +1,213 @@
+package scheduler
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"sluice/internal/indexset"
+	"sluice/internal/limit"
+	"sluice/internal/slurmconf"
+	"sluice/scheduler/accounts"
+	"sluice/scheduler/model"
+)
+
+func tiered(mode, low string) string {
+	return smallCluster + "SchedulerType=sched/backfill\nPreemptType=preempt/partition_prio\nPreemptMode=" + mode +
+		"\nPartitionName=low Nodes=ALL MaxTime=600 " + low + "\nPartitionName=high Nodes=ALL MaxTime=600 PriorityTier=5\n"
+}
+
+// on is a job of one task in a partition, on a node if one is named.
+func on(partition, node string, cpus int32) Part {
+	return Part{Spec: model.Spec{Partitions: partition, Shape: model.Shape{CPUsPerTask: cpus, RequiredNodes: node}}}
+}
+
+func (r *rig) says(id model.JobID, phrase string) {
+	r.t.Helper()
+	var text string
+	if job := r.Job(id); job.State == model.Pending {
+		text = r.clone().Wait(job).Detail
+	} else {
+		text = r.Progress(job, r.Now)
+	}
+	if !strings.Contains(text, phrase) {
+		r.t.Fatalf("of job %d it is said that %s, want %q", id, text, phrase)
+	}
+}
+
+func TestAPreemptorGetsWhatItsVictimsFreeAfterTheirGrace(t *testing.T) {
+	r := newRig(t, tiered("REQUEUE", "GraceTime=30"))
+	first, second := r.submit(on("low", "n1", 2)), r.submit(on("low", "n1", 2))
+	urgent := r.submit(on("high", "n1", 4))
+	r.says(urgent, "and 1 more to leave")
+	r.says(first, fmt.Sprint("preempted for job ", urgent))
+	if run := r.Job(first).Run; run.PreemptAt != r.Now || len(run.Signals) != 1 || r.ExpectedStart(r.Job(urgent)) != r.Now.Add(30) {
+		t.Fatalf("the victim's run is %+v", run)
+	}
+	r.exit(second, 0)
+	rival := r.submit(on("high", "n1", 1))
+	r.restart()
+	r.wait(29)
+	r.expect("RUNNING Resources Resources", first, urgent, rival)
+	r.wait(1)
+	r.expect("COMPLETING Resources", first, urgent)
+	r.exit(first, 0)
+	r.expect("RUNNING Resources", urgent, rival)
+	for _, job := range r.history {
+		if job.State != model.Preempted || r.Job(job.ID).Attempt != 1 {
+			t.Errorf("job %d ended as %s, and is on attempt %d", job.ID, job.State, r.Job(job.ID).Attempt)
+		}
+	}
+}
+
+func TestTheFewestVictimsAreChosen(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		r := newRig(t, strings.Replace(tiered("CANCEL", ""), "CPUs=4", "CPUs=12", 1))
+		need, fewest := rapid.Int32Range(1, 12).Draw(t, "need"), 99
+		for _, node := range []string{"n1", "n2"} {
+			var sizes []int32
+			for left := int32(12); left > 0; left -= sizes[len(sizes)-1] {
+				sizes = append(sizes, rapid.Int32Range(1, min(left, 6)).Draw(t, "size"))
+				r.submit(on("low", node, sizes[len(sizes)-1]))
+			}
+			slices.Sort(sizes)
+			count := 0
+			for freed := int32(0); freed < need; freed += sizes[len(sizes)-count] {
+				count++
+			}
+			fewest = min(fewest, count)
+		}
+		if r.submit(on("high", "", need)); r.Counts.Completing != int64(fewest) {
+			t.Fatalf("%d jobs were preempted, and %d would do", r.Counts.Completing, fewest)
+		}
+	})
+}
+
+func TestNobodyIsPreemptedInVain(t *testing.T) {
+	r := newRig(t, tiered("CANCEL", "")+"PartitionName=safe Nodes=ALL PreemptMode=OFF\nPreemptExemptTime=1\nAccountingStorageEnforce=limits\n")
+	r.limit(membership("lab", ""), "")
+	r.limit(membership("lab", "alice"), "")
+	safe, beside := r.submit(on("safe", "n1", 2)), r.submit(on("low", "n1", 2))
+	older, newer := r.submit(on("low", "n2", 2)), r.submit(on("low", "n2", 2))
+	r.limitQOS("single", "MaxJobsPerUser=1")
+	stuck, tasks := r.submit(on("high", "n1", 4)), on("high", "n2", 2)
+	tasks.Array, tasks.Spec.QOS = indexset.Below(3), "single"
+	r.submit(tasks)
+	r.wait(59)
+	r.expect("RUNNING RUNNING RUNNING RUNNING Resources", safe, beside, older, newer, stuck)
+	r.wait(1)
+	r.expect("RUNNING RUNNING RUNNING COMPLETING Resources", safe, beside, older, newer, stuck)
+}
+
+func TestAQOSPreemptsFromBehindItsPrey(t *testing.T) {
+	r := newRig(t, smallCluster+"PreemptType=preempt/qos\nPreemptMode=CANCEL\n")
+	r.edit(func(e *accounts.Edit) error {
+		return e.PutQOS(accounts.Upsert, "normal", func(q *accounts.QOS) { q.PreemptMode, q.GraceTime = "REQUEUE", 5 })
+	})
+	r.edit(func(e *accounts.Edit) error {
+		return e.PutQOS(accounts.Upsert, "urgent", func(q *accounts.QOS) { q.Preempt = []string{"normal"} })
+	})
+	other, victim, waiting, part := r.submit(cpus(4)), r.submit(cpus(4)), r.submit(cpus(4)), cpus(4)
+	part.Spec.QOS = "urgent"
+	urgent := r.submit(part)
+	r.wait(5)
+	r.exit(victim, 0)
+	r.expect("RUNNING BeginTime Resources RUNNING", other, victim, waiting, urgent)
+}
+
+func TestSuspendingPreemptionKeepsMemoryAndResumes(t *testing.T) {
+	r := newRig(t, tiered("SUSPEND,GANG", ""))
+	low, greedy := on("low", "n1", 4), on("high", "n1", 1)
+	low.Spec.Shape.MemoryPerNode, greedy.Spec.Shape.MemoryPerNode = limit.Of(3000), limit.Of(2000)
+	victim, refused := r.submit(low), r.submit(greedy)
+	r.expect("RUNNING Resources", victim, refused)
+	r.do(r.Cancel(alice, whole(refused)))
+	urgent, equal := r.submit(on("high", "n1", 2)), r.submit(on("low", "n1", 1))
+	r.restart()
+	r.wait(100)
+	r.expect("SUSPENDED RUNNING Resources", victim, urgent, equal)
+	r.says(victim, fmt.Sprint("no longer used by job ", urgent))
+	r.do(r.UpdatePartition(root, "low", func(p *slurmconf.Partition) error {
+		p.PriorityTier = 9
+		return nil
+	}))
+	r.expect("RUNNING SUSPENDED", victim, urgent)
+	r.exit(victim, 0)
+	r.expect("RUNNING RUNNING", urgent, equal)
+}
+
+func TestAResumedJobWaitsForItsCores(t *testing.T) {
+	r := newRig(t, smallCluster)
+	job, next := r.submit(on("", "n1", 4)), r.submit(on("", "n1", 2))
+	r.do(r.Suspend(root, whole(job)))
+	r.do(r.Resume(root, whole(job)))
+	late := r.submit(on("", "n1", 1))
+	r.expect("SUSPENDED RUNNING Resources", job, next, late)
+	r.exit(next, 0)
+	r.expect("RUNNING Resources", job, late)
+}
+
+func TestCoresAreSharedOnlyAsAsked(t *testing.T) {
+	for _, c := range []struct {
+		setting string
+		sharing model.Sharing
+		want    string
+	}{
+		{"NO", model.SharingOversubscribe, "RUNNING Resources Priority"},
+		{"YES:2", model.SharingDefault, "RUNNING Resources Priority"},
+		{"YES:2", model.SharingOversubscribe, "RUNNING RUNNING Resources"},
+		{"FORCE:3", model.SharingDefault, "RUNNING RUNNING RUNNING"},
+		{"FORCE:3", model.SharingExclusive, "RUNNING Resources Priority"},
+	} {
+		r := newRig(t, smallCluster+"PartitionName=shared Nodes=n1 OverSubscribe="+c.setting)
+		part := on("shared", "", 4)
+		part.Spec.Shape.Sharing = c.sharing
+		r.expect(c.want+" Resources", r.submit(part), r.submit(part), r.submit(part), r.submit(on("batch", "n1", 1)))
+		if cpus := r.Node("n1").Use.CPUs; cpus != 4 {
+			t.Errorf("%d CPUs are shown as used", cpus)
+		}
+	}
+}
+
+func TestGangsTakeTurns(t *testing.T) {
+	r := newRig(t, smallCluster+"PreemptMode=GANG\nSchedulerTimeSlice=10\nPartitionName=shared Nodes=n1 OverSubscribe=FORCE:3")
+	ids := []model.JobID{r.submit(on("shared", "", 4)), r.submit(on("shared", "", 4)), r.submit(on("shared", "", 4))}
+	r.says(ids[1], "takes turns of 10 s")
+	for range 9 {
+		r.wait(10)
+		r.checkInvariants()
+	}
+	for _, id := range ids {
+		if ran := r.Job(id).Run.Elapsed(r.Now); ran != 30 {
+			t.Errorf("job %d ran for %d of 90 s", id, ran)
+		}
+	}
+}
+
+func TestPreemptionKeepsTheInvariants(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		mode := func() string {
+			return rapid.SampledFrom([]string{"CANCEL", "REQUEUE", "SUSPEND", "SUSPEND"}).Draw(t, "mode")
+		}
+		r := newRig(t, smallCluster+"ReturnToService=2\nMinJobAge=300\nLicenses=seat:2\nPreemptType=preempt/partition_prio\nPreemptMode=GANG,"+mode()+
+			"\nSchedulerType=sched/"+rapid.SampledFrom([]string{"builtin", "backfill"}).Draw(t, "policy")+
+			"\nPartitionName=other Nodes=ALL PriorityTier=2 GraceTime=100 OverSubscribe=FORCE:2 PreemptMode="+mode()+
+			"\nPartitionName=top Nodes=ALL PriorityTier=3\n")
+		commands := r.randomCommands()
+		commands["urgent"] = func(t *rapid.T) {
+			part := on(rapid.SampledFrom([]string{"other", "top"}).Draw(t, "partition"), "", rapid.Int32Range(1, 4).Draw(t, "cpus"))
+			part.Spec.Shape.Sharing = model.Sharing(rapid.IntRange(0, 3).Draw(t, "sharing"))
+			_, _ = r.try(bob, part)
+		}
+		t.Repeat(commands)
+		r.drain()
+		for node := range r.Nodes() {
+			if free := r.ledger.Free(node.Index); !slices.Equal(free, r.ledger.Hardware(node.Index).Total) {
+				t.Fatalf("an empty node has %v free", free)
+			}
+		}
+	})
+}

@@ -1,0 +1,275 @@
+package scheduler
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"sluice/internal/slurmconf"
+	"sluice/scheduler/model"
+	"sluice/scheduler/place"
+)
+
+// A fate is what it takes to get a job out of the way. Those before toSuspend cost no running job anything.
+type fate uint8
+
+const (
+	resting fate = iota // it is suspended already
+	outbid              // it has only a claim
+	leaving             // it has ended, or is in its grace time
+	toSuspend
+	toEvict
+)
+
+// A victim is a job that a preemptor could displace. All the parts of a heterogeneous job are one.
+type victim struct {
+	parts []*model.Job
+	terms
+	fate  fate
+	cpus  int64
+	nodes []int
+}
+
+// A hunt looks for the jobs in whose place one job would fit. It asks the placer, with their resources lifted
+// from the ledger, and leaves the ledger as it found it.
+type hunt struct {
+	*Core
+	job       *model.Job
+	partition *Partition
+	demand    place.Demand
+	scope     place.Scope
+	// beside is the jobs whose cores it may use without displacing them.
+	beside map[model.JobID]bool
+	work   int64
+}
+
+const (
+	// A hunt looks at so many of the newest jobs of each caste first, and at more only if those do not do.
+	firstCandidates = 1024
+	// alternatives is how many single victims, and how many nodes, are tried for a cheaper choice.
+	alternatives = 256
+	// Past this much work a hunt keeps what it has, and spares only the victims that are on none of its nodes.
+	workPerHunt = 1_000_000
+)
+
+// victims returns the jobs to displace and the shares that the job then gets. There are none of those if it cannot fit.
+func (h *hunt) victims() ([]*victim, []model.Share) {
+	for most := firstCandidates; ; most *= 16 {
+		free, costly, all := h.candidates(most)
+		h.lift(-1, free...)
+		chosen, shares := h.fewest(costly)
+		h.lift(+1, free...)
+		if shares == nil && !all {
+			continue
+		}
+		if shares == nil || free == nil {
+			return chosen, shares
+		}
+		slices.SortStableFunc(free, func(a, b *victim) int { return cmp.Compare(a.fate, b.fate) })
+		h.lift(-1, chosen...)
+		free, shares = h.needed(free, h.scope.Nodes)
+		h.lift(+1, chosen...)
+		return append(free, chosen...), shares
+	}
+}
+
+func (h *hunt) candidates(most int) (free, costly []*victim, all bool) {
+	all = true
+	seen := map[model.JobID]bool{}
+	for weak := range h.preyOf(caste{h.partition.Name, h.job.Spec.QOS}) {
+		count := 0
+		for job := range h.newestOf(weak) {
+			if count++; count > most {
+				all = false
+				break
+			}
+			h.work += workPerJob
+			if job.Component != nil && job.State.Active() {
+				job = cmp.Or(h.Job(job.Component.Leader), job)
+			}
+			if seen[job.ID] || h.beside[job.ID] {
+				continue
+			}
+			seen[job.ID] = true
+			switch v := h.victimOf(job); {
+			case v == nil:
+			case v.fate < toSuspend:
+				free = append(free, v)
+			default:
+				costly = append(costly, v)
+			}
+		}
+	}
+	return free, costly, all
+}
+
+// victimOf returns nil for a job that may not be displaced now, or is on none of the hunt's nodes.
+func (h *hunt) victimOf(job *model.Job) *victim {
+	v := &victim{parts: []*model.Job{job}, fate: leaving}
+	switch {
+	case job.Claim != nil:
+		v.fate = outbid
+	case job.State.Active():
+		if v.parts = h.activeParts(job); !h.sentence(v) {
+			return nil
+		}
+	case !job.HoldsNodes():
+		return nil
+	}
+	for _, part := range v.parts {
+		for share := range heldOrClaimed(part) {
+			v.cpus += int64(share.CPUs)
+			if node, known := h.nodeIndex[share.Node]; known && h.scope.Nodes.Test(uint(node)) && h.ledger.InService().Test(uint(node)) {
+				v.nodes = append(v.nodes, node)
+			}
+		}
+	}
+	if v.nodes == nil {
+		return nil
+	}
+	slices.Sort(v.nodes)
+	v.nodes = slices.Compact(v.nodes) // parts may be on one node
+	return v
+}
+
+// sentence sets the fate of a job that has started, by the terms of its first part, and reports that it has one.
+func (h *hunt) sentence(v *victim) bool {
+	for _, part := range slices.Backward(v.parts) {
+		var exposed bool
+		if v.terms, exposed = h.preempts(caste{h.partition.Name, h.job.Spec.QOS}, casteOf(part)); !exposed {
+			return false
+		}
+	}
+	switch job := v.parts[0]; {
+	case job.Run.Eviction != nil:
+	case v.mode != slurmconf.PreemptSuspend:
+		if exposedAt := job.Run.Start.Add(v.exempt); exposedAt > h.Now {
+			h.contest.retryAt = min(h.contest.retryAt, exposedAt)
+			return false
+		}
+		v.fate = toEvict
+	case job.State == model.Running:
+		v.fate = toSuspend
+	default:
+		v.fate = resting
+		return !job.Run.Vacated
+	}
+	return true
+}
+
+// lift takes from the ledger what victims would give up, or with a sign of +1 puts it back.
+func (h *hunt) lift(sign int64, victims ...*victim) {
+	for _, v := range victims {
+		for _, part := range v.parts {
+			for share := range heldOrClaimed(part) {
+				switch h.work += 2; {
+				case v.fate == outbid:
+					h.ledger.Promise(share, part.Spec.User.UID, part.Claim.Sharing, sign)
+				case v.fate == leaving || v.fate == toEvict:
+					h.moveHeld(part, share, sign)
+				case !part.Run.Vacated:
+					h.ledger.MoveSeat(share, part.Spec.User.UID, part.Spec.Shape.Sharing, sign)
+				}
+			}
+		}
+	}
+}
+
+func (h *hunt) fits(nodes *bitset.BitSet) []model.Share {
+	scope := h.scope
+	scope.Nodes = nodes
+	h.work += workPerJob + int64(nodes.IntersectionCardinality(h.ledger.Open()))
+	return h.pickNow(h.job, h.partition, h.demand, scope, h.ledger.Free)
+}
+
+// fewest chooses as few victims as it can find, then as few CPUs, then the jobs that started last.
+func (h *hunt) fewest(victims []*victim) (best []*victim, shares []model.Share) {
+	bySize := func(sign int) func(a, b *victim) int {
+		return func(a, b *victim) int {
+			x, y := a.parts[0], b.parts[0]
+			return cmp.Or(sign*cmp.Compare(a.cpus, b.cpus), cmp.Compare(y.Run.Start, x.Run.Start), cmp.Compare(y.Key, x.Key))
+		}
+	}
+	slices.SortFunc(victims, bySize(-1))
+	if best, shares = h.needed(victims, h.scope.Nodes); len(best) == 0 {
+		return nil, shares
+	}
+	try := func(order []*victim, nodes *bitset.BitSet) {
+		if h.work > workPerHunt {
+			return
+		}
+		if kept, fitted := h.needed(order, nodes); fitted != nil && cmp.Or(len(kept)-len(best), cmp.Compare(cpusOf(kept), cpusOf(best))) < 0 {
+			best, shares = kept, fitted
+		}
+	}
+	if len(best) > 1 {
+		nodes, on := byNode(victims)
+		var sparse []*victim
+		listed := map[*victim]bool{}
+		for i, node := range nodes {
+			if len(shares) == 1 && i < alternatives {
+				try(on[node], new(bitset.BitSet).Set(uint(node)))
+			}
+			for _, v := range on[node] {
+				if !listed[v] {
+					sparse, listed[v] = append(sparse, v), true
+				}
+			}
+		}
+		try(sparse, h.scope.Nodes)
+	}
+	slices.SortFunc(victims, bySize(+1))
+	for i := 0; i < min(len(victims), alternatives) && (len(best) > 1 || victims[i].cpus < cpusOf(best)); i++ {
+		try(victims[i:i+1], h.scope.Nodes)
+	}
+	return best, shares
+}
+
+func cpusOf(victims []*victim) (cpus int64) {
+	for _, v := range victims {
+		cpus += v.cpus
+	}
+	return cpus
+}
+
+// byNode groups victims by node, and lists the nodes that have the fewest first.
+func byNode(victims []*victim) (nodes []int, on map[int][]*victim) {
+	on = map[int][]*victim{}
+	for _, v := range victims {
+		for _, node := range v.nodes {
+			on[node] = append(on[node], v)
+		}
+	}
+	return slices.SortedFunc(maps.Keys(on), func(a, b int) int { return cmp.Or(len(on[a])-len(on[b]), a-b) }), on
+}
+
+// needed lifts victims in order until the job fits on some nodes, and returns those that it cannot do without.
+func (h *hunt) needed(victims []*victim, nodes *bitset.BitSet) (kept []*victim, shares []model.Share) {
+	lifted := 0
+	for shares = h.fits(nodes); shares == nil && lifted < len(victims); shares = h.fits(nodes) {
+		next := min(lifted+1+lifted/4, len(victims))
+		h.lift(-1, victims[lifted:next]...)
+		lifted = next
+	}
+	chosen := new(bitset.BitSet)
+	for i := range shares {
+		chosen.Set(uint(h.nodeIndex[shares[i].Node]))
+	}
+	for _, v := range slices.Backward(victims[:lifted]) {
+		if h.lift(+1, v); !slices.ContainsFunc(v.nodes, func(node int) bool { return chosen.Test(uint(node)) }) {
+			continue
+		}
+		if h.work < workPerHunt {
+			if without := h.fits(chosen); without != nil {
+				shares = without
+				continue
+			}
+		}
+		h.lift(-1, v)
+		kept = append(kept, v)
+	}
+	h.lift(+1, kept...)
+	return kept, shares
+}

@@ -1,0 +1,138 @@
+package scheduler
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/bits-and-blooms/bitset"
+	"github.com/tidwall/btree"
+
+	"sluice/internal/slurmconf"
+	"sluice/scheduler/model"
+)
+
+// A yielder is a suspended job that resumes by itself, once no other runs on its cores. The ledger has it down
+// for them meanwhile, so only a job that may preempt it or share with it gets them, and it cannot be starved.
+func yields(job *model.Job) bool { return job.State == model.Suspended && !job.Run.Vacated }
+
+// turns is what the core needs to resume yielders.
+type turns struct {
+	yielders *btree.BTreeG[timer] // by when they were suspended
+	// stirred is the nodes on which a yielder may have become able to resume.
+	stirred *bitset.BitSet
+	// endsAt is the end of the gangs' time slice.
+	endsAt model.Time
+}
+
+func newTurns() turns {
+	return turns{yielders: newTree(timer.less), stirred: new(bitset.BitSet), endsAt: never}
+}
+
+func (c *Core) indexYielder(job *model.Job, sign int64) {
+	if yields(job) {
+		toggle(c.turns.yielders, timer{job.Run.SuspendedAt, job.ID}, sign)
+		c.stir(job)
+	}
+}
+
+func (c *Core) stir(job *model.Job) {
+	for share := range heldOrClaimed(job) {
+		if node, known := c.nodeIndex[share.Node]; known {
+			c.turns.stirred.Set(uint(node))
+		}
+	}
+}
+
+// stirYielders is called when who may preempt whom has changed.
+func (c *Core) stirYielders() {
+	for _, waiting := range c.turns.yielders.Items() {
+		c.stir(c.Job(waiting.job))
+	}
+}
+
+// activeParts returns a job that has started with all its fellow parts, which are suspended and resumed together.
+func (s *Snapshot) activeParts(job *model.Job) []*model.Job {
+	if job.Component == nil {
+		return []*model.Job{job}
+	}
+	parts := s.led(cmp.Or(s.Job(job.Component.Leader), job))
+	return slices.DeleteFunc(parts, func(part *model.Job) bool { return !part.State.Active() })
+}
+
+// yield suspends a running job until its cores are free again.
+func (c *Core) yield(job *model.Job) {
+	for _, part := range c.activeParts(job) {
+		if part = c.Job(part.ID); part.State == model.Running {
+			stopped := *part
+			stopped.State, stopped.Run = model.Suspended, new(*part.Run)
+			stopped.Run.SuspendedAt = c.Now
+			c.save(&stopped)
+		}
+	}
+}
+
+// inTheWay returns the jobs beside which one may not run.
+func (s *Snapshot) inTheWay(job *model.Job) (others []*model.Job) {
+	listed := map[model.JobID]bool{job.ID: true}
+	for _, part := range s.activeParts(job) {
+		for share := range heldOrClaimed(part) {
+			for other, position := range s.JobsOn(share.Node) {
+				if other.State == model.Suspended || other.Run.Vacated || listed[other.ID] || !s.Config.Preempt.Gang && s.mates(part, other) {
+					continue
+				}
+				if !share.Threads.Intersect(other.Run.Shares[position].Threads).IsEmpty() || shuns(part.Spec, other.Spec) || shuns(other.Spec, part.Spec) {
+					others, listed[other.ID] = append(others, other), true
+				}
+			}
+		}
+	}
+	return others
+}
+
+func shuns(a, b *model.Spec) bool {
+	return a.Shape.Sharing == model.SharingExclusive || a.Shape.Sharing == model.SharingUser && a.User.UID != b.User.UID
+}
+
+// resumeOver resumes a yielder if every job in its way gives way, and suspends those.
+func (c *Core) resumeOver(job *model.Job, givesWay func(*model.Job) bool) bool {
+	others := c.inTheWay(job)
+	if !yields(job) || slices.ContainsFunc(others, func(other *model.Job) bool { return other.State != model.Running || !givesWay(other) }) {
+		return false
+	}
+	for _, other := range others {
+		c.yield(other)
+	}
+	for _, part := range c.activeParts(job) {
+		if yields(part) {
+			going := *part
+			going.State, going.Run = model.Running, resumed(part.Run, c.Now)
+			c.save(&going)
+		}
+	}
+	return true
+}
+
+// resumeYielders resumes those that can, the longest suspended first.
+func (c *Core) resumeYielders() {
+	t := &c.turns
+	for c.turnGangs(); t.yielders.Len() > 0 && t.stirred.Any(); {
+		var due []timer
+		for node := range t.stirred.EachSet() {
+			for job := range c.JobsOn(c.Config.Nodes[node].Name) {
+				if yields(job) {
+					due = append(due, timer{job.Run.SuspendedAt, job.ID})
+				}
+			}
+		}
+		t.stirred.ClearAll()
+		slices.SortFunc(due, func(a, b timer) int { return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.job, b.job)) })
+		for _, waiting := range slices.Compact(due) {
+			job := c.Job(waiting.job)
+			c.resumeOver(job, func(other *model.Job) bool {
+				// The parts of a heterogeneous job may be of several castes, and so could outrank each other in a ring.
+				how, may := c.preempts(casteOf(job), casteOf(other))
+				return may && how.mode == slurmconf.PreemptSuspend && job.Component == nil && other.Component == nil
+			})
+		}
+	}
+}
