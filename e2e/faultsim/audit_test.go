@@ -19,6 +19,7 @@ import (
 type audit struct {
 	acknowledged map[string]model.JobID // by the job's name
 	startedOn    map[attempt]string
+	preemptions  int
 }
 
 type attempt struct {
@@ -42,8 +43,10 @@ func (w *world) checkCommitted(committed control.Committed) {
 	snapshot := committed.Snapshot
 	if len(committed.Edits) > 0 {
 		w.checkOwners(snapshot)
+		w.checkLimits(snapshot)
 	}
 	for _, edit := range committed.Edits {
+		w.checkPreemption(edit.Before, edit.After)
 		if edit.After != nil && edit.After.State == model.Running && (edit.Before == nil || edit.Before.State == model.Pending) {
 			w.checkReservations(snapshot, edit.After)
 		}
@@ -62,7 +65,7 @@ func (w *world) checkOwners(snapshot *scheduler.Snapshot) {
 			if memory += share.MemoryMB; len(share.GRES) > 0 {
 				devices += share.GRES[0].Count
 			}
-			if job.State == model.Suspended {
+			if job.State == model.Suspended || job.Run.Vacated {
 				continue
 			}
 			if both := taken.Intersect(share.Threads); !both.IsEmpty() {

@@ -20,7 +20,7 @@ const (
 )
 
 func simulate(t *testing.T, seed uint64, adjust func(*world)) *world {
-	conf, err := slurmconf.Parse(cluster + "SchedulerType=sched/" + []string{"builtin", "backfill", "adaptive"}[seed%3])
+	conf, err := slurmconf.Parse(cluster + accounting + preemptions[seed%4] + "SchedulerType=sched/" + []string{"builtin", "backfill", "adaptive"}[seed%3])
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -42,11 +42,13 @@ func simulate(t *testing.T, seed uint64, adjust func(*world)) *world {
 		}
 	}
 	w.checkHistory()
+	w.checkUsage()
 	return w
 }
 
 func (w *world) populate() {
 	w.database = newDatabase(w)
+	w.setLimits()
 	w.users = &users{process: process{world: w, name: "users", up: true}}
 	for _, name := range []string{"first", "second"} {
 		w.controllers = append(w.controllers, &controller{process: process{world: w, name: name}})
@@ -99,15 +101,16 @@ func TestThePromisesHoldUnderFaults(t *testing.T) {
 	if *replay != 0 {
 		first, last, adjust = *replay, *replay, func(w *world) { w.logf = t.Logf }
 	}
-	var attempts, epochs int64
+	var attempts, epochs, preempted int64
 	for seed := first; seed <= last; seed++ {
 		w := simulate(t, seed, adjust)
 		if w.failure != nil {
 			t.Fatalf("%v\nreplay with: go test ./e2e/faultsim -run Promises -seed %d", w.failure, seed)
 		}
 		attempts, epochs = attempts+int64(len(w.audit.startedOn)), epochs+w.database.fence.Epoch
+		preempted += int64(w.audit.preemptions)
 	}
-	t.Logf("%d seeds ran %d attempts through %d epochs", last-first+1, attempts, epochs)
+	t.Logf("%d seeds ran %d attempts through %d epochs, with %d preemptions", last-first+1, attempts, epochs, preempted)
 }
 
 func TestASeedReplays(t *testing.T) {

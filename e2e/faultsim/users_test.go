@@ -28,7 +28,7 @@ GresTypes=gpu
 Licenses=seat:2
 NodeName=n[1-2] CPUs=4 RealMemory=1000
 NodeName=n3 CPUs=4 RealMemory=1000 Gres=gpu:2
-PartitionName=batch Nodes=ALL Default=YES
+PartitionName=batch Nodes=ALL Default=YES GraceTime=2
 PartitionName=side Nodes=n[2-3] PriorityTier=2
 `
 
