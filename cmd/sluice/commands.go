@@ -4,6 +4,8 @@ import (
 	"sluice/internal/cli"
 	"sluice/internal/cli/agent"
 	"sluice/internal/cli/launch"
+	"sluice/internal/cli/logs"
+	"sluice/internal/cli/rerun"
 	"sluice/internal/cli/sacct"
 	"sluice/internal/cli/sacctmgr"
 	"sluice/internal/cli/salloc"
@@ -20,6 +22,7 @@ import (
 	"sluice/internal/cli/srun"
 	"sluice/internal/cli/sshare"
 	"sluice/internal/cli/token"
+	"sluice/internal/cli/watch"
 	"sluice/internal/cli/why"
 	"sluice/nodeagent/output"
 	"sluice/nodeagent/shepherd"
@@ -33,10 +36,14 @@ var commands = []cli.Command{
 	{Name: "salloc", About: "Hold nodes while a command or a shell runs.", Main: salloc.Main},
 	{Name: "sattach", About: "Join the input and output of a running step.", Main: sattach.Main},
 	{Name: "sbcast", About: "Copy a file to a job's nodes.", Main: sbcast.Main},
+	{Name: "rerun", About: "Submit a job, or the failed tasks of an array, again.", Main: rerun.Main},
 
 	// Jobs and nodes.
 	{Name: "squeue", About: "Show the queue.", Main: squeue.Main},
 	{Name: "why", About: "Say why a job waits, or how it ended.", Main: why.Main},
+	{Name: "logs", About: "Print or follow a job's output.", Main: logs.Main},
+	{Name: "wait", About: "Wait until jobs have ended.", Main: watch.Wait},
+	{Name: "watch", About: "Print what happens to jobs and nodes.", Main: watch.Main},
 	{Name: "scancel", About: "Cancel or signal jobs.", Main: scancel.Main},
 	{Name: "sinfo", About: "Show partitions and nodes.", Main: sinfo.Main},
 	{Name: "scontrol", About: "Show or change jobs, nodes, partitions and the controller.", Main: scontrol.Main},

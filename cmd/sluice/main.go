@@ -10,10 +10,17 @@ import (
 	"slices"
 
 	"sluice/internal/cli"
+	"sluice/internal/cli/completion"
 	"sluice/internal/version"
 )
 
-func main() { os.Exit(run(os.Args)) }
+func main() {
+	// The table's own initialiser cannot name a command that reads the table.
+	commands = append(commands, cli.Command{Name: "completion", About: "Print a shell's completion script.", Main: func(call *cli.Call) error {
+		return completion.Main(call, commands)
+	}})
+	os.Exit(run(os.Args))
+}
 
 func run(args []string) int {
 	if command, known := find(filepath.Base(args[0])); known {

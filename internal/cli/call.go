@@ -37,6 +37,7 @@ type Call struct {
 	client  *sluicev1.Client
 	cluster *sluicev1.Cluster
 	failed  bool
+	table   *getopt.Table
 }
 
 // Exit is an error that ends a command with this status and no message.
@@ -98,6 +99,7 @@ func (c *Call) Parse(table getopt.Table) ([]string, error) {
 
 // StandardOptions returns --help, --usage and --version for a table that they are about to join.
 func (c *Call) StandardOptions(table *getopt.Table) []getopt.Option {
+	c.table = table
 	free := func(short byte) byte {
 		if slices.ContainsFunc(table.Options, func(o getopt.Option) bool { return o.Short == short }) {
 			return 0

@@ -3,12 +3,11 @@ package sbatch
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strconv"
-	"time"
 
 	"sluice/internal/cli"
+	"sluice/internal/cli/jobs"
 	"sluice/internal/cli/submitting"
 	"sluice/internal/jobopts"
 	"sluice/openapi/sluicev1"
@@ -48,43 +47,13 @@ func announce(call *cli.Call, job *jobopts.Options, submission *sluicev1.Submiss
 	}
 }
 
-// pollSeconds is how long the controller holds each request, which is less than the client waits for an answer.
-const pollSeconds = 45
-
-// wait outlasts any outage, since the job does too.
 func wait(call *cli.Call, id uint32) error {
 	if err := call.Stdout.Flush(); err != nil {
 		return err
 	}
-	client, err := call.Client()
+	job, err := jobs.Await(context.Background(), call, strconv.FormatUint(uint64(id), 10), false)
 	if err != nil {
-		return err
+		return submitting.Fail(call, fmt.Errorf("waiting for job %d: %w", id, err))
 	}
-	label, params := strconv.FormatUint(uint64(id), 10), &sluicev1.WaitForJobParams{Timeout: pollSeconds}
-	for wasOut := false; ; {
-		result, err := cli.Decode[sluicev1.WaitResult](client.WaitForJob(context.Background(), label, params))
-		_, isOut := errors.AsType[*cli.Outage](err)
-		switch {
-		case isOut:
-			if !wasOut {
-				call.Warnf("still waiting for job %d: %v", id, err)
-			}
-			time.Sleep(time.Second)
-		case err != nil:
-			return submitting.Fail(call, fmt.Errorf("waiting for job %d: %w", id, err))
-		case result.Done:
-			return exitStatus(result.Job)
-		}
-		wasOut = isOut
-	}
-}
-
-func exitStatus(job *sluicev1.Job) error {
-	switch code := job.ExitCode.NumberOr(0); {
-	case code > 0 && job.ExitSignal == 0:
-		return cli.Exit(code)
-	case job.State != "COMPLETED":
-		return cli.Exit(1)
-	}
-	return nil
+	return jobs.ExitStatus(job)
 }
