@@ -37,7 +37,7 @@ paths:
         - $ref: '#/components/parameters/Fields'
         - {name: limit, in: query, schema: {type: integer, minimum: 0}, description: The most jobs to return. Zero is all.}
         - {name: cursor, in: query, schema: {type: string}, description: The last reply's next.}
-        - {name: format, in: query, schema: {type: string, enum: [json, jsonl, csv], x-go-type: string}, description: 'The default is json. The others hold only the jobs, one a line.'}
+        - {name: format, in: query, schema: {type: string}, description: 'json, which is the default; or jsonl or csv, which hold only the jobs, one a line.'}
       responses:
         '200':
           description: The jobs, streamed.

@@ -2184,7 +2184,7 @@ type ListHistoryParams struct {
 	// Cursor The last reply's next.
 	Cursor string `form:"cursor,omitempty" json:"cursor,omitempty,omitzero"`
 
-	// Format The default is json. The others hold only the jobs, one a line.
+	// Format json, which is the default; or jsonl or csv, which hold only the jobs, one a line.
 	Format string `form:"format,omitempty" json:"format,omitempty,omitzero"`
 }
 
@@ -2269,7 +2269,7 @@ type ListJobsParams struct {
 	// Cursor The last reply's next.
 	Cursor string `form:"cursor,omitempty" json:"cursor,omitempty,omitzero"`
 
-	// Format The default is json. The others hold only the jobs, one a line.
+	// Format json, which is the default; or jsonl or csv, which hold only the jobs, one a line.
 	Format string `form:"format,omitempty" json:"format,omitempty,omitzero"`
 }
 
@@ -2308,7 +2308,7 @@ type WatchAllocationParams struct {
 
 // GetJobOutputParams defines parameters for GetJobOutput.
 type GetJobOutputParams struct {
-	// Stream The default is stdout.
+	// Stream stdout, which is the default, or stderr.
 	Stream string `form:"stream,omitempty" json:"stream,omitempty,omitzero"`
 
 	// Offset The first byte to send. Below zero, it counts from the end.

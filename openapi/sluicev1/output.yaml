@@ -9,7 +9,7 @@ paths:
         the job's owner. A reply that fails part-way is broken off, and can be taken up again with offset.
       parameters:
         - $ref: '#/components/parameters/JobID'
-        - {name: stream, in: query, schema: {type: string, enum: [stdout, stderr], x-go-type: string}, description: The default is stdout.}
+        - {name: stream, in: query, schema: {type: string}, description: 'stdout, which is the default, or stderr.'}
         - {name: offset, in: query, schema: {type: integer, format: int64}, description: 'The first byte to send. Below zero, it counts from the end.'}
         - {name: length, in: query, schema: {type: integer, format: int64, minimum: 0}, description: The most bytes to send. Zero is all.}
         - {name: follow, in: query, schema: {type: boolean}, description: 'Answer once the job has started, and keep sending until that attempt has finished.'}
