@@ -29,7 +29,6 @@ func TestNoOperationOfSlurmsIsMissing(t *testing.T) {
 			described[method+" "+parameter.ReplaceAllString(strings.TrimSuffix(path, "/"), "{}")] = true
 		}
 	}
-	onlyRefused := map[string]bool{"POST /slurm/V/new/node": true, "DELETE /slurm/V/node/{}": true}
 	for line := range strings.Lines(string(table)) {
 		words := strings.Fields(line)
 		for _, version := range words[2:] {
@@ -39,7 +38,7 @@ func TestNoOperationOfSlurmsIsMissing(t *testing.T) {
 			}
 			// Only a path that is served answers in JSON.
 			status, reply := c.Call(method, strings.ReplaceAll(path, "{}", "999"), "{}")
-			if !json.Valid(reply) || strings.Contains(string(reply), "dynamic nodes are not supported") != onlyRefused[words[0]+" "+words[1]] {
+			if !json.Valid(reply) {
 				t.Errorf("%s %s: %d %.300s", method, path, status, reply)
 			}
 		}

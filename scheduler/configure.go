@@ -11,6 +11,10 @@ import (
 
 // configure starts a core's tables afresh, with no jobs, from a configuration and the core's records.
 func (c *Core) configure(conf *slurmconf.Config) error {
+	conf, err := c.withDynamicNodes(conf)
+	if err != nil {
+		return err
+	}
 	c.Config, c.outlook, c.pass = conf, outlook{}, passState{}
 	c.Counts.Pending, c.Counts.Running, c.Counts.Suspended, c.Counts.Completing = 0, 0, 0, 0
 	c.jobs, c.arrays = new(btree.Map[model.JobID, *model.Job]), new(btree.Map[model.JobID, ArrayTally])
@@ -70,7 +74,7 @@ func (c *Core) Reconfigure(actor model.Actor, conf *slurmconf.Config) error {
 	}
 	for node := range c.Nodes() {
 		for job := range c.JobsOn(node.Conf.Name) {
-			if !kept[node.Conf.Name] {
+			if !kept[node.Conf.Name] && !node.Conf.Dynamic {
 				return model.Refuse(model.Conflict, "node %s is gone from the configuration, but job %d runs on it; drain it or set it down first", node.Conf.Name, job.ID)
 			}
 		}

@@ -81,7 +81,7 @@ func withPartition(all []slurmconf.Partition, name string, now *slurmconf.Partit
 func (c *Core) setPartitions(confs []slurmconf.Partition) {
 	c.partitions, c.partitionNamed, c.defaultPartition = nil, make(map[string]*Partition, len(confs)), nil
 	for _, conf := range confs {
-		conf.Nodes = slices.DeleteFunc(slices.Clone(conf.Nodes), func(name string) bool { return c.Node(name) == nil })
+		conf.Nodes = c.Config.Members(&conf)
 		partition := c.newPartition(conf)
 		c.partitions, c.partitionNamed[conf.Name] = append(c.partitions, partition), partition
 		if conf.Default {

@@ -59,11 +59,15 @@ type Config struct {
 	LogLevel string // SlurmctldDebug, in lower case
 	Debug    Debug
 
-	GresTypes  []string
-	Licenses   []License
-	Nodes      []Node              // one entry a node, in natural name order
-	NodeSets   map[string][]string `json:",omitempty"`
-	Partitions []Partition         // in the file's order
+	GresTypes []string
+	Licenses  []License
+	Nodes     []Node              // one entry a node, in natural name order
+	NodeSets  map[string][]string `json:",omitempty"`
+	// SetFeatures has the feature of each node set that is defined by one.
+	SetFeatures map[string]string `json:",omitempty"`
+	// files is the configuration without its dynamic nodes, where it has any.
+	files      *Config
+	Partitions []Partition // in the file's order
 	Topology   Topology
 
 	// Findings has an entry for each setting that the files use, in the order of first use.

@@ -162,6 +162,9 @@ func (c *Config) SetPartition(p *Partition, key, text string) error {
 			return fmt.Errorf("%s: %s", finding.Setting, finding.Advice)
 		}
 	}
+	if name != key {
+		changed.NodesText = ""
+	}
 	switch key[len(name):] {
 	case "+":
 		changed.Nodes = sortedNames(slices.Concat(p.Nodes, changed.Nodes))

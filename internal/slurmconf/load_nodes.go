@@ -129,13 +129,11 @@ func (l *loader) addNodeSet(ln line) error {
 	if _, isNode := c.Node(name); isNode || isSet {
 		return ln.fail("NodeSet=%s has the name of a node or of another set", name)
 	}
-	for i := range c.Nodes {
-		if slices.Contains(c.Nodes[i].Features, feature) {
-			members = append(members, c.Nodes[i].Name)
-		}
-	}
 	if c.NodeSets == nil {
-		c.NodeSets = map[string][]string{}
+		c.NodeSets, c.SetFeatures = map[string][]string{}, map[string]string{}
+	}
+	if feature != "" {
+		c.SetFeatures[name], members = feature, append(members, c.nodesWith(feature)...)
 	}
 	c.NodeSets[name] = sortedNames(members)
 	return nil

@@ -22,6 +22,8 @@ type Node struct {
 	MemoryMB  int64
 	TmpDiskMB int64 `json:",omitempty"`
 
+	Dynamic bool `json:",omitempty"` // added at run time
+
 	Weight   uint32
 	Features []string `json:",omitempty"`
 	GRES     []GRES   `json:",omitempty"`

@@ -4,11 +4,13 @@ import "sluice/internal/limit"
 
 // Partition is one PartitionName line. An empty Allow list allows all.
 type Partition struct {
-	Name    string
-	Nodes   []string // in the order of Config.Nodes
-	Default bool
-	Hidden  bool
-	State   PartitionState
+	Name  string
+	Nodes []string // in the order of Config.Nodes
+	// NodesText is what Nodes was read from, unless single nodes were since added or removed.
+	NodesText string `json:",omitempty"`
+	Default   bool
+	Hidden    bool
+	State     PartitionState
 
 	MaxTime          limit.Limit // unlimited unless given
 	DefaultTime      limit.Limit `json:",omitzero"`

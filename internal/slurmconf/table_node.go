@@ -54,7 +54,10 @@ func hosts(field *[]string) value { return bind(field, hostlist.Expand, hostlist
 func partitionTable(c *Config, p *Partition) []setting {
 	const maxFactor = 65533
 	return append(memoryRows(&p.Memory, &p.GPUDefaults), []setting{
-		honoured("Nodes", bind(&p.Nodes, c.resolveNodes, func([]string) string { return "" })),
+		honoured("Nodes", bind(&p.Nodes, func(text string) ([]string, error) {
+			p.NodesText = text
+			return c.resolveNodes(text)
+		}, func([]string) string { return "" })),
 		honoured("Default", boolean(&p.Default)),
 		honoured("Hidden", boolean(&p.Hidden)),
 		honoured("State", oneOf(&p.State, PartitionUp, PartitionDown, PartitionDrain, PartitionInactive)),

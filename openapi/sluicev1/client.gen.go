@@ -500,6 +500,25 @@ type ClientInterface interface {
 	// Corresponds with GET /sluice/v1/nodes (the `ListNodes` operationId).
 	ListNodes(ctx context.Context, params *ListNodesParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// CreateNodesWithBody Add nodes that slurm.conf does not have
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /sluice/v1/nodes (the `CreateNodes` operationId).
+	CreateNodesWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CreateNodes Add nodes that slurm.conf does not have
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /sluice/v1/nodes (the `CreateNodes` operationId).
+	CreateNodes(ctx context.Context, body CreateNodesJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// DeleteNodes Remove a node that was so added, or all those of a host list
+	//
+	// Corresponds with DELETE /sluice/v1/nodes/{name} (the `DeleteNodes` operationId).
+	DeleteNodes(ctx context.Context, name Name, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// GetNode Get one node
 	//
 	// Corresponds with GET /sluice/v1/nodes/{name} (the `GetNode` operationId).
@@ -1691,6 +1710,55 @@ func (c *Client) UpdateLogging(ctx context.Context, body UpdateLoggingJSONReques
 // Corresponds with GET /sluice/v1/nodes (the `ListNodes` operationId).
 func (c *Client) ListNodes(ctx context.Context, params *ListNodesParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewListNodesRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CreateNodesWithBody Add nodes that slurm.conf does not have
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /sluice/v1/nodes (the `CreateNodes` operationId).
+func (c *Client) CreateNodesWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCreateNodesRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CreateNodes Add nodes that slurm.conf does not have
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /sluice/v1/nodes (the `CreateNodes` operationId).
+func (c *Client) CreateNodes(ctx context.Context, body CreateNodesJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCreateNodesRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// DeleteNodes Remove a node that was so added, or all those of a host list
+//
+// Corresponds with DELETE /sluice/v1/nodes/{name} (the `DeleteNodes` operationId).
+func (c *Client) DeleteNodes(ctx context.Context, name Name, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewDeleteNodesRequest(c.Server, name)
 	if err != nil {
 		return nil, err
 	}
@@ -4932,6 +5000,80 @@ func NewListNodesRequest(server string, params *ListNodesParams) (*http.Request,
 	return req, nil
 }
 
+// NewCreateNodesRequest calls the generic CreateNodes builder with application/json body
+func NewCreateNodesRequest(server string, body CreateNodesJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewCreateNodesRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewCreateNodesRequestWithBody constructs an http.Request for the CreateNodes method, with any body, and a specified content type
+func NewCreateNodesRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/sluice/v1/nodes"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewDeleteNodesRequest constructs an http.Request for the DeleteNodes method
+func NewDeleteNodesRequest(server string, name Name) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "name", name, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/sluice/v1/nodes/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodDelete, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewGetNodeRequest constructs an http.Request for the GetNode method
 func NewGetNodeRequest(server string, name Name) (*http.Request, error) {
 	var err error
@@ -6396,6 +6538,27 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with GET /sluice/v1/nodes (the `ListNodes` operationId).
 	ListNodesWithResponse(ctx context.Context, params *ListNodesParams, reqEditors ...RequestEditorFn) (*ListNodesResponse, error)
+
+	// CreateNodesWithBodyWithResponse Add nodes that slurm.conf does not have
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /sluice/v1/nodes (the `CreateNodes` operationId).
+	CreateNodesWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CreateNodesResponse, error)
+
+	// CreateNodesWithResponse Add nodes that slurm.conf does not have
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /sluice/v1/nodes (the `CreateNodes` operationId).
+	CreateNodesWithResponse(ctx context.Context, body CreateNodesJSONRequestBody, reqEditors ...RequestEditorFn) (*CreateNodesResponse, error)
+
+	// DeleteNodesWithResponse Remove a node that was so added, or all those of a host list
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with DELETE /sluice/v1/nodes/{name} (the `DeleteNodes` operationId).
+	DeleteNodesWithResponse(ctx context.Context, name Name, reqEditors ...RequestEditorFn) (*DeleteNodesResponse, error)
 
 	// GetNodeWithResponse Get one node
 	//
@@ -8647,6 +8810,88 @@ func (r ListNodesResponse) ContentType() string {
 	return ""
 }
 
+type CreateNodesResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r CreateNodesResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r CreateNodesResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r CreateNodesResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r CreateNodesResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r CreateNodesResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type DeleteNodesResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r DeleteNodesResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r DeleteNodesResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r DeleteNodesResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r DeleteNodesResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r DeleteNodesResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type GetNodeResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -10469,6 +10714,45 @@ func (c *ClientWithResponses) ListNodesWithResponse(ctx context.Context, params 
 	return ParseListNodesResponse(rsp)
 }
 
+// CreateNodesWithBodyWithResponse Add nodes that slurm.conf does not have
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /sluice/v1/nodes (the `CreateNodes` operationId).
+func (c *ClientWithResponses) CreateNodesWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CreateNodesResponse, error) {
+	rsp, err := c.CreateNodesWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCreateNodesResponse(rsp)
+}
+
+// CreateNodesWithResponse Add nodes that slurm.conf does not have
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /sluice/v1/nodes (the `CreateNodes` operationId).
+func (c *ClientWithResponses) CreateNodesWithResponse(ctx context.Context, body CreateNodesJSONRequestBody, reqEditors ...RequestEditorFn) (*CreateNodesResponse, error) {
+	rsp, err := c.CreateNodes(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCreateNodesResponse(rsp)
+}
+
+// DeleteNodesWithResponse Remove a node that was so added, or all those of a host list
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with DELETE /sluice/v1/nodes/{name} (the `DeleteNodes` operationId).
+func (c *ClientWithResponses) DeleteNodesWithResponse(ctx context.Context, name Name, reqEditors ...RequestEditorFn) (*DeleteNodesResponse, error) {
+	rsp, err := c.DeleteNodes(ctx, name, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseDeleteNodesResponse(rsp)
+}
+
 // GetNodeWithResponse Get one node
 //
 // Returns a wrapper object for the known response body format(s).
@@ -12249,6 +12533,64 @@ func ParseListNodesResponse(rsp *http.Response) (*ListNodesResponse, error) {
 			return nil, err
 		}
 		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseCreateNodesResponse parses an HTTP response from a CreateNodesWithResponse call
+func ParseCreateNodesResponse(rsp *http.Response) (*CreateNodesResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &CreateNodesResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case rsp.StatusCode == 204:
+		break // No content-type
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseDeleteNodesResponse parses an HTTP response from a DeleteNodesWithResponse call
+func ParseDeleteNodesResponse(rsp *http.Response) (*DeleteNodesResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &DeleteNodesResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case rsp.StatusCode == 204:
+		break // No content-type
 
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
 		var dest Problem

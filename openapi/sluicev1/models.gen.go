@@ -1346,6 +1346,12 @@ type Node struct {
 	Weight  uint32  `json:"weight,omitempty,omitzero"`
 }
 
+// NodeDefinition defines model for NodeDefinition.
+type NodeDefinition struct {
+	// Line As in slurm.conf: NodeName=d[1-4] CPUs=8 Features=ib.
+	Line string `json:"line"`
+}
+
 // NodeList defines model for NodeList.
 type NodeList struct {
 	Nodes []Node `json:"nodes"`
@@ -2453,6 +2459,9 @@ type CreateJoinTokenJSONRequestBody = JoinTokenRequest
 
 // UpdateLoggingJSONRequestBody defines body for UpdateLogging for application/json ContentType.
 type UpdateLoggingJSONRequestBody = LoggingUpdate
+
+// CreateNodesJSONRequestBody defines body for CreateNodes for application/json ContentType.
+type CreateNodesJSONRequestBody = NodeDefinition
 
 // UpdateNodesJSONRequestBody defines body for UpdateNodes for application/json ContentType.
 type UpdateNodesJSONRequestBody = NodeUpdate

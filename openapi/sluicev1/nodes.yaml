@@ -12,7 +12,25 @@ paths:
           description: The nodes, in the configuration's order.
           content: {application/json: {schema: {$ref: '#/components/schemas/NodeList'}}}
         default: {$ref: '#/components/responses/Problem'}
+    post:
+      operationId: createNodes
+      tags: [nodes]
+      summary: Add nodes that slurm.conf does not have
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/NodeDefinition'}}}
+      responses:
+        '204': {description: 'The nodes exist, and their agents may join.'}
+        default: {$ref: '#/components/responses/Problem'}
   /sluice/v1/nodes/{name}:
+    delete:
+      operationId: deleteNodes
+      tags: [nodes]
+      summary: Remove a node that was so added, or all those of a host list
+      parameters: [{$ref: '#/components/parameters/Name'}]
+      responses:
+        '204': {description: The nodes are gone.}
+        default: {$ref: '#/components/responses/Problem'}
     get:
       operationId: getNode
       tags: [nodes]
@@ -38,6 +56,11 @@ components:
   parameters:
     Name: {name: name, in: path, required: true, schema: {type: string}}
   schemas:
+    NodeDefinition:
+      type: object
+      required: [line]
+      properties:
+        line: {type: string, description: 'As in slurm.conf: NodeName=d[1-4] CPUs=8 Features=ib.'}
     NodeList:
       type: object
       required: [nodes]

@@ -146,6 +146,12 @@ type ServerInterface interface {
 	// ListNodes List nodes
 	// (GET /sluice/v1/nodes)
 	ListNodes(w http.ResponseWriter, r *http.Request, params ListNodesParams)
+	// CreateNodes Add nodes that slurm.conf does not have
+	// (POST /sluice/v1/nodes)
+	CreateNodes(w http.ResponseWriter, r *http.Request)
+	// DeleteNodes Remove a node that was so added, or all those of a host list
+	// (DELETE /sluice/v1/nodes/{name})
+	DeleteNodes(w http.ResponseWriter, r *http.Request, name Name)
 	// GetNode Get one node
 	// (GET /sluice/v1/nodes/{name})
 	GetNode(w http.ResponseWriter, r *http.Request, name Name)
@@ -478,6 +484,18 @@ func (_ Unimplemented) UpdateLogging(w http.ResponseWriter, r *http.Request) {
 // ListNodes List nodes
 // (GET /sluice/v1/nodes)
 func (_ Unimplemented) ListNodes(w http.ResponseWriter, r *http.Request, params ListNodesParams) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// CreateNodes Add nodes that slurm.conf does not have
+// (POST /sluice/v1/nodes)
+func (_ Unimplemented) CreateNodes(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// DeleteNodes Remove a node that was so added, or all those of a host list
+// (DELETE /sluice/v1/nodes/{name})
+func (_ Unimplemented) DeleteNodes(w http.ResponseWriter, r *http.Request, name Name) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -2877,6 +2895,46 @@ func (siw *ServerInterfaceWrapper) ListNodes(w http.ResponseWriter, r *http.Requ
 	handler.ServeHTTP(w, r)
 }
 
+// CreateNodes operation middleware
+func (siw *ServerInterfaceWrapper) CreateNodes(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.CreateNodes(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// DeleteNodes operation middleware
+func (siw *ServerInterfaceWrapper) DeleteNodes(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", chi.URLParam(r, "name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "name", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.DeleteNodes(w, r, name)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
 // GetNode operation middleware
 func (siw *ServerInterfaceWrapper) GetNode(w http.ResponseWriter, r *http.Request) {
 
@@ -3762,6 +3820,12 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/sluice/v1/nodes", wrapper.ListNodes)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/sluice/v1/nodes", wrapper.CreateNodes)
+	})
+	r.Group(func(r chi.Router) {
+		r.Delete(options.BaseURL+"/sluice/v1/nodes/{name}", wrapper.DeleteNodes)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/sluice/v1/nodes/{name}", wrapper.GetNode)

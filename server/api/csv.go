@@ -19,21 +19,17 @@ var csvFields = []string{
 
 // jobsAsCSV has a column for each of some fields, which are known to exist.
 func jobsAsCSV(fields []string) layout[sluicev1.Job] {
-	places := map[string][]int{}
-	for field := range reflect.TypeFor[sluicev1.Job]().Fields() {
-		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		places[name] = field.Index
-	}
+	chosen := chosenFields(fields)
 	var line bytes.Buffer
 	rows, names, row := csv.NewWriter(&line), make([]string, len(fields)), make([]string, len(fields))
-	for i, field := range fields {
-		names[i] = strings.ToLower(strings.TrimSpace(field))
+	for i, field := range chosen {
+		names[i] = field.name
 	}
 	return layout[sluicev1.Job]{
 		contentType: "text/csv; charset=utf-8", head: strings.Join(names, ",") + "\n",
 		item: func(text *bytes.Buffer, job *sluicev1.Job) error {
-			for i, name := range names {
-				row[i] = cell(name, reflect.ValueOf(job).Elem().FieldByIndex(places[name]))
+			for i, field := range chosen {
+				row[i] = cell(field.name, reflect.ValueOf(job).Elem().Field(field.index))
 			}
 			err := rows.WriteAll([][]string{row})
 			_, _ = line.WriteTo(text) // into memory

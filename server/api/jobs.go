@@ -41,9 +41,9 @@ func listJobs(w http.ResponseWriter, r *http.Request, params sluicev1.ListJobsPa
 	case params.Format == "csv":
 		stream(w, listing.All(), jobsAsCSV(params.Fields))
 	case params.Format == "jsonl":
-		stream(w, listing.All(), layout[sluicev1.Job]{contentType: "application/jsonl", item: writeLine[sluicev1.Job]})
+		stream(w, listing.All(), layout[sluicev1.Job]{contentType: "application/jsonl", item: jobLines(params.Fields)})
 	default:
-		stream(w, listing.All(), asObject[sluicev1.Job]("jobs", func() map[string]any { return besideJobs(listing) }))
+		stream(w, listing.All(), asObject("jobs", jobLines(params.Fields), func() map[string]any { return besideJobs(listing) }))
 	}
 }
 

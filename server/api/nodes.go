@@ -15,13 +15,26 @@ func (s *Server) ListNodes(w http.ResponseWriter, r *http.Request, params sluice
 		problem.Write(w, err)
 		return
 	}
-	stream(w, nodes, asObject[sluicev1.Node]("nodes", func() map[string]any { return map[string]any{"now": time.Now().Unix()} }))
+	stream(w, nodes, asObject("nodes", writeLine[sluicev1.Node], func() map[string]any { return map[string]any{"now": time.Now().Unix()} }))
 }
 
 // GetNode gets one node.
 func (s *Server) GetNode(w http.ResponseWriter, r *http.Request, name string) {
 	node, err := s.service.GetNode(r.Context(), name)
 	reply(w, r, node, err)
+}
+
+// CreateNodes adds dynamic nodes.
+func (s *Server) CreateNodes(w http.ResponseWriter, r *http.Request) {
+	var definition sluicev1.NodeDefinition
+	if decode(w, r, &definition) {
+		done(w, s.service.CreateNodes(r.Context(), &definition))
+	}
+}
+
+// DeleteNodes removes dynamic nodes.
+func (s *Server) DeleteNodes(w http.ResponseWriter, r *http.Request, name string) {
+	done(w, s.service.DeleteNodes(r.Context(), name))
 }
 
 // UpdateNodes changes nodes.

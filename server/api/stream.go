@@ -22,13 +22,13 @@ type layout[T any] struct {
 }
 
 // asObject is a JSON object with the list under a name, one item a line. The members that rest returns follow it.
-func asObject[T any](name string, rest func() map[string]any) layout[T] {
+func asObject[T any](name string, line func(*bytes.Buffer, *T) error, rest func() map[string]any) layout[T] {
 	separator := "\n"
 	return layout[T]{
 		contentType: "application/json", head: fmt.Sprintf("{%q:[", name),
 		item: func(text *bytes.Buffer, item *T) error {
 			text.WriteString(separator)
-			err := writeLine(text, item)
+			err := line(text, item)
 			text.Truncate(text.Len() - 1) // the newline goes after the comma
 			separator = ",\n"
 			return err

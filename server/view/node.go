@@ -94,6 +94,7 @@ func NodeFlags(snapshot *scheduler.Snapshot, node *scheduler.Node) []string {
 		{"CLOUD", node.Conf.State == slurmconf.NodeCloud},
 		{"COMPLETING", node.Completing > 0},
 		{"DRAIN", node.Status.Drain},
+		{"DYNAMIC_NORM", node.Conf.Dynamic},
 		{"FAIL", node.Status.Fail},
 		{"INVALID_REG", node.Status.Cause == model.CauseHardware},
 		{"MAINTENANCE", reservation != nil && reservation.Flagged(model.Maintenance)},

@@ -68,6 +68,6 @@ func (s routes) SlurmGetReservations(w http.ResponseWriter, r *http.Request) {
 	wire.Serve(s.call(w, r), Restated[slurm39.ReservationsResponse](wire4x.Reservations))
 }
 
-func (s routes) SlurmDeleteNode(w http.ResponseWriter, r *http.Request, _ string) {
-	wire.Serve(s.call(w, r), wire4x.RefuseDynamicNode)
+func (s routes) SlurmDeleteNode(w http.ResponseWriter, r *http.Request, name string) {
+	wire.Serve(s.call(w, r).About(name), wire4x.DeleteNodes)
 }

@@ -1,13 +1,22 @@
 package wire4x
 
 import (
+	"sluice/openapi/sluicev1"
 	"sluice/openapi/slurm4x"
 	"sluice/server/wire"
 )
 
-// RefuseDynamicNode answers a request to add or remove a node.
-func RefuseDynamicNode(*wire.Call) (wire.Nothing, error) {
-	return wire.Nothing{}, wire.Invalid("dynamic nodes are not supported; add or remove a node in slurm.conf, and reconfigure")
+func createNodes(c *wire.Call) (wire.Nothing, error) {
+	definition := sluicev1.NodeDefinition{Line: c.Body.String("node_conf")}
+	if err := c.Check(); err != nil {
+		return wire.Nothing{}, err
+	}
+	return wire.Nothing{}, asWrongUser(c.Service.CreateNodes(c, &definition))
+}
+
+// DeleteNodes removes dynamic nodes.
+func DeleteNodes(c *wire.Call) (wire.Nothing, error) {
+	return wire.Nothing{}, asWrongUser(c.Service.DeleteNodes(c, c.Name))
 }
 
 // instances lists the cloud instances that were nodes. Only a cloud node has one, so no filter finds any.

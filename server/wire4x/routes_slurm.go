@@ -135,9 +135,9 @@ func (s routes) UtilPostHostnames(w http.ResponseWriter, r *http.Request, versio
 }
 
 func (s routes) SlurmPostNewNode(w http.ResponseWriter, r *http.Request, version int) {
-	wire.Serve(s.call(w, r, version).Since(44), RefuseDynamicNode)
+	wire.Serve(s.call(w, r, version).Since(44), createNodes)
 }
 
-func (s routes) SlurmDeleteNode(w http.ResponseWriter, r *http.Request, version int, _ string) {
-	wire.Serve(s.call(w, r, version), RefuseDynamicNode)
+func (s routes) SlurmDeleteNode(w http.ResponseWriter, r *http.Request, version int, name string) {
+	wire.Serve(s.call(w, r, version).About(name), DeleteNodes)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sluice/internal/cli"
+	"sluice/openapi/sluicev1"
 )
 
 // named finds which of the things some words name, as in "reservation NAME", "res" or "ReservationName=NAME",
@@ -32,13 +33,24 @@ func named(args []string) (thing, name string, rest []string) {
 	return "", "", nil
 }
 
+func isNodeName(arg string) bool { return strings.HasPrefix(strings.ToLower(arg), "nodename=") }
+
 func (s *session) create(ctx context.Context, args []string) error {
+	if isNodeName(args[0]) {
+		words := slices.Clone(args)
+		for i, word := range words {
+			if key, value, _ := strings.Cut(word, "="); strings.Contains(value, " ") {
+				words[i] = key + `="` + value + `"`
+			}
+		}
+		return cli.During("Error creating nodes", cli.Discard(s.client.CreateNodes(ctx, sluicev1.NodeDefinition{Line: strings.Join(words, " ")})))
+	}
 	thing, name, rest := named(args)
 	if thing == "reservationname" {
 		return s.createReservation(ctx, name, rest)
 	}
 	if name == "" {
-		return errors.New("create needs the word reservation, ReservationName= or PartitionName=")
+		return errors.New("create needs the word reservation, ReservationName=, NodeName= or PartitionName=")
 	}
 	settings, err := asSettings(rest)
 	if err != nil {
@@ -49,8 +61,11 @@ func (s *session) create(ctx context.Context, args []string) error {
 
 func (s *session) delete(ctx context.Context, args []string) error {
 	switch thing, name, rest := named(args); {
+	case len(args) == 1 && isNodeName(args[0]):
+		_, hosts, _ := strings.Cut(args[0], "=")
+		return cli.During("delete_node "+hosts, cli.Discard(s.client.DeleteNodes(ctx, hosts)))
 	case name == "" || len(rest) > 0:
-		return errors.New("delete takes only ReservationName=NAME or PartitionName=NAME")
+		return errors.New("delete takes only NodeName=HOSTS, ReservationName=NAME or PartitionName=NAME")
 	case thing == "reservationname":
 		return cli.During("delete_reservation "+name, cli.Discard(s.client.DeleteReservation(ctx, name)))
 	default:

@@ -39,7 +39,7 @@ func verbs() []verb {
 	return []verb{
 		{names: "show", usage: "THING [NAME]", about: "Show one of the things below.", local: true, structured: true, run: (*session).show},
 		{names: "update", usage: "KEY=VALUE...", about: "Change the JobId=, NodeName=, PartitionName= or ReservationName= given.", run: (*session).update},
-		{names: "create", usage: "KEY=VALUE...", about: "Add the ReservationName= or PartitionName= given.", run: (*session).create},
+		{names: "create", usage: "KEY=VALUE...", about: "Add the NodeName=, ReservationName= or PartitionName= given.", run: (*session).create},
 		{names: "delete", usage: "KEY=NAME", about: "Remove one.", run: (*session).delete},
 		{names: "hold", usage: "JOBS", about: "Keep waiting jobs from starting.", run: (*session).hold},
 		{names: "uhold", usage: "JOBS", about: "Hold jobs so that their owners may release them.", run: (*session).holdAsUser},

@@ -1,0 +1,75 @@
+package scheduler
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"sluice/internal/hostlist"
+	"sluice/internal/slurmconf"
+	"sluice/scheduler/model"
+)
+
+const dynamicNodeRecord = "dynamic-node"
+
+// withDynamicNodes adds to a configuration the nodes that were created at run time.
+func (s *Snapshot) withDynamicNodes(conf *slurmconf.Config) (*slurmconf.Config, error) {
+	var nodes []slurmconf.Node
+	for name, body := range s.Records(dynamicNodeRecord) {
+		var node slurmconf.Node
+		if err := json.Unmarshal(body, &node); err != nil {
+			return nil, fmt.Errorf("the stored node %s: %w", name, err)
+		}
+		nodes = append(nodes, node)
+	}
+	return conf.WithNodes(nodes), nil
+}
+
+// CreateNodes adds all of the nodes or none. They stay until deleted, whatever becomes of slurm.conf.
+func (c *Core) CreateNodes(actor model.Actor, nodes []slurmconf.Node) error {
+	if err := requireAdministrator(actor, "create nodes"); err != nil {
+		return err
+	}
+	if len(c.Config.Nodes)+len(nodes) > hostlist.MaxHosts {
+		return model.Refuse(model.TooLarge, "the cluster would have more than %d nodes", hostlist.MaxHosts)
+	}
+	for i := range nodes {
+		name := nodes[i].Name
+		if _, isSet := c.Config.NodeSets[name]; isSet || c.Node(name) != nil {
+			return model.Refuse(model.Conflict, "there is already a node or a node set %s", name)
+		}
+	}
+	for i := range nodes {
+		c.DeleteRecord(nodeRecord, nodes[i].Name) // that of a node which once had the name
+		c.PutRecord(dynamicNodeRecord, nodes[i].Name, &nodes[i])
+	}
+	return c.rebuild(c.Config)
+}
+
+// DeleteNodes removes all of the nodes or none. Each must be dynamic, and have no job and no reservation.
+func (c *Core) DeleteNodes(actor model.Actor, names []string) error {
+	if err := requireAdministrator(actor, "delete nodes"); err != nil {
+		return err
+	}
+	for _, name := range names {
+		node := c.Node(name)
+		switch {
+		case node == nil:
+			return model.Refuse(model.UnknownNode, "there is no node %.255q", name)
+		case !node.Conf.Dynamic:
+			return model.Refuse(model.InvalidRequest, "node %s is defined in slurm.conf; remove it there, and reconfigure", name)
+		}
+		for job := range c.JobsOn(name) {
+			return model.Refuse(model.Conflict, "node %s is in use by job %d", name, job.ID)
+		}
+		for _, reservation := range c.reservations {
+			if reservation.Has(node) {
+				return model.Refuse(model.Conflict, "node %s is in reservation %s", name, reservation.Name)
+			}
+		}
+	}
+	for _, name := range names {
+		c.DeleteRecord(dynamicNodeRecord, name)
+		c.DeleteRecord(nodeRecord, name)
+	}
+	return c.rebuild(c.Config)
+}

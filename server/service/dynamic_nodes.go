@@ -1,0 +1,37 @@
+package service
+
+import (
+	"context"
+
+	"sluice/internal/hostlist"
+	"sluice/openapi/sluicev1"
+	"sluice/scheduler"
+	"sluice/scheduler/model"
+	"sluice/server/auth"
+)
+
+// CreateNodes adds the nodes of a line of slurm.conf.
+func (s *Service) CreateNodes(ctx context.Context, request *sluicev1.NodeDefinition) error {
+	caller, err := s.authorize(ctx, auth.Administer)
+	if err != nil {
+		return err
+	}
+	nodes, err := s.control.Snapshot().Config.ParseNodes(request.Line)
+	if err != nil {
+		return model.Refuse(model.InvalidRequest, "%v", err)
+	}
+	return s.control.Do(ctx, func(core *scheduler.Core) error { return core.CreateNodes(caller.Actor, nodes) })
+}
+
+// DeleteNodes removes the dynamic nodes of a host list.
+func (s *Service) DeleteNodes(ctx context.Context, hosts string) error {
+	caller, err := s.authorize(ctx, auth.Administer)
+	if err != nil {
+		return err
+	}
+	names, err := hostlist.Expand(hosts)
+	if err != nil {
+		return model.Refuse(model.InvalidRequest, "%v", err)
+	}
+	return s.control.Do(ctx, func(core *scheduler.Core) error { return core.DeleteNodes(caller.Actor, names) })
+}
