@@ -72,6 +72,20 @@ func TestFailover(t *testing.T) {
 	streams[0].expectAllIn(t, func() string { return second.Sh("squeue -h -o %i") })
 }
 
+func TestOnlyOneControllerFoundsACluster(t *testing.T) {
+	t.Parallel()
+	server := mariadbtest.Start(t)
+	dsn := server.NewDatabase(t)
+	site := clustertest.NewSite(t, clustertest.TwoNodes, nil)
+	late, founder := site.Host("late"), site.Host("founder")
+	// A lease in the founder's name keeps the other waiting after it has found the database empty and made keys of its own.
+	late.Sh("sluiced migrate --db " + dsn + "; " + mariadb(server, dsn) + ` -e "UPDATE fence SET lease_until = 1 << 60, holder = 'https://` + founder.Address + `'"`)
+	late.StartController("--init", "--db", dsn)
+	founder.StartController("--init", "--db", dsn)
+	late.Await("grep -c 'error:.*Copy that folder' "+late.State+".log", "1")
+	founder.Submit("--hold --wrap true")
+}
+
 // BenchmarkTakeover times from a leader's kill -9 to the next accepted submission, with 100,000 jobs queued.
 func BenchmarkTakeover(b *testing.B) {
 	leader, standby, token := startPair(b)

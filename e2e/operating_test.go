@@ -99,3 +99,32 @@ func TestNoEditOfTheConfigurationLosesAJob(t *testing.T) {
 	c.Sh("scontrol update job=" + waiting + " partition=batch starttime=now")
 	c.AwaitState(waiting, "COMPLETED")
 }
+
+func TestDamagedRowsDoNotStopTheStart(t *testing.T) {
+	t.Parallel()
+	server := mariadbtest.Start(t)
+	dsn := server.NewDatabase(t)
+	c := clustertest.Up(t, clustertest.Options{DB: dsn})
+	c.Sh(`sbatch --wait --wrap true; sacctmgr -i add account lab; scontrol update partition=batch maxtime=5; sluice agent token --login
+		scontrol create reservation=r starttime=now+1hour duration=5 nodes=n1 users=root; scontrol update nodename=n2 state=drain reason=x`)
+	c.Submit("--hold --wrap true")
+	whole := c.Submit("--hold --wrap true")
+	c.Await("squeue -h | wc -l", "2")
+	c.Stop()
+	c.Sh(mariadb(server, dsn) + ` -e "UPDATE records SET body = 'junk'; UPDATE history SET job = 'junk'; UPDATE jobs SET job = 'junk' ORDER BY job_key LIMIT 1"`)
+	c.Start()
+	c.Expect("squeue -ho %i", whole)
+	c.Sh("scontrol release " + whole)
+	c.Await("sacct -nPX -o jobid,state", whole+"|COMPLETED")
+}
+
+func TestAWrappedIDMeansTheNewestJob(t *testing.T) {
+	t.Parallel()
+	c := clustertest.Up(t, clustertest.Options{Config: clustertest.TwoNodes + "MaxJobId=3\nMinJobAge=2\n"})
+	c.Sh(`parent=$(sbatch --parsable --hold -J parent --wrap false)
+		for _ in 1 2; do sbatch -J child -d afterok:$parent --kill-on-invalid-dep=yes --wrap true; done; scontrol release $parent`)
+	c.Await("squeue -h -t all", "")
+	c.Expect("sacct -nPX -o jobname,state", "parent|FAILED\nchild|CANCELLED\nchild|CANCELLED")
+	c.Expect("sbatch --parsable -J newer --wrap true; sacct -nPX -j 1 -o jobname", "1\nnewer")
+	c.Expect("sacct -nPXD -j 1 -o jobname", "parent\nnewer")
+}

@@ -84,7 +84,7 @@ func (s *site) claim(ctx context.Context) (db.Fence, error) {
 	defer cancel()
 	fence, err := s.store.Fence(looking)
 	if err == nil {
-		err = s.state.checkDatabase(fence)
+		err = s.checkFence(fence)
 	}
 	if err != nil || fence.Holder != "" && fence.Holder != s.holder && s.dsn != "" {
 		return fence, err

@@ -93,11 +93,18 @@ func (s *site) openDatabase(ctx context.Context) (err error) {
 		}
 	}
 	fence, err := s.store.Fence(ctx)
-	if err == nil && s.admit != nil {
-		err = s.admit(fence)
-	}
 	if err != nil {
 		return err
+	}
+	return s.checkFence(fence)
+}
+
+// checkFence is asked before every claim too, since another controller may have founded the cluster meanwhile.
+func (s *site) checkFence(fence db.Fence) error {
+	if s.admit != nil {
+		if err := s.admit(fence); err != nil {
+			return err
+		}
 	}
 	return s.state.checkDatabase(fence)
 }

@@ -36,7 +36,7 @@ func identityRows(c *Config) []setting {
 		honoured("SlurmUser", plain(&c.SlurmUser)),
 		{names: "SlurmctldHost ControlMachine BackupController", value: controllers(&c.Controllers), support: Needless,
 			advice: "agents and commands are given the controllers' addresses"},
-		planned("SlurmctldTimeout", seconds(&c.SlurmctldTimeout)),
+		{names: "SlurmctldTimeout", value: seconds(&c.SlurmctldTimeout), support: Needless, advice: "a standby takes over after 3 seconds"},
 		honoured("SlurmctldDebug", lower(&c.LogLevel)),
 		choices("DebugFlags",
 			honoured("AuditRPCs", flag(&c.Debug.AuditRPCs)),
