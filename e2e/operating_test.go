@@ -105,17 +105,22 @@ func TestDamagedRowsDoNotStopTheStart(t *testing.T) {
 	server := mariadbtest.Start(t)
 	dsn := server.NewDatabase(t)
 	c := clustertest.Up(t, clustertest.Options{DB: dsn})
-	c.Sh(`sbatch --wait --wrap true; sacctmgr -i add account lab; scontrol update partition=batch maxtime=5; sluice agent token --login
-		scontrol create reservation=r starttime=now+1hour duration=5 nodes=n1 users=root; scontrol update nodename=n2 state=drain reason=x`)
+	sql := func(statement string) string { return c.Sh(mariadb(server, dsn) + ` -e "` + statement + `"`) }
+	c.Sh(`sacctmgr -i add qos long; sacctmgr -i add account lab; sacctmgr -i add account team parent=lab
+		sacctmgr -i add user $(id -un) account=team qos=long,normal; sbatch --wait -A team -q long --wrap true; scontrol update partition=batch maxtime=5
+		scontrol create reservation=r starttime=now+1hour duration=5 nodes=n1 users=$(id -un)`)
 	c.Submit("--hold --wrap true")
-	whole := c.Submit("--hold --wrap true")
+	whole := c.Submit("-A team -q long --reservation r --wrap true")
 	c.Await("squeue -h | wc -l", "2")
 	c.Stop()
-	c.Sh(mariadb(server, dsn) + ` -e "UPDATE records SET body = 'junk'; UPDATE history SET job = 'junk'; UPDATE jobs SET job = 'junk' ORDER BY job_key LIMIT 1"`)
-	c.Start()
-	c.Expect("squeue -ho %i", whole)
-	c.Sh("scontrol release " + whole)
-	c.Await("sacct -nPX -o jobid,state", whole+"|COMPLETED")
+	sql("UPDATE history SET job = 'junk'; UPDATE jobs SET job = 'junk' ORDER BY job_key LIMIT 1; CREATE TABLE intact AS SELECT * FROM records")
+	for record := range strings.Lines(sql("SELECT hex(digest), kind, name FROM intact WHERE kind NOT IN ('transaction', 'meter')")) {
+		t.Log("damaging", strings.TrimSpace(record))
+		sql("DELETE FROM records; INSERT INTO records SELECT * FROM intact; UPDATE records SET body = 'junk' WHERE digest = x'" + record[:32] + "'")
+		c.Start()
+		c.Expect("squeue -ho %i", whole)
+		c.Stop()
+	}
 }
 
 func TestAWrappedIDMeansTheNewestJob(t *testing.T) {

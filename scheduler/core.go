@@ -6,6 +6,7 @@
 package scheduler
 
 import (
+	"encoding/json"
 	"fmt"
 	"log/slog"
 
@@ -76,6 +77,10 @@ func New(conf *slurmconf.Config, stored model.Stored, now model.Time) (*Core, er
 	c.counters.Job, c.counters.Blob = max(c.counters.Job, 1), max(c.counters.Blob, 1)
 	c.Now, c.Started = now, now
 	for _, record := range stored.Records {
+		if !json.Valid(record.Body) {
+			c.note(slog.LevelError, 0, "the stored %s %q is damaged, and is skipped", record.Kind, record.Name)
+			continue
+		}
 		c.setRecord(record.Kind, record.Name, record.Body)
 	}
 	if err := c.configure(conf); err != nil {
