@@ -3,6 +3,11 @@ GOLANGCI_VERSION := v2.15.0
 GOLANGCI := .tools/$(GOLANGCI_VERSION)/golangci-lint
 SHELL_SCRIPTS = $(shell git grep -lE '^\#!(/usr/bin/env bash|/bin/sh)' -- ':!*.go' ':!*.md' ':!e2e/conformance/cases' ':!e2e/conformance/scenarios')
 PYTHON_SCRIPTS := bench/versus
+PYTHON_GENERATED := sdk/python/sluice/models.py sdk/python/sluice/operations.py
+GENERATED := openapi/*/*.gen.go $(PYTHON_GENERATED)
+# This release of OpenAPI Generator's npm package has the jar in it. Later ones fetch theirs from Maven.
+GENERATOR_VERSION := 1.0.18-4.3.1
+GENERATOR := .tools/openapi-generator-$(GENERATOR_VERSION).jar
 
 export CGO_ENABLED := 0
 export RAPID_SEED ?= 1
@@ -18,8 +23,14 @@ demo: build
 install: build
 	install -D -t $(DESTDIR)$(PREFIX)/bin bin/sluice bin/sluiced
 
-generate:
+generate: $(GENERATOR)
 	go generate ./...
+	go run ./sdk/python/generate $(GENERATOR)
+
+$(GENERATOR):
+	npm install --silent --no-save --ignore-scripts --prefix $@.npm @openapitools/openapi-generator-cli@$(GENERATOR_VERSION)
+	mv $@.npm/node_modules/@openapitools/openapi-generator-cli/bin/openapi-generator.jar $@
+	rm -r $@.npm
 
 # The end-to-end tests mostly wait, so more of them run at once than there are cores.
 test: tools check-generated lint
@@ -34,11 +45,11 @@ $(GOLANGCI):
 lint: $(GOLANGCI)
 	$(GOLANGCI) run --allow-serial-runners
 	shellcheck --severity warning $(SHELL_SCRIPTS) e2e/conformance/lib.sh
-	flake8 --max-line-length 140 $(PYTHON_SCRIPTS)
-	mypy --strict --cache-dir /dev/null $(PYTHON_SCRIPTS)
+	flake8 --max-line-length 150 --per-file-ignores '$(PYTHON_GENERATED:%=%:E501)' $(PYTHON_SCRIPTS) sdk/python e2e/testdata
+	mypy --strict --cache-dir /dev/null $(PYTHON_SCRIPTS) sdk/python/sluice
 
 check-generated:
-	@before=$$(cksum openapi/*/*.gen.go) && go generate ./... && [ "$$before" = "$$(cksum openapi/*/*.gen.go)" ] || \
+	@before=$$(cksum $(GENERATED)) && $(MAKE) -s generate || exit; [ "$$before" = "$$(cksum $(GENERATED))" ] || \
 		{ echo 'The generated code was stale. It has been regenerated: commit it.' >&2; exit 1; }
 	go mod tidy -diff
 

@@ -147,3 +147,49 @@ func TestQueriesOfThirdPartyTools(t *testing.T) {
 		c.ExpectRefusal(`squeue --json=v0.0.1`, "v0.0.39")
 	})
 }
+
+// The lines are those by which tools find a user's accounts, and the phrases those that they look for in a refusal.
+func TestAccountingQueriesAndPhrasesOfThirdPartyTools(t *testing.T) {
+	t.Parallel()
+	c := clustertest.Up(t, clustertest.Options{Config: mixedCluster + "AccountingStorageEnforce=limits,qos\n" +
+		"SlurmctldParameters=rl_enable,rl_bucket_size=30,rl_refill_rate=1,rl_refill_period=3600\n"})
+	user := c.As("user1")
+	c.Sh(`sacctmgr -i add qos few MaxSubmitJobsPerUser=1; sacctmgr -i add account physics GrpTRES=cpu=8,mem=4G GrpJobs=3 GrpSubmitJobs=9
+		sacctmgr -i add user user1 account=physics qos=few
+		scontrol create reservation ReservationName=soon Nodes=n2 Users=user1 StartTime=now+1days Duration=60
+		scontrol update NodeName=n1 State=DOWN Reason=fan`)
+	wide := strings.Repeat(" ", 249)
+	for _, line := range [][2]string{
+		{`sacctmgr -n -s list user user1 format=account%256`, wide + "physics "},
+		{`sshare -U --format Account%256 --noheader`, wide + "physics "},
+		{`sacctmgr -nP show users withassoc format=account,qos where user=user1 cluster=lab`, "physics|few"},
+		{`sacctmgr show assoc user=user1 format=account -n`, "   physics "},
+		{`sacctmgr show user user1 format=defaultaccount -n`, "   physics "},
+		{`sacctmgr show assoc format=User,Account,GrpCPU,GrpMem,GrpJobs,GrpSubmit --noheader --parsable2 | grep physics`, "|physics|8|4G|3|9\nuser1|physics||||"},
+		{`sacctmgr --parsable2 --noheader list associations format=Account,User | grep physics`, "physics|\nphysics|user1"},
+		{`scontrol -a show -o reservations`, "ReservationName=soon StartTime=<T> EndTime=<T> <*>Nodes=n2 <*>Features=(null) <*>Flags=<*> State=INACTIVE <*>"},
+		{`sbatch -w n1 --wrap true; squeue -h -j 1 -o '%A|%r'`, "Submitted batch job 1\n1|ReqNodeNotAvail<*>"},
+		{`! sbatch --wrap true`, "<*>QOSMaxSubmitJobPerUserLimit<*>"},
+		{`! sbatch -A art --wrap true`, "<*>Invalid account<*>"},
+		{`scancel --verbose 1; scancel 1; scancel 99`, "scancel: Terminating job 1"},
+		{`! scontrol show job 99`, "slurm_load_jobs error: Invalid job id specified"},
+		{`export SLUICE_TIMEOUT=0; while squeue >/dev/null 2>&1; do :; done; ! sbatch --wrap true`, "<*>Submission rate too high, suggest using job arrays<*>"},
+	} {
+		expectLike(t, user, line[0], line[1])
+	}
+}
+
+func TestSrunLinesOfThirdPartyTools(t *testing.T) {
+	t.Parallel()
+	c := clustertest.Up(t, clustertest.Options{Config: mixedCluster})
+	c.AwaitState(c.Submit(`-w n1 --wrap 'sleep 300'`), "RUNNING")
+	for _, line := range [][2]string{
+		{`srun -p all -N1 --hint=nomultithread --export=ALL --test-only true`, "srun: Job <N> to start at <T> <*> in partition all"},
+		{`srun --jobid=1 --overlap printenv SLURM_JOB_ID`, "1"},
+		{`echo in | salloc -Q -p all --gpus=1 srun -n1 --cpu-bind=q --cpus-per-gpu=1 cat`, "in"},
+		{`salloc -Q -N2 srun --ntasks 2 -l --exclusive --nodes 2 printenv SLURM_NODEID | sort`, "0: 0\n1: 1"},
+		{`salloc -Q -n2 srun --unbuffered --output %t.out --error %t.err sh -c 'echo $SLURM_PROCID; echo e >&2'; cat [01].out 1.err`, "0\n1\ne"},
+	} {
+		expectLike(t, &c.Client, line[0], line[1])
+	}
+}

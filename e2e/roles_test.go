@@ -39,7 +39,8 @@ var leastRanks = map[string]rank{
 	"GET jobs/{id}/script": operator, "GET jobs/{id}/environment": operator, "PATCH jobs/{id}": operator, "DELETE jobs/{id}": operator,
 	"GET jobs/{id}/allocation": operator, "GET jobs/{id}/tickets": operator, "POST jobs/{id}/complete": operator,
 	"POST jobs/{id}/steps": anyUser, // in their own jobs
-	"GET agents": operator, "GET transactions": operator, "PATCH directory": operator,
+	"PATCH history":        anyUser, // likewise
+	"GET agents":           operator, "GET transactions": operator, "PATCH directory": operator,
 	"POST reservations": operator, "PATCH reservations/{name}": operator,
 	"DELETE reservations/{name}": anyUser, // of one that has the flag USER_DELETE
 	"POST join-tokens":           superuser, "POST certificates": agentsOnly,
@@ -52,6 +53,7 @@ var nativeBodies = map[string]string{
 	"POST jobs/signal":   `{"jobs":{"ids":["JOB"]},"signal":"KILL"}`,
 	"POST jobs/update":   `{"jobs":{"ids":["JOB"]},"update":{"comment":"changed"}}`,
 	"PATCH jobs/{id}":    `{"comment":"changed"}`,
+	"PATCH history":      `{"ids":["JOB"],"comment":"changed"}`,
 	"PATCH nodes/{name}": `{"comment":"changed"}`,
 	"PATCH directory":    `{"changes":[{"action":"add","account":{"name":"added"}}]}`,
 }

@@ -40,7 +40,7 @@ func (l *link) Do(request *http.Request) (*http.Response, error) {
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
 		response, err := l.tryEach(request)
 		outage, isOutage := errors.AsType[*Outage](err)
-		if !isOutage || !outage.allowsRepeat(request) {
+		if again := isOutage && outage.allowsRepeat(request) || Refused(err, RateLimited); !again {
 			return response, err
 		}
 		if giveUp.IsZero() {

@@ -61,6 +61,9 @@ func TestWhichFailuresAreRepeated(t *testing.T) {
 	refused := func(w http.ResponseWriter, _ *http.Request) {
 		http.Error(w, `{"title":"Invalid job id specified","detail":"no job 7"}`, http.StatusNotFound)
 	}
+	tooFast := func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, `{"code":"rate-limited","detail":"slow down"}`, http.StatusTooManyRequests)
+	}
 	const answered, timedOut = " /path body", "Socket timed out on send/recv operation"
 	for name, c := range map[string]struct {
 		first             http.HandlerFunc
@@ -71,6 +74,7 @@ func TestWhichFailuresAreRepeated(t *testing.T) {
 		"the same with a key":          {hangUp, "POST", "k", answered},
 		"a write that may have landed": {undecided, "POST", "", timedOut},
 		"a write that surely did not":  {notTaken, "POST", "", answered},
+		"a rate limit is waited out":   {tooFast, "POST", "", answered},
 		"a refusal is final":           {refused, "GET", "", "Invalid job id specified (no job 7)"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -14,6 +14,9 @@ import (
 
 const maxRefusalBytes = 1 << 20
 
+// RateLimited is the code of the one refusal that is waited out.
+const RateLimited = "rate-limited"
+
 // Refusal is a failure that the controller reports. Its text begins with Slurm's phrase, which tools look for.
 type Refusal sluicev1.Problem
 

@@ -18,6 +18,7 @@ import (
 	"sluice/internal/cli"
 	"sluice/internal/cli/table"
 	"sluice/internal/jobopts"
+	"sluice/internal/link"
 	"sluice/openapi/sluicev1"
 )
 
@@ -72,7 +73,11 @@ func Send(call *cli.Call, job *jobopts.Options) (*sluicev1.Submission, error) {
 	}
 	// With a key the client may send the request again after a lost reply, and still get one job.
 	params := &sluicev1.SubmitJobParams{TestOnly: job.TestOnly, IdempotencyKey: rand.Text()}
-	return cli.Decode[sluicev1.Submission](client.SubmitJob(context.Background(), params, job.JobRequest))
+	submission, err := cli.Decode[sluicev1.Submission](client.SubmitJob(context.Background(), params, job.JobRequest))
+	if cli.Refused(err, link.RateLimited) {
+		err = fmt.Errorf("Submission rate too high, suggest using job arrays: %w", err) //nolint:staticcheck // tools retry on this phrase
+	}
+	return submission, err
 }
 
 // ReadFile reads a file of up to limit bytes.
