@@ -165,7 +165,7 @@ func TestAccountingQueriesAndPhrasesOfThirdPartyTools(t *testing.T) {
 		{`sacctmgr -nP show users withassoc format=account,qos where user=user1 cluster=lab`, "physics|few"},
 		{`sacctmgr show assoc user=user1 format=account -n`, "   physics "},
 		{`sacctmgr show user user1 format=defaultaccount -n`, "   physics "},
-		{`sacctmgr show assoc format=User,Account,GrpCPU,GrpMem,GrpJobs,GrpSubmit --noheader --parsable2 | grep physics`, "|physics|8|4G|3|9\nuser1|physics||||"},
+		{`sacctmgr show assoc format=User,Account,GrpCPU,GrpMem,GrpJobs,GrpSubmit --noheader --parsable2 | grep physics`, "|physics|8|4096|3|9\nuser1|physics||||"},
 		{`sacctmgr --parsable2 --noheader list associations format=Account,User | grep physics`, "physics|\nphysics|user1"},
 		{`scontrol -a show -o reservations`, "ReservationName=soon StartTime=<T> EndTime=<T> <*>Nodes=n2 <*>Features=(null) <*>Flags=<*> State=INACTIVE <*>"},
 		{`sbatch -w n1 --wrap true; squeue -h -j 1 -o '%A|%r'`, "Submitted batch job 1\n1|ReqNodeNotAvail<*>"},

@@ -36,7 +36,7 @@ func contentOf(t testing.TB, path string) string {
 func installPythonSDK(t testing.TB) string {
 	pythons := []string{"python3", "/usr/bin/python3"}
 	at := slices.IndexFunc(pythons, func(python string) bool {
-		return exec.Command(python, "-c", "import pip, setuptools, wheel; from typing import Required").Run() == nil
+		return exec.Command(python, "-c", "import setuptools, wheel, pip; from typing import Required").Run() == nil
 	})
 	if at < 0 {
 		t.Fatal("this needs Python 3.11 with pip, setuptools and wheel, which Debian's python3-pip brings")

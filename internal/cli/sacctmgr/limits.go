@@ -52,8 +52,11 @@ func limitNames(owner quota.Owner) []limitName {
 			title := spelling.Replace(old.title)
 			width := len(title) + strings.Count(title, "CPUs") + strings.Count(title, "Mem") + strings.Count(title, "Mins")
 			aliases := spelling.Replace(old.aliases)
-			if title == "GrpMem" {
+			switch title {
+			case "GrpMem":
 				aliases += " GrpMemory"
+			case "GrpCPUs", "MaxCPUs": // or the singular would be short for the limit on minutes
+				aliases += " " + strings.TrimSuffix(title, "s")
 			}
 			names = append(names, limitName{title, aliases, old.kind, resource[1], width})
 		}
