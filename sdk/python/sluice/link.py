@@ -9,7 +9,7 @@ import socket
 import ssl
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 from urllib.parse import SplitResult, quote, urlencode, urlsplit
 
@@ -184,7 +184,8 @@ class Link:
             with _as_outage(delivered=True):
                 stream = connection.sock
                 stream.settimeout(timeout)
-                connection.request(method, origin.path.rstrip("/") + target, payload, fields)
+                with suppress(ConnectionError):  # a refusal may come, and the connection close, before all is sent
+                    connection.request(method, origin.path.rstrip("/") + target, payload, fields)
                 response = connection.getresponse()
                 if response.headers.get_content_type() == "application/octet-stream":
                     stream.settimeout(None)  # a job's output may rightly be silent for hours
