@@ -921,6 +921,11 @@ class Node(TypedDict, total=False):
     weight: int
 
 
+class NodeDefinition(TypedDict, total=False):
+    line: Required[str]
+    """As in slurm.conf: NodeName=d[1-4] CPUs=8 Features=ib."""
+
+
 class NodeList(TypedDict, total=False):
     nodes: Required[list[Node]]
     now: int

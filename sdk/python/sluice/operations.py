@@ -80,6 +80,17 @@ class Operations:
         )
         return cast(models.Token, reply.json())
 
+    def create_nodes(
+        self,
+        body: models.NodeDefinition,
+    ) -> None:
+        """Add nodes that slurm.conf does not have."""
+        reply = self._link.send(
+            "POST", "/sluice/v1/nodes",
+            body=body,
+        )
+        reply.close()
+
     def create_partition(
         self,
         name: str | int,
@@ -136,6 +147,17 @@ class Operations:
             body=body,
         )
         return cast(models.Token, reply.json())
+
+    def delete_nodes(
+        self,
+        name: str | int,
+    ) -> None:
+        """Remove a node that was so added, or all those of a host list."""
+        reply = self._link.send(
+            "DELETE", "/sluice/v1/nodes/{name}",
+            names=dict(name=name),
+        )
+        reply.close()
 
     def delete_partition(
         self,
