@@ -72,3 +72,8 @@ test-clients:
 	@[ "$$(cat $(CLIENTS)/packages 2>/dev/null)" = '$(CLIENT_PACKAGES)' ] || { rm -rf $(CLIENTS) && \
 		micromamba create -q -y -p $(abspath $(CLIENTS)) -c conda-forge $(CLIENT_PACKAGES) && echo '$(CLIENT_PACKAGES)' >$(CLIENTS)/packages; }
 	CLIENTS=$(abspath $(CLIENTS)) go test -count 1 -tags clients -parallel 5 -run '^TestClient' ./e2e
+
+# Boots an emulated guest. Needs Debian's qemu-system-x86, busybox-static and cpio.
+.PHONY: test-cgroup
+test-cgroup: build
+	e2e/cgroup/run bin

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"sluice/nodeagent/contain"
 	"sluice/nodeagent/hardware"
 	"sluice/nodeagent/reconcile"
 	"sluice/nodeagent/spool"
@@ -34,6 +35,8 @@ type Options struct {
 	Socket, Bin string
 	// Listen is where srun connects: the path of a Unix socket, or HOST:PORT for TLS. Empty is nowhere.
 	Listen string
+	// Cgroup is the one delegated to the agent. Empty is its own, where systemd has delegated that.
+	Cgroup string
 	// Controller carries requests to the controller; see NewLink. Nil dials Socket.
 	Controller http.RoundTripper
 	Log        *slog.Logger
@@ -44,6 +47,7 @@ type Agent struct {
 	Options
 	client   *agentv1.Client
 	hardware agentv1.Machine
+	cgroup   contain.Delegation
 	layout   *hardware.Machine
 	spool    *spool.Spool
 	door     door
@@ -88,6 +92,9 @@ func New(options Options) (*Agent, error) {
 	a.announce = sync.OnceFunc(func() { close(a.registered) })
 	var err error
 	if a.hardware, a.layout, err = describeMachine(); err != nil {
+		return nil, err
+	}
+	if err := a.findMeans(); err != nil {
 		return nil, err
 	}
 	if a.spool, err = spool.Open(options.Spool); err != nil {

@@ -6,10 +6,11 @@ import (
 	"syscall"
 	"time"
 
+	"sluice/nodeagent/reconcile"
 	"sluice/nodeagent/shepherd"
 )
 
-const healthCheckTimeout = time.Minute
+const programTimeout = time.Minute
 
 // checkHealth runs HealthCheckProgram, unless the node's last check is still running. As in Slurm, it is
 // the program that drains a node, with scontrol.
@@ -18,14 +19,24 @@ func (a *Agent) checkHealth(ctx context.Context, program, node string) {
 		return
 	}
 	defer a.checks.Delete(node)
-	ctx, cancel := context.WithTimeout(ctx, healthCheckTimeout)
+	a.runProgram(ctx, "HealthCheckProgram", program, node, nil)
+}
+
+// reportUnkillable runs UnkillableStepProgram for a unit that has not ended in time.
+func (a *Agent) reportUnkillable(ctx context.Context, program string, claim reconcile.Claim) {
+	variables := claim.Job.AppendVariables([]byte("SLURM_STEP_ID=" + stepName(claim.Unit.Part) + "\x00"))
+	a.runProgram(ctx, "UnkillableStepProgram", program, claim.Unit.Node, variables)
+}
+
+func (a *Agent) runProgram(ctx context.Context, setting, program, node string, variables []byte) {
+	ctx, cancel := context.WithTimeout(ctx, programTimeout)
 	defer cancel()
 	command := exec.CommandContext(ctx, program)
 	command.Dir = "/"
-	command.Env = shepherd.SiteEnvironment(a.Bin, a.withNodeVariables(nil, node))
+	command.Env = shepherd.SiteEnvironment(a.Bin, a.withNodeVariables(variables, node))
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }
 	if err := command.Run(); err != nil {
-		a.Log.Warn("HealthCheckProgram failed", "node", node, "program", program, "error", err)
+		a.Log.Warn(setting+" failed", "node", node, "program", program, "error", err)
 	}
 }

@@ -25,6 +25,7 @@ func (a *Agent) order(ctx context.Context, work *reconcile.Work) (*shepherd.Orde
 	assignment, settings := &work.Assignment, work.Settings
 	order := &shepherd.Order{
 		Job: assignment.Job.ID, Node: work.Unit.Node, KillWait: settings.KillWait, CleanupTimeout: settings.CleanupTimeout,
+		Enclosure: a.enclose(work),
 	}
 	switch work.Unit.Part {
 	case reconcile.Prolog:
@@ -51,8 +52,7 @@ func (a *Agent) order(ctx context.Context, work *reconcile.Work) (*shepherd.Orde
 
 func (a *Agent) stepOrder(work *reconcile.Work) *shepherd.Step {
 	step := &shepherd.Step{Threads: work.Step.Threads, GPUs: work.Step.GPUs, Tasks: work.Step.Tasks, SrunTimeout: work.Settings.SrunTimeout}
-	found := []int32{a.hardware.Sockets, a.hardware.CoresPerSocket, a.hardware.ThreadsPerCore}
-	if !a.Stated || slices.Equal(work.Step.Geometry, found) {
+	if a.isReal(work.Step.Geometry) {
 		step.Machine, step.Affinity = &hardware.Machine{Cores: a.layout.Cores, Domains: a.layout.Domains}, work.Settings.Affinity
 	}
 	return step
@@ -60,6 +60,9 @@ func (a *Agent) stepOrder(work *reconcile.Work) *shepherd.Step {
 
 func (a *Agent) site(work *reconcile.Work, name string, programs []string) *shepherd.Site {
 	variables := a.withJobVariables(work.Assignment.SiteVariables, work)
+	if exit := work.Assignment.Exit; exit != nil {
+		variables = append(variables, exit.Variables()...)
+	}
 	return &shepherd.Site{
 		Name: name, Programs: programs, Commands: a.Bin, Timeout: work.Settings.ScriptTimeout,
 		Variables: fmt.Appendf(variables, "SLURM_SCRIPT_CONTEXT=%s_slurmd\x00", work.Unit.Part),
@@ -68,10 +71,7 @@ func (a *Agent) site(work *reconcile.Work, name string, programs []string) *shep
 
 // withJobVariables adds what the agent knows even of a job that the controller has given up.
 func (a *Agent) withJobVariables(variables []byte, work *reconcile.Work) []byte {
-	job := work.Assignment.Job
-	return fmt.Appendf(a.withNodeVariables(variables, work.Unit.Node),
-		"SLURM_JOB_ID=%d\x00SLURM_JOBID=%[1]d\x00SLURM_JOB_USER=%s\x00SLURM_JOB_UID=%d\x00SLURM_JOB_GID=%d\x00",
-		job.ID, job.User, job.UID, job.GID)
+	return work.Assignment.Job.AppendVariables(a.withNodeVariables(variables, work.Unit.Node))
 }
 
 func (a *Agent) withNodeVariables(variables []byte, node string) []byte {

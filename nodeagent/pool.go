@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"time"
 
+	"sluice/nodeagent/contain"
 	"sluice/nodeagent/shepherd"
 	"sluice/nodeagent/spool"
 )
@@ -80,8 +81,11 @@ func (p *pool) start() (*worker, error) {
 		conn.Close()
 		return nil, errors.Join(err, p.spool.RemoveShepherd(name))
 	}
+	if err := contain.MarkOf(name).Put(command.Process.Pid); err != nil {
+		p.log.Warn("cannot mark a shepherd; if it is killed, its job's processes may live on", "error", err)
+	}
 	return &worker{
-		Shepherd: spool.Shepherd{Name: name, PID: command.Process.Pid}, conn: shepherd.NewConn(conn), process: command.Process,
+		Shepherd: spool.Shepherd{Name: name}, conn: shepherd.NewConn(conn), process: command.Process,
 	}, nil
 }
 

@@ -8,8 +8,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"sluice/nodeagent/contain"
 	"sluice/nodeagent/reconcile"
 	"sluice/nodeagent/shepherd"
@@ -160,7 +158,7 @@ func (a *Agent) bereaved(u *unit, w *worker) {
 	const rounds, pause = 50, 20 * time.Millisecond
 	result := agentv1.Result{At: time.Now().Unix(), Lost: true}
 	for round := 0; ; round++ {
-		orphans := contain.Orphans(w.PID, fmt.Sprint("SLURM_JOB_ID=", u.claim.Job.ID))
+		orphans := contain.MarkOf(w.Name).Kill()
 		if len(orphans) == 0 {
 			break
 		}
@@ -168,7 +166,6 @@ func (a *Agent) bereaved(u *unit, w *worker) {
 			result.Fault = fmt.Sprintf("Job %d: SIGKILL has not ended process %v", u.claim.Job.ID, orphans)
 			break
 		}
-		orphans.Signal(unix.SIGKILL)
 		time.Sleep(pause)
 	}
 	a.ended(u, result)
@@ -183,6 +180,9 @@ func (a *Agent) ended(u *unit, result agentv1.Result) {
 		if result.Stuck == "" {
 			delete(a.units, u.claim.Unit)
 			a.announceArrival()
+		}
+		if settings := machine.Settings(); result.Stuck != "" && settings != nil && settings.UnkillableProgram != "" {
+			go a.reportUnkillable(u.ctx, settings.UnkillableProgram, u.claim)
 		}
 		machine.Ended(u.claim.Unit, result)
 	})

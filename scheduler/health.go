@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"cmp"
 	"fmt"
 	"log/slog"
 
@@ -30,7 +31,7 @@ func (c *Core) RegisterNode(name, incarnation string, report model.Report) error
 // checkReport drains a node that has less than its configuration says, and resumes one that no longer has.
 func (c *Core) checkReport(name string) {
 	node := c.Node(name)
-	if lack := hardwareLack(node.Conf, &node.Status.Report); lack != "" {
+	if lack := cmp.Or(hardwareLack(node.Conf, &node.Status.Report), c.cgroupLack(node)); lack != "" {
 		c.takeOutOfService(name, model.CauseHardware, lack)
 	} else {
 		c.returnToService(name, model.CauseHardware)
@@ -44,6 +45,7 @@ func hardwareLack(conf *slurmconf.Node, report *model.Report) string {
 	threads := report.Sockets * report.CoresPerSocket * report.ThreadsPerCore
 	switch {
 	case report.CPUs == 0: // a node that reports nothing is taken as stated
+		return ""
 	case report.CPUs < conf.CPUs:
 		return fmt.Sprintf("Low CPUs: it has %d, and slurm.conf says %d", report.CPUs, conf.CPUs)
 	case conf.ThreadsPerCore > 1 && threads > 0 && report.Sockets*report.CoresPerSocket < conf.Cores():
@@ -55,7 +57,15 @@ func hardwareLack(conf *slurmconf.Node, report *model.Report) string {
 	case !conf.CPUSpecList.IsEmpty() && int32(conf.CPUSpecList.Max()) >= report.CPUs:
 		return fmt.Sprintf("CpuSpecList is %s, and the node's CPUs are 0-%d", conf.CPUSpecList, report.CPUs-1)
 	}
-	return report.Fault
+	return conf.GPULack(slurmconf.ParseFoundGPUs(report.GPUs))
+}
+
+// cgroupLack keeps jobs from a node that could not hold them to cgroup.conf.
+func (c *Core) cgroupLack(node *Node) string {
+	if node.Status.Incarnation == "" {
+		return ""
+	}
+	return c.Config.Constraints().CgroupLack(node.Status.Report.Cgroup)
 }
 
 // NodeHeard notes that a registered node answers.

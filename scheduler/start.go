@@ -137,6 +137,7 @@ func (c *Core) begin(job *model.Job, at launch) {
 		OverTime:  cmp.Or(at.partition.OverTimeLimit, c.Config.OverTimeLimit),
 		Billing:   c.billing(job.Spec, at.partition, Total(at.shares)),
 		Shares:    at.shares, Busy: indexset.Below(len(at.shares)),
+		PrologDue: len(c.Config.Scripts.PrologSlurmctld) > 0,
 	}
 	if *at.shape != job.Spec.Shape {
 		if raised := describeRaise(&job.Spec.Shape, at.shape); raised != "" {

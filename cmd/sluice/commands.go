@@ -15,6 +15,7 @@ import (
 	"sluice/internal/cli/scancel"
 	"sluice/internal/cli/scontrol"
 	"sluice/internal/cli/sdiag"
+	"sluice/internal/cli/seff"
 	"sluice/internal/cli/sinfo"
 	"sluice/internal/cli/sprio"
 	"sluice/internal/cli/squeue"
@@ -53,6 +54,7 @@ var commands = []cli.Command{
 
 	// Accounting.
 	{Name: "sacct", About: "Show jobs and steps, past and present.", Main: sacct.Main},
+	{Name: "seff", About: "Show how much of its CPUs and memory a job used.", Main: seff.Main},
 	{Name: "sacctmgr", About: "Show or change accounts, users, limits and QOS.", Main: sacctmgr.Main},
 	{Name: "sshare", About: "Show shares, usage and fair-share factors.", Main: sshare.Main},
 	{Name: "sprio", About: "Show what waiting jobs' priorities are made of.", Main: sprio.Main},
@@ -62,4 +64,5 @@ var commands = []cli.Command{
 	{Name: "read-output", Main: func(call *cli.Call) error { return output.Serve(call.Stdin, call.Stdout) }},
 	{Name: launch.ReceiveCommand, Main: launch.Receive},
 	{Name: "shepherd", Main: func(*cli.Call) error { return shepherd.Serve() }},
+	{Name: "launch", Main: func(call *cli.Call) error { return shepherd.Launch(call.Args) }},
 }

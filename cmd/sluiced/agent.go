@@ -31,6 +31,7 @@ type agentHost struct {
 	controllers               []string
 	nodes                     []string
 	socket, listen, tokenFile string
+	cgroup                    string
 	login, stated             bool
 }
 
@@ -63,6 +64,7 @@ func (h *agentHost) parse(c *call) error {
 		{Long: "login", Set: getopt.Flag(&h.login), Help: "Serve no node, and only pass users' commands on."},
 		{Long: "stated", Set: getopt.Flag(&h.stated), Help: "Take the nodes' hardware from slurm.conf without checking this machine's."},
 		{Long: "listen", Value: "HOST:PORT", Set: getopt.Text(&h.listen), Help: "Take srun's connections here, with TLS. Port 0 picks a free one (default " + defaultAgentListen + ")."},
+		cgroupOption(&h.cgroup),
 		{Long: "state", Value: "DIR", Set: getopt.Text(&state), Help: "Keep the certificate and the spool here, on a local disk (default " + defaultAgentState + ")."},
 		{Long: "socket", Value: "FILE", Set: getopt.Text(&h.socket), Help: "Take commands here (default " + link.SystemSocket + ", or with --state DIR/sluice.sock)."},
 	})
@@ -88,6 +90,10 @@ func (h *agentHost) parse(c *call) error {
 	h.state = stateDir(state)
 	h.socket, err = filepath.Abs(cmp.Or(h.socket, h.state.socket()))
 	return err
+}
+
+func cgroupOption(dir *string) getopt.Option {
+	return getopt.Option{Long: "cgroup", Value: "DIR", Set: getopt.Text(dir), Help: "Make jobs' cgroups below this one (default: its own, where systemd has delegated that)."}
 }
 
 // join uses the token only where the host is not yet a member, so that one command line serves for every start.
@@ -137,7 +143,7 @@ func (h *agentHost) run(ctx context.Context, member *membership.Member) error {
 		return err
 	}
 	agent, err := nodeagent.New(nodeagent.Options{
-		Nodes: h.nodes, Stated: h.stated, Spool: h.state.path("spool"), Sluice: sluice,
+		Nodes: h.nodes, Stated: h.stated, Cgroup: h.cgroup, Spool: h.state.path("spool"), Sluice: sluice,
 		Listen: h.listen, Socket: h.socket, Bin: h.state.path("bin"), Controller: link, Log: slog.Default(),
 	})
 	if err != nil {

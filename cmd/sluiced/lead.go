@@ -13,6 +13,7 @@ import (
 	"sluice/server"
 	"sluice/server/agenthub"
 	"sluice/server/control"
+	"sluice/server/jobscripts"
 	"sluice/server/mail"
 	"sluice/server/outbox"
 )
@@ -142,6 +143,7 @@ func (s *site) lead(ctx context.Context, stamp model.Stamp, began func(term)) er
 	workers.Go(func() { hub.Run(ctx) })
 	box := outbox.New()
 	mail.Watch(ctx, controller, box)
+	jobscripts.Watch(ctx, controller, box)
 	workers.Go(func() { box.Run(ctx) })
 	workers.Go(func() { s.enforceRetention(ctx, s.store, controller) })
 	s.route(handler)

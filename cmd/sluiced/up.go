@@ -19,6 +19,7 @@ type localCluster struct {
 	site
 	listen string
 	url    string
+	cgroup string
 }
 
 func runUp(ctx context.Context, c *call) (err error) {
@@ -27,7 +28,7 @@ func runUp(ctx context.Context, c *call) (err error) {
 	if err := cluster.parse(c, "Run every node of this slurm.conf here (default: this machine, in one partition).", getopt.Option{
 		Long: "listen", Value: "HOST:PORT", Set: getopt.Text(&cluster.listen),
 		Help: "Serve the API here, with TLS unless on loopback. Port 0 picks a free one (default 127.0.0.1:6820).",
-	}); err != nil {
+	}, cgroupOption(&cluster.cgroup)); err != nil {
 		return err
 	}
 	cluster.holder, cluster.ownerOnly = hostname()+":"+string(cluster.state), os.Geteuid() != 0
@@ -80,7 +81,7 @@ func (l *localCluster) run(ctx context.Context) error {
 		return err
 	}
 	agent, err := nodeagent.New(nodeagent.Options{
-		EveryNode: true, Stated: true, Spool: l.state.path("spool"), Sluice: sluice,
+		EveryNode: true, Stated: true, Cgroup: l.cgroup, Spool: l.state.path("spool"), Sluice: sluice,
 		Listen: l.state.path("steps.sock"), Socket: l.state.socket(), Bin: l.state.path("bin"), Log: slog.Default(),
 	})
 	if err != nil {

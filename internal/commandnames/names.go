@@ -12,6 +12,7 @@ var Slurm = []string{
 	"scancel",
 	"scontrol",
 	"sdiag",
+	"seff",
 	"sinfo",
 	"sprio",
 	"squeue",

@@ -1,11 +1,13 @@
 package jobopts
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"sluice/internal/rlimits"
 	"sluice/openapi/sluicev1"
 )
 
@@ -141,4 +143,9 @@ func Lookup(environment []string, name string) (string, bool) {
 		}
 	}
 	return "", false
+}
+
+func (p *Parser) setPropagate(list string) (err error) {
+	p.options.Propagate, err = rlimits.ParseNames(cmp.Or(list, "ALL"))
+	return err
 }

@@ -35,6 +35,7 @@ type Options struct {
 
 	// These are for the command itself to act on.
 	Export, ExportFile              string
+	Propagate                       []string // nil leaves it to the site
 	Wrap                            *string
 	Wait, Parsable, Quiet, TestOnly bool
 	Verbose                         bool

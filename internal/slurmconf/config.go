@@ -54,6 +54,7 @@ type Config struct {
 	RateLimit  RateLimit
 	Tasks      Tasks
 	Cgroup     Cgroup
+	OCI        OCI
 	Scripts    Scripts
 
 	LogLevel string // SlurmctldDebug, in lower case
@@ -146,22 +147,24 @@ type RateLimit struct {
 
 // Tasks is how steps are launched and watched.
 type Tasks struct {
-	Affinity     bool   // task/affinity is among the TaskPlugin values
-	Cgroup       bool   // task/cgroup is
-	PluginParam  string // TaskPluginParam, in lower case
-	MpiDefault   string
-	TmpFS        string
-	PrivateTmp   bool  // job_container/tmpfs
-	SampleEvery  int64 // JobAcctGatherFrequency, for tasks
-	X11          bool  // PrologFlags=X11
-	Interactive  bool  // LaunchParameters=use_interactive_step
-	CPUFrequency string
+	Affinity       bool     // task/affinity is among the TaskPlugin values
+	Cgroup         bool     // task/cgroup is
+	Tracked        bool     // proctrack/cgroup or jobacct_gather/cgroup
+	Energy         bool     // acct_gather_energy/rapl
+	WithheldLimits []string // the resource limits that are not propagated
+	PluginParam    string   // TaskPluginParam, in lower case
+	MpiDefault     string
+	TmpFS          string
+	PrivateTmp     bool  // job_container/tmpfs
+	SampleEvery    int64 // JobAcctGatherFrequency, for tasks
+	X11            bool  // PrologFlags=X11
+	Interactive    bool  // LaunchParameters=use_interactive_step
+	CPUFrequency   string
 }
 
 // Cgroup is cgroup.conf. Percentages are of the job's memory, or for the Max ones of the node's.
 type Cgroup struct {
 	Disabled           bool // CgroupPlugin=disabled
-	Mountpoint         string
 	ConstrainCores     bool
 	ConstrainDevices   bool
 	ConstrainRAMSpace  bool
@@ -180,7 +183,6 @@ type Scripts struct {
 	TaskProlog, TaskEpilog           string
 	SrunProlog, SrunEpilog           string
 	Timeout                          limit.Limit // PrologEpilogTimeout
-	PrologAtAllocation               bool        // PrologFlags=Alloc or Contain
 
 	HealthCheck           string
 	HealthCheckInterval   int64

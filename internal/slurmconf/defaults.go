@@ -1,6 +1,10 @@
 package slurmconf
 
-import "sluice/internal/limit"
+import (
+	"slices"
+
+	"sluice/internal/limit"
+)
 
 const (
 	minute = 60
@@ -24,7 +28,7 @@ func Defaults() *Config {
 		Preempt:    Preempt{By: PreemptNone, Mode: PreemptOff, TimeSlice: 30},
 		Accounting: Accounting{TRES: []string{"cpu", "mem", "energy", "node", "billing", "fs/disk", "vmem", "pages"}},
 		Tasks:      Tasks{TmpFS: "/tmp", SampleEvery: 30},
-		Cgroup:     Cgroup{Mountpoint: "/sys/fs/cgroup", AllowedRAMPercent: 100, MaxRAMPercent: 100, MaxSwapPercent: 100, MinRAMSpaceMB: 30},
+		Cgroup:     Cgroup{AllowedRAMPercent: 100, MaxRAMPercent: 100, MaxSwapPercent: 100, MinRAMSpaceMB: 30},
 		RateLimit:  RateLimit{BucketSize: 30, RefillRate: 2, RefillPeriod: 1},
 		LogLevel:   "info",
 	}
@@ -51,5 +55,6 @@ func ForMachine(node Node) *Config {
 	for _, resource := range node.GRES {
 		c.GresTypes = append(c.GresTypes, resource.Name)
 	}
+	c.GresTypes = slices.Compact(c.GresTypes)
 	return c
 }

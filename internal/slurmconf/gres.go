@@ -11,6 +11,9 @@ import (
 	"sluice/internal/units"
 )
 
+// maxDetected bounds the GPUs of one type that a node can be left to discover.
+const maxDetected = 1024
+
 // gresLine is one line of gres.conf.
 type gresLine struct {
 	nodes      []string // in order; none is every node
@@ -20,6 +23,7 @@ type gresLine struct {
 	oneDevice  bool // the files together are one device
 	cores      indexset.Set
 	noConsume  bool
+	detect     string // the vendor of AutoDetect, or off
 }
 
 // parseGRES reads name[:type][:no_consume][:count],...
@@ -109,6 +113,7 @@ func (g gresLine) devices() []Device {
 // mergeGRES gives the counts of a node's Gres= their devices. As in Slurm, a node that lacks some is drained.
 func (l *loader) mergeGRES(node *Node, lines []gresLine) {
 	var merged []GRES
+	node.DetectGPUs = detectedVendor(node, lines)
 	taken := make([]int64, len(lines))
 	for _, wanted := range node.GRES {
 		if !slices.Contains(l.config.GresTypes, wanted.Name) {
@@ -130,6 +135,9 @@ func (l *loader) mergeGRES(node *Node, lines []gresLine) {
 			missing, taken[i] = missing-n, taken[i]+n
 		}
 		if !hasFiles {
+			if wanted.Name == "gpu" && node.DetectGPUs != "" && wanted.Count <= maxDetected {
+				wanted.Devices = make([]Device, wanted.Count)
+			}
 			merged = addGRES(merged, wanted)
 		} else if missing > 0 {
 			reason := fmt.Sprintf("gres/%s count reported lower than configured (%d < %d)", wanted.Name, wanted.Count-missing, wanted.Count)

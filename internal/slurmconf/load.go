@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// Load reads slurm.conf, and gres.conf, topology.conf and cgroup.conf where they lie beside it.
+// Load reads slurm.conf, and gres.conf, topology.conf, cgroup.conf, job_container.conf and oci.conf where they lie beside it.
 // Whoever starts a cluster on the result must heed Refusal and Warning.
 func Load(path string) (*Config, error) {
 	absolute, err := filepath.Abs(path)
@@ -88,7 +88,7 @@ func (l *loader) note(finding Finding) {
 }
 
 func (l *loader) finish(err error) (*Config, error) {
-	for _, step := range []func() error{l.settleCluster, l.settleNodes, l.readGRES, l.addPartitions, l.readTopology, l.readCgroup} {
+	for _, step := range []func() error{l.settleCluster, l.settleNodes, l.readGRES, l.addPartitions, l.readTopology, l.readCgroup, l.readPrivate, l.readOCI} {
 		if err == nil {
 			err = step()
 		}
@@ -111,11 +111,6 @@ func (l *loader) settleCluster() error {
 	}
 	c.ClusterName = cmp.Or(c.ClusterName, Defaults().ClusterName)
 	return nil
-}
-
-func (l *loader) readCgroup() error {
-	table := cgroupTable(&l.config.Cgroup)
-	return l.companion("cgroup.conf", func(ln line) error { return l.applyAll(table, "", ln.Position, ln.pairs) })
 }
 
 func (l *loader) addPartitions() error {

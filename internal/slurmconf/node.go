@@ -28,6 +28,12 @@ type Node struct {
 	Features []string `json:",omitempty"`
 	GRES     []GRES   `json:",omitempty"`
 
+	// DetectGPUs is the vendor whose GPUs the node discovers, where gres.conf names no files.
+	DetectGPUs string `json:",omitempty"`
+	// PrivateDirs, joined by commas, are the folders that each job has its own of, under PrivateBase.
+	PrivateBase string `json:",omitempty"`
+	PrivateDirs string `json:",omitempty"`
+
 	// These are kept from jobs, for the system.
 	CPUSpecList   indexset.Set `json:",omitzero"`
 	CoreSpecCount int32        `json:",omitempty"`
@@ -59,7 +65,7 @@ type GRES struct {
 	Type      string `json:",omitempty"`
 	Count     int64
 	NoConsume bool `json:",omitempty"`
-	// Devices has Count entries where gres.conf names files, and otherwise none. Shards and mps have none:
+	// Devices has Count entries where gres.conf names files or has AutoDetect, and otherwise none. Shards and mps have none:
 	// their Count is spread evenly over the node's GPUs. A name's devices are numbered from 0 in the
 	// order of the node's GRES entries.
 	Devices []Device `json:",omitempty"`
@@ -67,7 +73,7 @@ type GRES struct {
 
 // Device is one unit of a generic resource.
 type Device struct {
-	Files []string     // one, except under MultipleFiles
+	Files []string     // one; several under MultipleFiles, and none under AutoDetect
 	Cores indexset.Set `json:",omitzero"` // the cores near it, numbered socket by socket; empty is all
 }
 

@@ -23,11 +23,6 @@ func planned(names string, v value) setting {
 	return setting{names: names, value: v, support: Unsupported, advice: "not implemented yet"}
 }
 
-// plannedGuard is a planned setting that guards access or isolation.
-func plannedGuard(names string, v value) setting {
-	return setting{names: names, value: v, support: Refused, advice: "not implemented yet; remove it to run without this protection"}
-}
-
 // The names of these three are separate settings that share their advice.
 func needless(advice, names string) setting {
 	return setting{names: names, support: Needless, advice: advice}

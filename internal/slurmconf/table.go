@@ -11,7 +11,7 @@ import (
 )
 
 // This file and table_*.go say what Sluice does about each setting. A row is honoured only once code
-// acts on its field; until then it is planned, or plannedGuard if it guards access or isolation.
+// acts on its field; until then it is planned.
 // The tables are functions so that they cost nothing when a program starts.
 
 // Advice that several rows give.
@@ -25,7 +25,7 @@ const (
 
 func clusterTable(c *Config) []setting {
 	return slices.Concat(identityRows(c), jobRows(c), schedulingRows(c), priorityRows(&c.Priority),
-		accountingRows(&c.Accounting), nodeSideRows(c), scriptRows(c), otherRows())
+		accountingRows(&c.Accounting), nodeSideRows(c), containmentRows(&c.Tasks), scriptRows(c), otherRows())
 }
 
 func identityRows(c *Config) []setting {

@@ -142,7 +142,10 @@ func gresTable(g *gresLine) []setting {
 			honoured("no_consume", flag(&g.noConsume)),
 			needless("a resource without files is only counted", "CountOnly"),
 			unsupported("not implemented", "*")),
-		unsupported("name the devices with File=", "AutoDetect"),
+		choices("AutoDetect",
+			honoured("nvml nvidia", is(&g.detect, "nvidia")), honoured("rsmi", is(&g.detect, "amd")),
+			honoured("oneapi", is(&g.detect, "intel")), honoured("off", is(&g.detect, "off")),
+			unsupported("name the devices with File=", "*")),
 		unsupported("not implemented", "Links Link"),
 	}
 }

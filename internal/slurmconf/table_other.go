@@ -14,7 +14,7 @@ func otherRows() []setting {
 		needless("state is kept in the folder given by --state", "StateSaveLocation SlurmdSpoolDir"),
 		needless(byService, "SlurmctldLogFile SlurmdLogFile SlurmSchedLogFile SlurmSchedLogLevel SlurmctldPidFile SlurmdPidFile "+
 			"SlurmctldSyslogDebug SlurmdSyslogDebug SlurmdDebug LogTimeFormat SlurmdUser"),
-		needless(noPlugins, "PluginDir ProctrackType JobAcctGatherType LaunchType PrEpPlugins PrEpParameters CoreSpecPlugin "+
+		needless(noPlugins, "PluginDir LaunchType PrEpPlugins PrEpParameters CoreSpecPlugin "+
 			"DataParserParameters MetricsType HttpParserType UrlParserType"),
 		needless(eventDriven, "CompleteWait BatchStartTimeout GetEnvTimeout GroupUpdateForce GroupUpdateTime"),
 		needless("nodes are not limited in number", "MaxNodeCount"),
@@ -24,9 +24,8 @@ func otherRows() []setting {
 		unsupported("read finished jobs with sacct, or from /sluice/v1", "JobComp* AccountingStorageExternalHost"),
 		unsupported("power saving is not implemented", "SuspendProgram ResumeProgram ResumeFailProgram SuspendTime SuspendTimeout "+
 			"ResumeTimeout SuspendRate ResumeRate SuspendExcNodes SuspendExcParts SuspendExcStates"),
-		unsupported("jobs inherit the agent's resource limits; set those in its unit",
-			"PropagateResourceLimits PropagateResourceLimitsExcept PropagatePrioProcess VSizeFactor"),
-		unsupported("use ConstrainRAMSpace in cgroup.conf", "MemLimitEnforce JobAcctGatherParams"),
+		unsupported("jobs inherit the agent's nice value", "PropagatePrioProcess"),
+		unsupported("use ConstrainRAMSpace in cgroup.conf", "VSizeFactor MemLimitEnforce JobAcctGatherParams"),
 		unsupported("use the node's own monitoring", "AcctGather*"),
 		unsupported("Slurm's plugins cannot be loaded", "BurstBufferType CliFilterPlugins CliFilterParameters PlugStackConfig SwitchType "+
 			"SwitchParameters PrioritySiteFactorPlugin PrioritySiteFactorParameters PriorityParameters"),

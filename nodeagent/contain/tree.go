@@ -1,7 +1,8 @@
-// Package contain finds and signals the processes of a job.
+// Package contain finds, measures, confines and signals the processes of a job.
 //
 // A shepherd is a subreaper, so all that a job starts stays among its descendants, whatever session or
-// group it moves to. Only those, and what is left in a dead shepherd's session, are ever signalled.
+// group it moves to. Only those, what bears a dead shepherd's mark, and what is in a job's own cgroup
+// are ever signalled. No cgroup is changed but the one delegated to the agent and those below it.
 package contain
 
 import (
@@ -17,9 +18,9 @@ import (
 
 // Process is what /proc says of one process.
 type Process struct {
-	ID, Parent, Group, Session int
-	State                      string
-	Name                       string
+	ID, Parent, Group int
+	State             string
+	Name              string
 }
 
 // Processes is a set of them, as they were at one moment.
@@ -38,21 +39,6 @@ func Descendants() Processes {
 		delete(children, parent) // ids reused during the scan could form a cycle
 	}
 	return found
-}
-
-// Orphans lists what a dead shepherd left alive in its session. Its id may have been reused since, so
-// a process counts only if it also has the job's mark, NAME=value, in its environment, or is in a
-// process group with one that has.
-func Orphans(session int, mark string) Processes {
-	members := slices.DeleteFunc(all(), func(p Process) bool { return p.Session != session || p.State == "Z" })
-	marked := map[int]bool{}
-	for _, process := range members {
-		environment, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", process.ID)) // unreadable is unmarked
-		if slices.Contains(strings.Split(string(environment), "\x00"), mark) {
-			marked[process.Group] = true
-		}
-	}
-	return slices.DeleteFunc(members, func(p Process) bool { return !marked[p.Group] })
 }
 
 // InGroup keeps the members of one process group.
@@ -110,13 +96,13 @@ func all() Processes {
 	return processes
 }
 
-// parseStat reads "ID (NAME) STATE PARENT GROUP SESSION ...". A process chooses its name, parentheses included.
+// parseStat reads "ID (NAME) STATE PARENT GROUP ...". A process chooses its name, parentheses included.
 func parseStat(id int, stat []byte) (Process, bool) {
 	open, end := bytes.IndexByte(stat, '('), bytes.LastIndexByte(stat, ')')
 	if open < 0 || end < open {
 		return Process{}, false
 	}
 	process := Process{ID: id, Name: string(stat[open+1 : end])}
-	_, err := fmt.Sscan(string(stat[end+1:]), &process.State, &process.Parent, &process.Group, &process.Session)
+	_, err := fmt.Sscan(string(stat[end+1:]), &process.State, &process.Parent, &process.Group)
 	return process, err == nil
 }

@@ -131,30 +131,3 @@ func (m *Machine) gpuResources(scheduled []Core) []slurmconf.GRES {
 	}
 	return resources
 }
-
-// Visibility returns the variables that show a process only the given GPUs, which are places in m.GPUs.
-// Each vendor's library counts its own devices from 0.
-func (m *Machine) Visibility(given indexset.Set) []string {
-	var variables []string
-	for _, library := range [...]struct {
-		vendor          Vendor
-		variable, order string
-	}{
-		{NVIDIA, "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER=PCI_BUS_ID"},
-		{AMD, "ROCR_VISIBLE_DEVICES", ""},
-		{Intel, "ZE_AFFINITY_MASK", "ZE_ENABLE_PCI_ID_DEVICE_ORDER=1"},
-	} {
-		first := slices.IndexFunc(m.GPUs, func(gpu GPU) bool { return gpu.Vendor == library.vendor })
-		var numbers []string
-		for i, gpu := range m.GPUs {
-			if gpu.Vendor == library.vendor && given.Has(uint32(i)) {
-				numbers = append(numbers, strconv.Itoa(i-first))
-			}
-		}
-		if len(numbers) > 0 {
-			variables = append(variables, library.variable+"="+strings.Join(numbers, ","))
-			variables = slices.AppendSeq(variables, strings.FieldsSeq(library.order))
-		}
-	}
-	return variables
-}

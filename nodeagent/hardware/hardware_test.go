@@ -207,10 +207,6 @@ func TestGPUs(t *testing.T) {
 			t.Errorf("%q is not in\n%s", want, got)
 		}
 	}
-	want := "[CUDA_VISIBLE_DEVICES=1 CUDA_DEVICE_ORDER=PCI_BUS_ID ROCR_VISIBLE_DEVICES=0]"
-	if got := fmt.Sprint(machine.Visibility(indexset.Of(0, 3))); got != want {
-		t.Errorf("got %s", got)
-	}
 }
 
 func TestBindGPUs(t *testing.T) {

@@ -59,12 +59,15 @@ func (m *Machine) advance(a *attempt) {
 	outcome := a.outcome()
 	m.settleSteps(a)
 	if outcome == nil && !a.wanted.Control.End {
-		m.launch(a)
-		m.launchSteps(a)
+		if !a.wanted.Control.Wait {
+			m.launch(a)
+			m.launchSteps(a)
+		}
 		return
 	}
 	tookPart := !a.foreign || len(a.claims) > 0
-	if len(m.settings.Epilog) > 0 && tookPart && !a.running() && a.claim(Epilog) == nil {
+	// The epilog's unit also takes down what the job has on the node.
+	if (len(m.settings.Epilog) > 0 || a.wanted.Job.Footprint != agentv1.Footprint{}) && tookPart && !a.running() && a.claim(Epilog) == nil {
 		m.start(a, Epilog)
 	}
 	m.queue(a, outcome)
@@ -91,6 +94,9 @@ func (m *Machine) start(a *attempt, part Part) {
 		a.script, a.environment = nil, nil
 	case Epilog:
 		work.Assignment.Control = agentv1.Control{End: true}
+		if script := a.result(Batch); script != nil && script.Exit != nil {
+			work.Assignment.Exit = script.Exit
+		}
 	}
 	a.claims = append(a.claims, &Claim{Unit: work.Unit, Job: a.wanted.Job})
 	m.host.Start(work)

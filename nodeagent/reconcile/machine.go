@@ -101,6 +101,9 @@ func New(host Host, incarnation string, seen agentv1.Stamp, claims []Claim) *Mac
 // Seen is the latest stamp applied.
 func (m *Machine) Seen() agentv1.Stamp { return m.seen }
 
+// Settings is nil until the first full list.
+func (m *Machine) Settings() *agentv1.Settings { return m.settings }
+
 // Cursor is what to poll with.
 func (m *Machine) Cursor() int64 { return m.cursor }
 
@@ -162,6 +165,9 @@ func (m *Machine) missingFrom(assignments []agentv1.Assignment) []agentv1.Ref {
 
 func (m *Machine) assign(assignment agentv1.Assignment, blobs map[int64][]byte) {
 	a := m.attempt(assignment.Ref)
+	if len(a.claims) > 0 {
+		assignment.Job.Footprint = a.wanted.Job.Footprint // it outlasts a change of configuration
+	}
 	a.wanted, a.listed = assignment, true
 	a.foreign = assignment.Incarnation != m.incarnation
 	if batch := assignment.Batch; batch != nil && a.claim(Batch) == nil {

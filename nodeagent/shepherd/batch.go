@@ -123,7 +123,7 @@ func (s *supervisor) startScript(environment []string) (pid int, err error) {
 			return
 		}
 		args := append([]string{batch.ScriptPath}, batch.Spec.Arguments...)
-		pid, err = s.spawn(batch.ScriptPath, args, environment, s.streams, &batch.User)
+		pid, err = s.spawnProgram(program{path: batch.ScriptPath, args: args, environment: environment, files: s.streams})
 		s.script = pid
 	})
 	if errno, ok := errors.AsType[unix.Errno](err); ok {

@@ -30,6 +30,8 @@ type Order struct {
 	KillWait       int64 `json:"kill_wait"`
 	CleanupTimeout int64 `json:"cleanup_timeout"`
 
+	Enclosure Enclosure `json:"enclosure,omitzero"`
+
 	Batch *Batch `json:"batch,omitempty"`
 	Site  *Site  `json:"site,omitempty"`
 	Step  *Step  `json:"step,omitempty"`

@@ -3,13 +3,12 @@ package shepherd
 import (
 	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
 
+	"sluice/internal/filepattern"
 	"sluice/nodeagent/contain"
 )
 
@@ -22,7 +21,7 @@ func (s *supervisor) runSite() (reusable bool) {
 			s.killAt = time.Now().Add(time.Duration(site.Timeout) * time.Second)
 		}
 	})
-	for _, program := range programs(site.Programs) {
+	for _, program := range filepattern.Programs(site.Programs) {
 		if err := s.runSiteProgram(program); err != nil {
 			s.update(func() {
 				s.result.Fault = fmt.Sprintf("%s error in job %d: %s: %v", site.Name, s.order.Job, program, err)
@@ -31,21 +30,6 @@ func (s *supervisor) runSite() (reusable bool) {
 		}
 	}
 	return !s.hasChildren()
-}
-
-// programs expands patterns, each in reverse order of name as Slurm does. One that matches nothing
-// stays, so that it fails.
-func programs(patterns []string) []string {
-	var paths []string
-	for _, pattern := range patterns {
-		matches, _ := filepath.Glob(pattern) // a malformed pattern is taken for a path
-		if len(matches) == 0 {
-			matches = []string{pattern}
-		}
-		slices.Reverse(matches)
-		paths = append(paths, matches...)
-	}
-	return paths
 }
 
 // runSiteProgram lets the program's process group live while any member holds its output open.

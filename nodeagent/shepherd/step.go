@@ -69,7 +69,9 @@ func (s *supervisor) runStep() {
 	var launched bool
 	s.update(func() { launched = st.launch != nil && !s.terminated })
 	if launched {
-		if err := s.runTasks(); err != nil && !errors.Is(err, errEnded) {
+		var err error
+		s.enclosed(func() { err = s.runTasks() })
+		if err != nil && !errors.Is(err, errEnded) {
 			s.update(func() {
 				s.complain("%v", err)
 				s.result.LaunchError, s.result.Exit = err.Error(), &agentv1.Exit{Code: 1}

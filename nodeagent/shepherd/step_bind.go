@@ -13,9 +13,9 @@ import (
 	"golang.org/x/sys/unix"
 
 	"sluice/internal/binding"
-	"sluice/internal/gres"
 	"sluice/internal/indexset"
 	"sluice/nodeagent/hardware"
+	"sluice/openapi/agentv1"
 )
 
 // placement is where one task runs. An empty set leaves the choice to the kernel.
@@ -123,13 +123,12 @@ func (s *supervisor) bindGPUs(tasks []*task, cpus []indexset.Set, bind binding.B
 	bound, err := hardware.BindGPUs(bind, near, cpus)
 	for local, places := range bound {
 		var devices []string
+		var cards []agentv1.Card
 		for place := range places.All() {
-			devices = append(devices, strconv.Itoa(int(gpus[place].Index)))
+			devices, cards = append(devices, strconv.Itoa(int(gpus[place].Card.Index))), append(cards, gpus[place].Card)
 		}
 		t, list := tasks[local], strings.Join(devices, ",")
-		for _, name := range gres.VisibilityVariables {
-			t.variables = append(t.variables, name+"="+list)
-		}
+		t.variables = append(t.variables, agentv1.Visibility(cards)...)
 		if bind.Verbose {
 			s.step.say(fmt.Sprintf("gpu-bind - %s, task %2d %2d: GPUs %s", s.order.Node, t.Rank, local, list))
 		}

@@ -139,7 +139,7 @@ func (s *supervisor) spawnTask(t *task) error {
 		s.update(func() {
 			if s.terminated {
 				err = errEnded
-			} else if t.pid, err = s.spawn(path, args, t.environment, files, user); err != nil {
+			} else if t.pid, err = s.spawnProgram(program{int(t.Rank), path, args, t.environment, files}); err != nil {
 				err = fmt.Errorf("execve(): %s: %w", args[0], err)
 			} else {
 				st.running[t.pid] = t

@@ -3,7 +3,6 @@ package shepherd
 import (
 	"errors"
 	"sync"
-	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -34,6 +33,8 @@ type supervisor struct {
 	step    *stepRun // where the unit is a step
 	script  int      // its process id, while it runs
 
+	inside enclosure
+
 	warned, stopped, terminated, stuck bool
 	delivered                          int32 // the last signal's serial number
 	killAt, stuckAt                    time.Time
@@ -51,11 +52,12 @@ func (s *supervisor) run() {
 	reusable := true
 	switch {
 	case s.order.Site != nil:
+		s.blameNode("Cannot clean up after", s.order.Enclosure.dismantle())
 		reusable = s.runSite()
 	case s.step != nil:
 		s.runStep()
 	default:
-		s.runBatch()
+		s.enclosed(s.runBatch)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -81,16 +83,6 @@ func (s *supervisor) update(change func()) {
 }
 
 func (s *supervisor) steer(control agentv1.Control) { s.update(func() { s.control = control }) }
-
-// spawn starts a program in a process group of its own. It dies if the shepherd does.
-func (s *supervisor) spawn(path string, args, environment []string, files streams, user *User) (int, error) {
-	terminal := s.step.isTerminal(files[0])
-	return syscall.ForkExec(path, args, &syscall.ProcAttr{
-		Env:   environment,
-		Files: files,
-		Sys:   &syscall.SysProcAttr{Setpgid: !terminal, Setsid: terminal, Setctty: terminal, Pdeathsig: unix.SIGKILL, Credential: user.credential()},
-	})
-}
 
 // reap collects one child and counts what it used. It returns 0 if none has ended, and -1 if there is none.
 func (s *supervisor) reap(flags int) (int, unix.WaitStatus) {
@@ -150,6 +142,9 @@ func (s *supervisor) sweep() {
 
 // kill is repeated until nothing is left, since a process can fork while the others are being listed.
 func (s *supervisor) kill(now time.Time) {
+	if s.inside.cgroup != nil {
+		s.order.Enclosure.Cgroup.Kill()
+	}
 	contain.Descendants().Signal(unix.SIGKILL)
 	s.boundCleanup(now)
 }

@@ -9,10 +9,9 @@ import (
 	"path/filepath"
 )
 
-// Shepherd identifies one shepherd. Its name is never reused, unlike its process id.
+// Shepherd identifies one shepherd. Its name is never reused.
 type Shepherd struct {
 	Name string `json:"name"`
-	PID  int    `json:"pid"`
 }
 
 // AddShepherd makes a place for a new shepherd, and the socket that it is to listen on.

@@ -98,6 +98,8 @@ components:
         cpus: {type: integer, format: int32}
         memory_mb: {type: integer, format: int64}
         tmp_disk_mb: {type: integer, format: int64}
+        gpus: {type: array, x-go-name: GPUs, items: {$ref: '#/components/schemas/FoundGPU'}}
+        cgroup: {type: string, description: 'Where one is delegated to the agent, v2 and its controllers, with spaces between.'}
         architecture: {type: string}
         os: {type: string}
         version: {type: string, description: Of Sluice.}

@@ -31,6 +31,8 @@ components:
         task_prolog: {type: string}
         task_epilog: {type: string}
         health_check: {type: string}
+        unkillable_program: {type: string}
+        supervision: {$ref: '#/components/schemas/Supervision'}
         srun_timeout: {type: integer, format: int64, description: How long a step lives with no srun connected.}
         affinity: {type: boolean, description: Bind tasks to their CPUs even where the user does not ask.}
     Ref:
@@ -49,6 +51,7 @@ components:
         user: {type: string}
         uid: {type: integer, format: uint32}
         gid: {type: integer, format: uint32}
+        footprint: {$ref: '#/components/schemas/Footprint'}
     Assignment:
       description: A job that holds a node. It is listed until the node reports that it has cleaned up.
       type: object
@@ -59,6 +62,11 @@ components:
         incarnation: {type: string, description: No other may start anything for it.}
         control: {$ref: '#/components/schemas/Control'}
         variables: {type: string, format: byte, description: 'What describes the allocation: NAME=value, each ended by NUL.'}
+        enclosure: {$ref: '#/components/schemas/Enclosure'}
+        exit:
+          allOf: [{$ref: '#/components/schemas/Exit'}]
+          x-go-type-skip-optional-pointer: false
+          description: The job's, for its epilog.
         site_variables: {type: string, format: byte, description: 'The same for the prolog and the epilog, where there is one.'}
         batch:
           allOf: [{$ref: '#/components/schemas/Batch'}]
@@ -84,11 +92,12 @@ components:
         threads: {type: string, description: 'The CPUs, numbered thread by thread, core by core, as in 0-3,8.'}
         geometry: {type: array, items: {type: integer, format: int32}, description: 'The node''s configured sockets, cores a socket and threads a core.'}
         gpus: {type: array, items: {$ref: '#/components/schemas/StepGPU'}}
+        memory: {type: integer, format: int64, description: A limit in bytes below the job's.}
     StepGPU:
       type: object
-      required: [index]
+      required: [card]
       properties:
-        index: {type: integer, format: uint32, description: Among the node's.}
+        card: {$ref: '#/components/schemas/Card'}
         near: {type: string, description: The threads near it. Absent is all.}
     Control:
       description: The state that a job's processes should be in.
@@ -97,6 +106,7 @@ components:
         end: {type: boolean, description: Terminate them.}
         cause: {type: string, description: 'Why, for the job''s error file, such as PREEMPTION.'}
         suspend: {type: boolean}
+        wait: {type: boolean, description: Start nothing yet.}
         deadline: {type: integer, format: int64, description: When the time limit ends them. Absent is never.}
         warning: {$ref: '#/components/schemas/Warning'}
         signals: {type: array, items: {$ref: '#/components/schemas/Signal'}}

@@ -59,6 +59,12 @@ type Assignment struct {
 	// Control The state that a job's processes should be in.
 	Control Control `json:"control"`
 
+	// Enclosure What holds a job to its share of a node.
+	Enclosure Enclosure `json:"enclosure,omitempty,omitzero"`
+
+	// Exit The job's, for its epilog.
+	Exit *Exit `json:"exit,omitempty"`
+
 	// Incarnation No other may start anything for it.
 	Incarnation string `json:"incarnation"`
 	Job         Job    `json:"job"`
@@ -97,6 +103,18 @@ type Blob struct {
 	Key   int64  `json:"key"`
 }
 
+// Card A GPU that a job has.
+type Card struct {
+	// Index Among the node's configured GPUs.
+	Index uint32 `json:"index,omitempty,omitzero"`
+
+	// Ordinal The number that the vendor's library gives it inside the job.
+	Ordinal int `json:"ordinal,omitempty,omitzero"`
+
+	// Vendor nvidia, amd or intel. Absent where unknown.
+	Vendor string `json:"vendor,omitempty,omitzero"`
+}
+
 // Control The state that a job's processes should be in.
 type Control struct {
 	// Cause Why, for the job's error file, such as PREEMPTION.
@@ -109,7 +127,10 @@ type Control struct {
 	End     bool     `json:"end,omitempty,omitzero"`
 	Signals []Signal `json:"signals,omitempty,omitzero"`
 	Suspend bool     `json:"suspend,omitempty,omitzero"`
-	Warning Warning  `json:"warning,omitempty,omitzero"`
+
+	// Wait Start nothing yet.
+	Wait    bool    `json:"wait,omitempty,omitzero"`
+	Warning Warning `json:"warning,omitempty,omitzero"`
 }
 
 // Desired What an agent's nodes should be running, or how that has changed.
@@ -140,6 +161,31 @@ type Desired struct {
 	// Stamp A point in the history of a cluster's database.
 	Stamp Stamp  `json:"stamp"`
 	Steps []Step `json:"steps,omitempty,omitzero"`
+}
+
+// Enclosure What holds a job to its share of a node.
+type Enclosure struct {
+	// Affinity The script is bound to them.
+	Affinity bool `json:"affinity,omitempty,omitzero"`
+
+	// Bundle The OCI bundle that its tasks run in.
+	Bundle string `json:"bundle,omitempty,omitzero"`
+
+	// Cpuset The job cannot leave them.
+	Cpuset bool `json:"cpuset,omitempty,omitzero"`
+
+	// Geometry As in a step.
+	Geometry []int32 `json:"geometry,omitempty,omitzero"`
+
+	// HiddenDevices Files that it cannot open.
+	HiddenDevices []string `json:"hidden_devices,omitempty,omitzero"`
+
+	// Memory In bytes. Absent is no limit.
+	Memory int64  `json:"memory,omitempty,omitzero"`
+	Swap   *int64 `json:"swap,omitempty"`
+
+	// Threads Its CPUs, numbered thread by thread, core by core, as in 0-3,8.
+	Threads string `json:"threads,omitempty,omitzero"`
 }
 
 // End defines model for End.
@@ -198,26 +244,50 @@ type FileRead struct {
 	Wait int64 `json:"wait,omitempty,omitzero"`
 }
 
+// Footprint What a job's script and steps share on a node, and is taken down after the last of them.
+type Footprint struct {
+	Cgroup bool `json:"cgroup,omitempty,omitzero"`
+
+	// PrivateBase The folder that holds the private folders of this node's jobs.
+	PrivateBase string `json:"private_base,omitempty,omitzero"`
+
+	// PrivateDirs The folders that the job has its own of, joined by commas.
+	PrivateDirs string `json:"private_dirs,omitempty,omitzero"`
+}
+
+// FoundGPU defines model for FoundGPU.
+type FoundGPU struct {
+	File   string `json:"file"`
+	Model  string `json:"model,omitempty,omitzero"`
+	Vendor string `json:"vendor"`
+}
+
 // Job defines model for Job.
 type Job struct {
-	GID  uint32 `json:"gid"`
-	ID   uint32 `json:"id"`
-	UID  uint32 `json:"uid"`
-	User string `json:"user"`
+	// Footprint What a job's script and steps share on a node, and is taken down after the last of them.
+	Footprint Footprint `json:"footprint,omitempty,omitzero"`
+	GID       uint32    `json:"gid"`
+	ID        uint32    `json:"id"`
+	UID       uint32    `json:"uid"`
+	User      string    `json:"user"`
 }
 
 // Machine defines model for Machine.
 type Machine struct {
-	AgentStart     int64  `json:"agent_start,omitempty,omitzero"`
-	Architecture   string `json:"architecture,omitempty,omitzero"`
-	BootTime       int64  `json:"boot_time,omitempty,omitzero"`
-	CoresPerSocket int32  `json:"cores_per_socket,omitempty,omitzero"`
-	CPUs           int32  `json:"cpus,omitempty,omitzero"`
-	MemoryMB       int64  `json:"memory_mb,omitempty,omitzero"`
-	OS             string `json:"os,omitempty,omitzero"`
-	Sockets        int32  `json:"sockets,omitempty,omitzero"`
-	ThreadsPerCore int32  `json:"threads_per_core,omitempty,omitzero"`
-	TmpDiskMB      int64  `json:"tmp_disk_mb,omitempty,omitzero"`
+	AgentStart   int64  `json:"agent_start,omitempty,omitzero"`
+	Architecture string `json:"architecture,omitempty,omitzero"`
+	BootTime     int64  `json:"boot_time,omitempty,omitzero"`
+
+	// Cgroup Where one is delegated to the agent, v2 and its controllers, with spaces between.
+	Cgroup         string     `json:"cgroup,omitempty,omitzero"`
+	CoresPerSocket int32      `json:"cores_per_socket,omitempty,omitzero"`
+	CPUs           int32      `json:"cpus,omitempty,omitzero"`
+	GPUs           []FoundGPU `json:"gpus,omitempty,omitzero"`
+	MemoryMB       int64      `json:"memory_mb,omitempty,omitzero"`
+	OS             string     `json:"os,omitempty,omitzero"`
+	Sockets        int32      `json:"sockets,omitempty,omitzero"`
+	ThreadsPerCore int32      `json:"threads_per_core,omitempty,omitzero"`
+	TmpDiskMB      int64      `json:"tmp_disk_mb,omitempty,omitzero"`
 
 	// Version Of Sluice.
 	Version string `json:"version,omitempty,omitzero"`
@@ -299,12 +369,27 @@ type Result struct {
 	LaunchError string `json:"launch_error,omitempty,omitzero"`
 
 	// Lost They may have run, and their end is unknown.
-	Lost bool `json:"lost,omitempty,omitzero"`
+	Lost        bool `json:"lost,omitempty,omitzero"`
+	OutOfMemory bool `json:"out_of_memory,omitempty,omitzero"`
 
 	// Stuck What has yet to end. Another result follows when it has.
 	Stuck    string `json:"stuck,omitempty,omitzero"`
 	TimedOut bool   `json:"timed_out,omitempty,omitzero"`
 	Usage    Usage  `json:"usage,omitempty,omitzero"`
+}
+
+// Runtime How to run an OCI container. Commands are patterns, as in oci.conf.
+type Runtime struct {
+	Delete     string `json:"delete,omitempty,omitzero"`
+	EnvExclude string `json:"env_exclude,omitempty,omitzero"`
+
+	// EnvFile What ends each variable there: null or newline. Absent is no file.
+	EnvFile string `json:"env_file,omitempty,omitzero"`
+
+	// IgnoreConfig The bundle is an image with no config.json.
+	IgnoreConfig      bool   `json:"ignore_config,omitempty,omitzero"`
+	Run               string `json:"run,omitempty,omitzero"`
+	RuntimeEnvExclude string `json:"runtime_env_exclude,omitempty,omitzero"`
 }
 
 // Settings The part of the configuration that agents act on. Times are seconds.
@@ -323,9 +408,13 @@ type Settings struct {
 	ScriptTimeout int64 `json:"script_timeout,omitempty,omitzero"`
 
 	// SrunTimeout How long a step lives with no srun connected.
-	SrunTimeout int64  `json:"srun_timeout,omitempty,omitzero"`
-	TaskEpilog  string `json:"task_epilog,omitempty,omitzero"`
-	TaskProlog  string `json:"task_prolog,omitempty,omitzero"`
+	SrunTimeout int64 `json:"srun_timeout,omitempty,omitzero"`
+
+	// Supervision Settings for every script and step.
+	Supervision       Supervision `json:"supervision,omitempty,omitzero"`
+	TaskEpilog        string      `json:"task_epilog,omitempty,omitzero"`
+	TaskProlog        string      `json:"task_prolog,omitempty,omitzero"`
+	UnkillableProgram string      `json:"unkillable_program,omitempty,omitzero"`
 }
 
 // Signal Each serial number is delivered once.
@@ -367,6 +456,9 @@ type Step struct {
 	GPUs     []StepGPU `json:"gpus,omitempty,omitzero"`
 	ID       int32     `json:"id"`
 
+	// Memory A limit in bytes below the job's.
+	Memory int64 `json:"memory,omitempty,omitzero"`
+
 	// Ref One attempt of a job, on one node.
 	Ref   Ref   `json:"ref"`
 	Tasks int32 `json:"tasks"`
@@ -392,8 +484,8 @@ type StepEnd struct {
 
 // StepGPU defines model for StepGPU.
 type StepGPU struct {
-	// Index Among the node's.
-	Index uint32 `json:"index"`
+	// Card A GPU that a job has.
+	Card Card `json:"card"`
 
 	// Near The threads near it. Absent is all.
 	Near string `json:"near,omitempty,omitzero"`
@@ -413,8 +505,25 @@ type Stuck struct {
 	Reason string `json:"reason"`
 }
 
+// Supervision Settings for every script and step.
+type Supervision struct {
+	// Energy Read the RAPL counters.
+	Energy bool `json:"energy,omitempty,omitzero"`
+
+	// Runtime How to run an OCI container. Commands are patterns, as in oci.conf.
+	Runtime Runtime `json:"runtime,omitempty,omitzero"`
+
+	// SampleEvery Seconds between looks at the memory in use. Absent is never.
+	SampleEvery int64 `json:"sample_every,omitempty,omitzero"`
+
+	// WithheldLimits The resource limits that are passed on only at the user's request.
+	WithheldLimits []string `json:"withheld_limits,omitempty,omitzero"`
+}
+
 // Usage defines model for Usage.
 type Usage struct {
+	Joules int64 `json:"joules,omitempty,omitzero"`
+
 	// MaxRSS Bytes.
 	MaxRSS       int64 `json:"max_rss,omitempty,omitzero"`
 	ReadBytes    int64 `json:"read_bytes,omitempty,omitzero"`

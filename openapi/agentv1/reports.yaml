@@ -40,6 +40,7 @@ components:
           x-go-type-skip-optional-pointer: false
         usage: {$ref: '#/components/schemas/Usage'}
         timed_out: {type: boolean}
+        out_of_memory: {type: boolean}
         cancelled: {type: boolean, description: A step's tasks were told to end.}
         detail: {type: string, description: 'Why, where only the node knows.'}
         lost: {type: boolean, description: 'They may have run, and their end is unknown.'}
@@ -59,6 +60,7 @@ components:
         max_rss: {type: integer, format: int64, x-go-name: MaxRSS, description: Bytes.}
         read_bytes: {type: integer, format: int64}
         write_bytes: {type: integer, format: int64}
+        joules: {type: integer, format: int64}
     Stuck:
       type: object
       required: [node, reason]

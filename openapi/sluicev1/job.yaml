@@ -122,6 +122,7 @@ components:
         command: {type: string}
         arguments: {type: array, items: {type: string}}
         work_dir: {type: string}
+        container: {type: string, description: The OCI bundle that it runs in.}
         submit_host: {type: string}
         submit_line: {type: string}
         stdin: {type: string, description: 'As asked for, with its patterns; absent for the default.'}

@@ -356,7 +356,7 @@ components:
           description: The CPU frequency or governor for steps.
           type: string
         container:
-          description: An OCI bundle to run in. A request that names one is refused.
+          description: An OCI bundle for the script and the steps to run in. The cluster needs an oci.conf.
           type: string
 
         components:

@@ -48,6 +48,9 @@ type Job struct {
 // Completing reports that the job has ended but some node has not yet cleaned up after it.
 func (j *Job) Completing() bool { return j.State.Ended() && j.HoldsNodes() }
 
+// AwaitsProlog reports that the job has its nodes, and that nothing may be launched there yet.
+func (j *Job) AwaitsProlog() bool { return j.Run != nil && j.Run.PrologDue && !j.State.Ended() }
+
 // HoldsNodes reports that some node is still given to the job.
 func (j *Job) HoldsNodes() bool { return j.Run != nil && !j.Run.Busy.IsEmpty() }
 

@@ -56,7 +56,8 @@ type Report struct {
 	Version        string `json:"version,omitempty"`
 	Address        string `json:"address,omitempty"`    // where its agent takes srun's connections
 	PublicKey      string `json:"public_key,omitempty"` // by which srun knows that agent
-	Fault          string `json:"fault,omitempty"`      // what the node itself finds amiss, such as a missing device
+	GPUs           string `json:"gpus,omitempty"`       // those it found, as slurmconf.FormatFoundGPUs writes them
+	Cgroup         string `json:"cgroup,omitempty"`     // where one is delegated, "v2" and its controllers
 	BootTime       Time   `json:"boot_time,omitempty"`
 	AgentStart     Time   `json:"agent_start,omitempty"`
 }

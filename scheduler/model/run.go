@@ -20,6 +20,9 @@ type Run struct {
 	// Busy is the positions in Shares whose nodes have not yet cleaned up.
 	Busy indexset.Set `json:"busy,omitzero"`
 
+	// PrologDue is set until PrologSlurmctld has succeeded.
+	PrologDue bool `json:"prolog_due,omitempty"`
+
 	SuspendedAt  Time  `json:"suspended_at,omitempty"`
 	SuspendedFor int64 `json:"suspended_for,omitempty"` // seconds, over the suspensions that are over
 	ResumedAt    Time  `json:"resumed_at,omitempty"`

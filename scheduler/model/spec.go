@@ -70,6 +70,7 @@ type Launch struct {
 	SubmitDir   string  `json:"submit_dir,omitempty"`
 	SubmitHost  string  `json:"submit_host,omitempty"`
 	SubmitLine  string  `json:"submit_line,omitempty"`
+	Container   string  `json:"container,omitempty"` // an OCI bundle
 
 	Stdin  string `json:"stdin,omitempty"` // the three are patterns, as typed; empty is the default
 	Stdout string `json:"stdout,omitempty"`

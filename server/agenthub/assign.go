@@ -66,12 +66,16 @@ func (c *Change) assignment(job *model.Job, position uint32) agentv1.Assignment 
 		Incarnation: job.Run.Shares[position].Incarnation,
 		Control:     controlOf(job),
 	}
+	c.enclose(&assignment, job, &job.Run.Shares[position])
 	runsScript := job.Spec.Kind == model.KindBatch && position == 0 && (job.Component == nil || job.Component.Offset == 0)
 	if runsScript && !job.State.Ended() {
 		assignment.Batch, assignment.Variables = batchOf(job, conf), c.batchVariables(job)
 	}
 	if len(conf.Scripts.Prolog)+len(conf.Scripts.Epilog) > 0 {
 		assignment.SiteVariables = c.siteVariables(job, position)
+		if job.Outcome != nil {
+			assignment.Exit = (*agentv1.Exit)(job.Outcome.Exit)
+		}
 	}
 	return assignment
 }
@@ -86,7 +90,7 @@ func controlOf(job *model.Job) agentv1.Control {
 		return agentv1.Control{End: true, Cause: causeOf(job.State)}
 	}
 	run := job.Run
-	control := agentv1.Control{Suspend: job.State == model.Suspended}
+	control := agentv1.Control{Suspend: job.State == model.Suspended, Wait: run.PrologDue}
 	if deadline, limited := run.Deadline(); limited {
 		if !run.OverTime.IsUnlimited() {
 			control.Deadline = int64(deadline) + run.OverTime.NumberOr(0)
@@ -150,6 +154,7 @@ func settingsOf(conf *slurmconf.Config) *agentv1.Settings {
 		KillWait: conf.KillWait, CleanupTimeout: conf.UnkillableStepTimeout,
 		Prolog: scripts.Prolog, Epilog: scripts.Epilog, ScriptTimeout: scripts.Timeout.NumberOr(0),
 		TaskProlog: scripts.TaskProlog, TaskEpilog: scripts.TaskEpilog, HealthCheck: scripts.HealthCheck,
+		UnkillableProgram: scripts.UnkillableStep, Supervision: supervisionOf(conf),
 		SrunTimeout: conf.AbandonedAfter(), Affinity: conf.Tasks.Affinity,
 	}
 }

@@ -53,6 +53,7 @@ func Register(registration *agentv1.Registration) func(*scheduler.Core) error {
 		Architecture: m.Architecture, OS: m.OS, Version: m.Version, BootTime: model.Time(m.BootTime), AgentStart: model.Time(m.AgentStart),
 		Address: clip(registration.Address), PublicKey: clip(registration.PublicKey),
 	}
+	describeContainment(&report, registration)
 	if !registration.Stated {
 		report.Sockets, report.CoresPerSocket, report.ThreadsPerCore = m.Sockets, m.CoresPerSocket, m.ThreadsPerCore
 		report.CPUs, report.MemoryMB, report.TmpDiskMB = m.CPUs, m.MemoryMB, m.TmpDiskMB

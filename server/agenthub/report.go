@@ -71,9 +71,9 @@ func endOf(report agentv1.End, skew int64) scheduler.End {
 	used := result.Usage
 	end.Usage = model.Usage{
 		UserMicros: used.UserMicros, SystemMicros: used.SystemMicros, MaxRSS: used.MaxRSS,
-		ReadBytes: used.ReadBytes, WriteBytes: used.WriteBytes,
+		ReadBytes: used.ReadBytes, WriteBytes: used.WriteBytes, Joules: used.Joules,
 	}
-	end.TimedOut, end.Lost = result.TimedOut, result.Lost
+	end.TimedOut, end.OutOfMemory, end.Lost = result.TimedOut, result.OutOfMemory, result.Lost
 	end.Cancelled, end.Detail = result.Cancelled, clip(result.Detail)
 	end.LaunchError, end.NodeError = clip(result.LaunchError), clip(result.Fault)
 	return end

@@ -86,35 +86,33 @@ func (c *Change) step(held stepHolding) agentv1.Step {
 	v.number("SLURM_CPUS_ON_NODE", int64(share.CPUs))
 	v.set("SLURM_TOPOLOGY_ADDR", share.Node)
 	v.set("SLURM_TOPOLOGY_ADDR_PATTERN", "node")
-	describeDevices(&v, share, "SLURM_STEP_GPUS")
+	whole := shareOn(held.job, share.Node)
+	cards := c.cardsOf(share, whole)
+	describeDevices(&v, share, cards, "SLURM_STEP_GPUS")
 	step.Variables = v.block
 	if node := c.snapshot.Node(share.Node); node != nil {
-		step.Geometry = []int32{node.Conf.Sockets, node.Conf.CoresPerSocket, node.Conf.ThreadsPerCore}
-		step.GPUs = gpusOf(share, node.Conf)
+		step.Geometry, step.GPUs = geometryOf(node.Conf), gpusOf(cards, node.Conf)
+		if whole != nil && share.MemoryMB < whole.MemoryMB {
+			step.Memory, _ = c.snapshot.Config.Constraints().MemoryLimits(share.MemoryMB, node.Conf.MemoryMB)
+		}
 	}
 	return step
 }
 
-func gpusOf(share *model.Share, node *slurmconf.Node) (gpus []agentv1.StepGPU) {
-	var given indexset.Set
-	for _, grant := range share.GRES {
-		if grant.Name == gres.GPU || gres.SharesGPU(grant.Name) {
-			given = given.Union(grant.Devices)
-		}
-	}
+func gpusOf(cards []agentv1.Card, node *slurmconf.Node) (gpus []agentv1.StepGPU) {
 	var index uint32
 	for _, resource := range node.GRES {
 		if resource.Name != gres.GPU {
 			continue
 		}
 		for _, device := range resource.Devices {
-			if given.Has(index) {
+			if at := slices.IndexFunc(cards, func(card agentv1.Card) bool { return card.Index == index }); at >= 0 {
 				var near []indexset.Span
 				for _, cores := range device.Cores.Spans() {
 					width := uint32(node.ThreadsPerCore)
 					near = append(near, indexset.Span{First: cores.First * width, Last: (cores.Last+1)*width - 1})
 				}
-				gpus = append(gpus, agentv1.StepGPU{Index: index, Near: indexset.FromSpans(near).String()})
+				gpus = append(gpus, agentv1.StepGPU{Card: cards[at], Near: indexset.FromSpans(near).String()})
 			}
 			index++
 		}

@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"strings"
 
-	"sluice/internal/gres"
 	"sluice/internal/hostlist"
 	"sluice/internal/limit"
+	"sluice/openapi/agentv1"
 	"sluice/scheduler/model"
 )
 
@@ -50,7 +50,7 @@ func (c *Change) batchVariables(job *model.Job) []byte {
 	c.describeJob(&v, job)
 	c.describePlace(&v, job)
 	describeRequest(&v, job)
-	describeDevices(&v, head, "SLURM_JOB_GPUS")
+	describeDevices(&v, head, c.cardsOf(head, head), "SLURM_JOB_GPUS")
 	v.number("SLURM_CPUS_ON_NODE", int64(head.CPUs))
 	describeOrigin(&v, job)
 	v.set("SLURM_TOPOLOGY_ADDR", head.Node)
@@ -90,7 +90,11 @@ func (c *Change) siteVariables(job *model.Job, position uint32) []byte {
 	spec := job.Spec
 	c.describeJob(&v, job)
 	c.describePlace(&v, job)
-	describeDevices(&v, &job.Run.Shares[position], "SLURM_JOB_GPUS")
+	share := &job.Run.Shares[position]
+	describeDevices(&v, share, c.cardsOf(share, nil), "SLURM_JOB_GPUS")
+	if job.State.Ended() {
+		v.number("SLURM_JOB_DERIVED_EC", int64(agentv1.Exit(job.Run.DerivedExit).Status()))
+	}
 	stdin, stdout, stderr := filesOf(job)
 	v.set("SLURM_JOB_STDIN", stdin)
 	v.set("SLURM_JOB_STDOUT", stdout)
@@ -169,26 +173,6 @@ func describeRequest(v *variables, job *model.Job) {
 		if name, value, found := strings.Cut(hint, "="); found {
 			v.set(name, value)
 		}
-	}
-}
-
-// describeDevices shows a job or a step its own GPUs on one node, whole or shared.
-func describeDevices(v *variables, share *model.Share, listName string) {
-	var devices []string
-	counts := map[string]int64{}
-	for _, grant := range share.GRES {
-		counts[grant.Name] += grant.Count
-		if grant.Name == "gpu" || grant.Name == "shard" || grant.Name == "mps" {
-			for device := range grant.Devices.All() {
-				devices = append(devices, strconv.Itoa(int(device)))
-			}
-		}
-	}
-	v.asked("SLURM_GPUS_ON_NODE", int32(counts["gpu"]))
-	v.asked("SLURM_SHARDS_ON_NODE", int32(counts["shard"]))
-	v.given(listName, strings.Join(devices, ","))
-	for _, name := range gres.VisibilityVariables {
-		v.given(name, strings.Join(devices, ","))
 	}
 }
 

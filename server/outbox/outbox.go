@@ -7,9 +7,11 @@ package outbox
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os/exec"
 	"sync"
 	"syscall"
@@ -34,6 +36,8 @@ type Program struct {
 	Env []string
 	// Timeout ends it with all of its process group.
 	Timeout time.Duration
+	// WholeGroup waits until no member of its process group holds the output open, and then ends the group.
+	WholeGroup bool
 	// Done gets the result, which for a failure ends with the start of the output. It may call Controller.Do.
 	Done func(error)
 }
@@ -82,7 +86,12 @@ func (p *Program) run(ctx context.Context) error {
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }
 	command.WaitDelay = time.Second // something that it left in the background may keep the output open
-	err := command.Run()
+	var err error
+	if p.WholeGroup {
+		err = runGroup(ctx, command, &output)
+	} else {
+		err = command.Run()
+	}
 	switch {
 	case err == nil || errors.Is(err, exec.ErrWaitDelay):
 		return nil
@@ -90,6 +99,23 @@ func (p *Program) run(ctx context.Context) error {
 		err = context.Cause(ctx)
 	}
 	return fmt.Errorf("%s: %w: %s", p.Path, err, bytes.TrimSpace(output))
+}
+
+func runGroup(ctx context.Context, command *exec.Cmd, output io.Writer) error {
+	command.Stdout = nil
+	pipe, err := command.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	command.Stderr = command.Stdout
+	if err := command.Start(); err != nil {
+		return err
+	}
+	defer context.AfterFunc(ctx, func() { pipe.Close() })()
+	_, readErr := io.Copy(output, pipe) // it fails only when time is up
+	err = command.Wait()
+	_ = command.Cancel() // the group is usually empty by now
+	return cmp.Or(err, readErr)
 }
 
 // head keeps the start of what is written to it.

@@ -51,6 +51,9 @@ func (p *Prepared) fillLaunch(launch *model.Launch, r *sluicev1.JobRequest) (err
 		Stdin: streamPattern(r.Stdin), Stdout: streamPattern(r.Stdout), Stderr: streamPattern(r.Stderr),
 		LoginEnv: valueOf(r.LoginEnvironment), MailUser: r.MailUser,
 	}
+	if r.Container != "" {
+		launch.Container = resolve(r.Container, r.SubmitDir)
+	}
 	if len(launch.Arguments) > jobopts.MaxArguments {
 		return tooLarge("arguments", len(launch.Arguments), jobopts.MaxArguments)
 	}
@@ -85,9 +88,6 @@ func streamPattern(pattern string) string {
 
 // stepDefaults returns the options that reach the job as variables.
 func stepDefaults(r *sluicev1.JobRequest) (string, error) {
-	if r.Container != "" {
-		return "", invalid("container %.200q: OCI bundles are not supported; start the container from the script", r.Container)
-	}
 	_, distributionErr := binding.ParseDistribution(r.Distribution)
 	_, memoryErr := binding.ParseMemory(r.MemoryBind)
 	_, gpuErr := binding.ParseGPU(r.GPUBind)
@@ -101,7 +101,7 @@ func stepDefaults(r *sluicev1.JobRequest) (string, error) {
 		{"SLURM_GPUS", r.GPUs}, {"SLURM_GPUS_PER_NODE", r.GPUsPerNode},
 		{"SLURM_GPUS_PER_SOCKET", r.GPUsPerSocket}, {"SLURM_GPUS_PER_TASK", r.GPUsPerTask},
 		{"SLURM_DISTRIBUTION", r.Distribution}, {"SLURM_HINT", string(r.Hint)}, {"SLURM_MEM_BIND", r.MemoryBind},
-		{"SLURM_GPU_BIND", r.GPUBind}, {"SLURM_CPU_FREQ_REQ", r.CPUFrequency},
+		{"SLURM_GPU_BIND", r.GPUBind}, {"SLURM_CPU_FREQ_REQ", r.CPUFrequency}, {"SLURM_JOB_DEPENDENCY", r.Dependency},
 	} {
 		if hint.value != "" {
 			hints += hint.name + "=" + hint.value + "\x00"

@@ -11,6 +11,7 @@ import (
 
 var launchFields = map[string]fill{
 	"command":     func(j *Jobs, o *sluicev1.Job) { o.Command = j.spec.Launch.Command },
+	"container":   func(j *Jobs, o *sluicev1.Job) { o.Container = j.spec.Launch.Container },
 	"work_dir":    func(j *Jobs, o *sluicev1.Job) { o.WorkDir = j.spec.Launch.WorkDir },
 	"submit_host": func(j *Jobs, o *sluicev1.Job) { o.SubmitHost = j.spec.Launch.SubmitHost },
 	"submit_line": func(j *Jobs, o *sluicev1.Job) { o.SubmitLine = j.spec.Launch.SubmitLine },

@@ -42,19 +42,22 @@ var holdNames = [...]string{
 	model.HeldByUser: "user", model.HeldByAdmin: "admin", model.HeldOnRequeue: "requeue", model.HeldAfterFailedLaunch: "launch",
 }
 
-var completing = []string{"COMPLETING"}
+var completing, configuring = []string{"COMPLETING"}, []string{"CONFIGURING"}
 
 func stateFlags(job *model.Job) []string {
 	if job.Completing() {
 		return completing
+	}
+	if job.AwaitsProlog() {
+		return configuring
 	}
 	return nil
 }
 
 // QueueState is the one word that squeue shows of a job.
 func QueueState(job *model.Job) string {
-	if job.Completing() {
-		return completing[0]
+	if flags := stateFlags(job); flags != nil {
+		return flags[0]
 	}
 	return job.State.String()
 }

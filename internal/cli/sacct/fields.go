@@ -205,6 +205,7 @@ func (o *options) scriptFields() []table.Field[row] {
 		return jobOnly(name, 20, property+" "+property+"_path", func(j job) string { return cmp.Or(pattern(j), whole(j)) })
 	}
 	return []table.Field[row]{
+		jobOnly("Container", 19, "container", func(j job) string { return j.Container }),
 		jobOnly("WorkDir", 20, "work_dir", func(j job) string { return j.WorkDir }),
 		jobOnly("SubmitLine", 20, "submit_line", func(j job) string { return j.SubmitLine }),
 		path("StdIn", "stdin", func(j job) string { return j.Stdin }, func(j job) string { return j.StdinPath }),
@@ -218,7 +219,7 @@ func lackingFields() (fields []table.Field[row]) {
 	for width, names := range map[int]string{
 		6: "QOSRAW", 8: "MaxPages ReservationId", 9: "Layout", 12: "MaxPagesNode McsLabel",
 		10: "AveCPUFreq AvePages AveVMSize MaxVMSize ReqCPUFreq WCKeyID", 13: "ReqCPUFreqGov ReqCPUFreqMax ReqCPUFreqMin",
-		14: "MaxPagesTask MaxVMSizeNode MaxVMSizeTask", 16: "BlockID", 19: "Container",
+		14: "MaxPagesTask MaxVMSizeNode MaxVMSizeTask", 16: "BlockID",
 	} {
 		for name := range strings.FieldsSeq(names) {
 			fields = append(fields, column(name, width, "", func(row) string { return "" }))

@@ -14,6 +14,7 @@ import (
 	"sluice/internal/cli"
 	"sluice/internal/cli/submitting"
 	"sluice/internal/jobopts"
+	"sluice/internal/rlimits"
 )
 
 const wrapper = "#!/bin/sh\n# This script was created by sbatch --wrap.\n\n"
@@ -134,7 +135,7 @@ func passEnvironment(job *jobopts.Options, call *cli.Call, environment []string)
 	if exported.Login {
 		job.LoginEnvironment = new(true)
 	}
-	job.EnvironmentBase64 = jobopts.JoinEnded(jobopts.Overlay(exported.Environment, fromFile))
+	job.EnvironmentBase64 = jobopts.JoinEnded(jobopts.Overlay(exported.Environment, append(fromFile, rlimits.Capture(job.Propagate))))
 	return nil
 }
 

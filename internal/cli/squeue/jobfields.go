@@ -192,6 +192,7 @@ func scriptFields() []table.Field[job] {
 	return []table.Field[job]{
 		flag(0, "BatchFlag", "BATCH_FLAG", "batch", func(j job) bool { return j.Batch }),
 		table.Text('o', "Command", "COMMAND", "command", func(j job) string { return j.Command }).Or(null),
+		table.Text(0, "Container", "CONTAINER", "container", func(j job) string { return j.Container }).Or(null),
 		table.Text('Z', "WorkDir", "WORK_DIR", "work_dir", func(j job) string { return j.WorkDir }),
 		table.Text(0, "AllocNodes", "ALLOC_NODES", "submit_host", func(j job) string { return j.SubmitHost }).Or(null),
 		table.Text(0, "STDIN", "STDIN", "stdin_path", func(j job) string { return j.StdinPath }).Or(notApplicable),
@@ -206,7 +207,7 @@ func lackingFields() []table.Field[job] {
 	for _, f := range [...][3]string{
 		{"AllocSID", "ALLOC_SID", "0"}, {"BoardsPerNode", "BOARDS_PER_NODE", "0"},
 		{"BurstBuffer", "BURST_BUFFER", null}, {"BurstBufferState", "BURST_BUFFER_STATE", null},
-		{"ClusterFeature", "CLUSTER_FEATURES", null}, {"Container", "CONTAINER", null}, {"ContainerID", "CONTAINER_ID", null},
+		{"ClusterFeature", "CLUSTER_FEATURES", null}, {"ContainerID", "CONTAINER_ID", null},
 		{"DelayBoot", "DELAY_BOOT", "0:00"}, {"MCSLabel", "MCSLABEL", null}, {"Network", "NETWORK", null},
 		{"NTPerBoard", "NTASKS_PER_BOARD", "0"}, {"Origin", "ORIGIN", "NA"}, {"OriginRaw", "ORIGIN_RAW", "NA"},
 		{"Profile", "PROFILE", "NotSet"}, {"Reboot", "REBOOT", "0"}, {"ResizeTime", "RESIZE_TIME", notApplicable},

@@ -17,6 +17,7 @@ import (
 	"sluice/internal/gres"
 	"sluice/internal/hostlist"
 	"sluice/internal/jobopts"
+	"sluice/internal/rlimits"
 	"sluice/internal/stepwire"
 	"sluice/openapi/sluicev1"
 )
@@ -40,9 +41,6 @@ func (c *command) newSession() (session *launch.Session, err error) {
 		}
 	}
 	for _, p := range c.parts {
-		if p.Container != "" {
-			return nil, errors.New("--container is not supported in a step")
-		}
 		if err := submitting.DescribeOrigin(&p.Options, c.call); err != nil {
 			return nil, err
 		}
@@ -50,6 +48,9 @@ func (c *command) newSession() (session *launch.Session, err error) {
 			p.WorkDir = strings.TrimSuffix(p.SubmitDir+"/"+p.WorkDir, "/")
 		}
 		p.WorkDir = cmp.Or(p.WorkDir, "/")
+		if p.Container != "" && !filepath.IsAbs(p.Container) {
+			p.Container = filepath.Join(p.SubmitDir, p.Container)
+		}
 	}
 	return session, nil
 }
@@ -152,7 +153,10 @@ func (c *command) taskEnvironment(p *part, l *layout, job []byte) []string {
 	if p.Distribution != "" && !arbitrary(&p.Options) {
 		own = append(own, "SLURM_DISTRIBUTION="+p.Distribution)
 	}
-	return jobopts.Overlay(exported.Environment, own)
+	if p.Container != "" {
+		own = append(own, "SLURM_CONTAINER="+p.Container)
+	}
+	return jobopts.Overlay(exported.Environment, append(own, rlimits.Capture(p.Propagate)))
 }
 
 func (c *command) preparePart(session *launch.Session, l *layout, index int, links []*launch.Link, firstRank int) ([]string, error) {

@@ -1,0 +1,94 @@
+package nodeagent
+
+import (
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"sluice/internal/indexset"
+	"sluice/nodeagent/contain"
+	"sluice/nodeagent/reconcile"
+	"sluice/nodeagent/shepherd"
+	"sluice/openapi/agentv1"
+)
+
+// childOpenFiles asks a child for its soft limit, since Go raises a program's own and restores it for children.
+var childOpenFiles = sync.OnceValue(func() uint64 {
+	text, _ := exec.Command("/bin/sh", "-c", "ulimit -Sn").Output()
+	limit, _ := strconv.ParseUint(strings.TrimSpace(string(text)), 10, 64) // 0 differs from any job's, which is then set
+	return limit
+})
+
+// enclose puts in this machine's terms what a unit runs inside, or what an epilog takes down.
+func (a *Agent) enclose(work *reconcile.Work) shepherd.Enclosure {
+	var e shepherd.Enclosure
+	if work.Unit.Part == reconcile.Prolog {
+		return e
+	}
+	job, given := work.Assignment.Job, &work.Assignment.Enclosure
+	if job.Footprint.Cgroup && a.cgroup != "" {
+		e.Cgroup = &contain.Cgroup{Delegation: a.cgroup, Node: "node_" + work.Unit.Node, Job: folderOf(work)}
+	}
+	if base := job.Footprint.PrivateBase; base != "" {
+		e.Private = &contain.Private{
+			Home: filepath.Join(base, work.Unit.Node, folderOf(work)), Dirs: strings.Split(job.Footprint.PrivateDirs, ","), UID: job.UID, GID: job.GID,
+		}
+	}
+	if work.Unit.Part == reconcile.Epilog {
+		return e
+	}
+	e.Supervision, e.OpenFiles, e.Bundle, e.Step = work.Settings.Supervision, childOpenFiles(), given.Bundle, stepName(work.Unit.Part)
+	binds := len(given.Geometry) > 0 && a.isReal(given.Geometry)
+	if binds && given.Affinity && work.Unit.Part == reconcile.Batch {
+		e.Affinity = a.cpusOf(given.Threads)
+	}
+	if e.Cgroup != nil {
+		e.Cgroup.Unit, e.Cgroup.Hidden = "step_"+e.Step, given.HiddenDevices
+		e.Cgroup.JobLimits = contain.Limits{Memory: given.Memory, Swap: given.Swap}
+		if work.Step != nil {
+			e.Cgroup.UnitLimits.Memory = work.Step.Memory
+		}
+		if binds && given.Cpuset {
+			e.Cgroup.JobLimits.CPUs = a.cpusOf(given.Threads).String()
+			if work.Step != nil {
+				e.Cgroup.UnitLimits.CPUs = a.cpusOf(work.Step.Threads).String()
+			}
+		}
+	}
+	return e
+}
+
+func stepName(part reconcile.Part) string { return strings.TrimPrefix(string(part), "step") }
+
+// folderOf tells attempts apart, since a node that returns may end one while it starts the next.
+func folderOf(work *reconcile.Work) string {
+	if attempt := work.Unit.Attempt; attempt != 0 {
+		return fmt.Sprintf("job_%d.%d", work.Assignment.Job.ID, attempt)
+	}
+	return fmt.Sprint("job_", work.Assignment.Job.ID)
+}
+
+// isReal says whether a node that is scheduled with these sockets, cores and threads has this machine's.
+func (a *Agent) isReal(geometry []int32) bool {
+	return !a.Stated || slices.Equal(geometry, []int32{a.hardware.Sockets, a.hardware.CoresPerSocket, a.hardware.ThreadsPerCore})
+}
+
+// findMeans adds to what the agent says of its machine the cgroup and the GPUs that jobs can be given.
+func (a *Agent) findMeans() (err error) {
+	for _, gpu := range a.layout.GPUs {
+		a.hardware.GPUs = append(a.hardware.GPUs, agentv1.FoundGPU{Vendor: string(gpu.Vendor), Model: gpu.Model, File: gpu.File})
+	}
+	if a.cgroup, err = contain.FindDelegation(a.Cgroup); a.cgroup != "" {
+		a.hardware.Cgroup = strings.Join(append([]string{"v2"}, a.cgroup.Controllers()...), " ")
+	}
+	return err
+}
+
+func (a *Agent) cpusOf(threads string) indexset.Set {
+	scheduled, _ := indexset.Parse(threads) // the controller wrote it
+	return a.layout.CPUsOf(scheduled)
+}

@@ -1,0 +1,36 @@
+package scheduler
+
+import (
+	"log/slog"
+
+	"sluice/scheduler/model"
+)
+
+// PrologEnded takes the result of PrologSlurmctld for one attempt, which until then has launched nothing.
+// A failure requeues a batch job, and cancels any other.
+func (c *Core) PrologEnded(attempt *model.Job, failure string) {
+	job := c.Job(attempt.ID)
+	if job == nil || job.Key != attempt.Key || job.Attempt != attempt.Attempt || !job.AwaitsProlog() {
+		return
+	}
+	if failure == "" {
+		job = new(*job)
+		job.Run = new(*job.Run)
+		job.Run.PrologDue = false
+		c.save(job)
+		return
+	}
+	c.note(slog.LevelWarn, job.ID, "PrologSlurmctld failed: %s", failure)
+	state, outcome := model.Cancelled, model.Outcome{Reason: "JobLaunchFailure", Detail: "PrologSlurmctld failed: " + failure}
+	if c.requeuesItself(job) {
+		state, outcome.Requeue = model.Requeued, true
+		if !c.Config.Scheduling.NoHoldOnPrologErr {
+			outcome.Hold = model.HeldAfterFailedLaunch
+		}
+	}
+	job = c.ended(job, state, outcome)
+	if outcome.Requeue {
+		job.Begin = max(job.Begin, c.Now.Add(c.Config.Scheduling.RequeueDelay))
+	}
+	c.save(job)
+}
