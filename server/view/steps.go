@@ -73,11 +73,15 @@ func (j *Jobs) Step(step *model.Step) sluicev1.Step {
 
 func (j *Jobs) usage() *sluicev1.Usage {
 	var total *sluicev1.Usage
-	if j.started() && j.job.Outcome != nil {
-		total = addUsage(total, j.outcome.Usage)
-	}
 	for _, step := range j.finished {
 		total = addUsage(total, step.Outcome.Usage)
+	}
+	if j.started() && j.job.Outcome != nil {
+		script := j.outcome.Usage
+		if total != nil {
+			script.Joules = max(script.Joules-total.Joules, 0) // it was metered on its node while the steps were
+		}
+		total = addUsage(total, script)
 	}
 	return total
 }

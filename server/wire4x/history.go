@@ -141,7 +141,7 @@ func describeRecord(out *slurm4x.Job, job *sluicev1.Job, tracked resources) {
 		out.Oversubscribe = "YES"
 	}
 
-	out.WorkingDirectory, out.SubmitLine = job.WorkDir, job.SubmitLine
+	out.WorkingDirectory, out.SubmitLine, out.Container = job.WorkDir, job.SubmitLine, job.Container
 	out.Stdin, out.Stdout, out.Stderr = cmp.Or(job.Stdin, job.StdinPath), stdoutPattern(job), job.Stderr
 	out.StdinExpanded, out.StdoutExpanded, out.StderrExpanded = job.StdinPath, job.StdoutPath, job.StderrPath
 	out.Steps = resized(out.Steps, len(job.Steps))

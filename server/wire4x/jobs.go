@@ -143,6 +143,7 @@ var mailEvents = spellings{
 }
 
 func describeLaunch(out *slurm4x.JobInfo, job *sluicev1.Job, version slurmjson.Version) {
+	out.Container = job.Container
 	out.Command, out.CurrentWorkingDirectory, out.SubmitLine, out.AllocatingNode = job.Command, job.WorkDir, job.SubmitLine, job.SubmitHost
 	out.StdinExpanded, out.StdoutExpanded, out.StderrExpanded = job.StdinPath, job.StdoutPath, job.StderrPath
 	out.StandardInput, out.StandardOutput, out.StandardError = job.Stdin, stdoutPattern(job), job.Stderr

@@ -139,6 +139,9 @@ func (r *record) addJobScript(j *sluicev1.Job) {
 	r.add("Command=%s", orNull(j.Command))
 	r.add("SubmitLine=%s", orNull(strings.ReplaceAll(j.SubmitLine, "\n", " ")))
 	r.add("WorkDir=%s", j.WorkDir)
+	if j.Container != "" {
+		r.add("Container=%s", j.Container)
+	}
 	for _, pair := range [...][2]string{
 		{"AdminComment", j.AdminComment}, {"SystemComment", j.SystemComment}, {"Comment", j.Comment}, {"Extra", j.Extra},
 		{"StdErr", j.StderrPath}, {"StdIn", j.StdinPath}, {"StdOut", j.StdoutPath},
