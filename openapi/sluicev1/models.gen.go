@@ -622,11 +622,14 @@ type Job struct {
 	BatchHost string `json:"batch_host,omitempty,omitzero"`
 
 	// BeginTime The earliest start asked for.
-	BeginTime      int64  `json:"begin_time,omitempty,omitzero"`
-	Cluster        string `json:"cluster,omitempty,omitzero"`
-	Command        string `json:"command,omitempty,omitzero"`
-	Comment        string `json:"comment,omitempty,omitzero"`
-	Constraint     string `json:"constraint,omitempty,omitzero"`
+	BeginTime  int64  `json:"begin_time,omitempty,omitzero"`
+	Cluster    string `json:"cluster,omitempty,omitzero"`
+	Command    string `json:"command,omitempty,omitzero"`
+	Comment    string `json:"comment,omitempty,omitzero"`
+	Constraint string `json:"constraint,omitempty,omitzero"`
+
+	// Container The OCI bundle that it runs in.
+	Container      string `json:"container,omitempty,omitzero"`
 	Contiguous     bool   `json:"contiguous,omitempty,omitzero"`
 	CoresPerSocket int32  `json:"cores_per_socket,omitempty,omitzero"`
 
@@ -898,7 +901,7 @@ type JobRequest struct {
 	// Constraint The features that nodes must have, as in intel&(rack1|rack2).
 	Constraint string `json:"constraint,omitempty,omitzero"`
 
-	// Container An OCI bundle to run in. A request that names one is refused.
+	// Container An OCI bundle for the script and the steps to run in. The cluster needs an oci.conf.
 	Container string `json:"container,omitempty,omitzero"`
 
 	// Contiguous Use nodes that are next to each other.
