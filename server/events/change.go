@@ -78,6 +78,9 @@ func jobChanges(before, job *model.Job) (changes Changes) {
 
 // edited reports a change that shows and has no name of its own. What a start settles does not count.
 func edited(before, job *model.Job) bool {
+	if job.Finished() && !before.Finished() { // history's copy of an attempt may lack its comment
+		return false
+	}
 	if before.Run != nil && job.Run != nil {
 		return before.Spec != job.Spec || before.Run.TimeLimit != job.Run.TimeLimit || before.Run.PreemptAt != job.Run.PreemptAt
 	}
