@@ -3,7 +3,6 @@ package e2e
 import (
 	"encoding/csv"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -84,14 +83,8 @@ func TestRerunTimelineAndExport(t *testing.T) {
 	c.Expect("job=$(sbatch -W --parsable --wrap true -c 1 : -c 2); job=$(sluice rerun --parsable $job); sluice wait $job; sacct -nXP -o AllocCPUs -j $job", "1\n2")
 
 	job := c.Submit(`-W --wrap '[ -e second ] || { touch second; exit 9; }'`)
-	var timeline sluicev1.Timeline
-	c.JSON("GET", "/sluice/v1/jobs/"+job+"/timeline", "", &timeline)
-	var story []string
-	for _, entry := range timeline.Entries {
-		story = append(story, strings.TrimSpace(entry.Event+" "+entry.State))
-	}
-	want := []string{"submitted", "eligible", "started", "ended REQUEUED", "requeued", "eligible", "started", "ended COMPLETED"}
-	if !slices.Equal(story, want) || !strings.Contains(timeline.Entries[3].Detail, "code 9") {
+	story, timeline := storyOf(c, job)
+	if story != "submitted, eligible, started, ended REQUEUED, requeued, eligible, started, ended COMPLETED" || !strings.Contains(timeline.Entries[3].Detail, "code 9") {
 		t.Errorf("the timeline is %+v", timeline)
 	}
 	if _, reply := c.Call("GET", "/sluice/v1/jobs/"+c.Submit("-H --wrap true")+"/timeline", ""); !strings.Contains(string(reply), "JobHeldUser") {
@@ -109,4 +102,27 @@ func TestRerunTimelineAndExport(t *testing.T) {
 	if _, text = c.Call("GET", "/sluice/v1/history?format=jsonl&ids=1_[1-2]&fields=state", ""); string(text) != `{"state":"COMPLETED"}`+"\n"+`{"state":"FAILED"}`+"\n" {
 		t.Errorf("got %s", text)
 	}
+}
+
+func TestTimelineOfAPreemptedJob(t *testing.T) {
+	t.Parallel()
+	c := clustertest.Up(t, clustertest.Options{Config: clustertest.TwoNodes +
+		"PreemptType=preempt/partition_prio\nPreemptMode=REQUEUE\nPartitionName=urgent Nodes=ALL PriorityTier=9\n"})
+	c.AwaitState(c.Submit("-N2 --exclusive --wrap 'sleep 600'"), "RUNNING")
+	c.AwaitState(c.Submit("-p urgent --wrap 'sleep 600'"), "RUNNING")
+	c.AwaitState("1", "PENDING")
+	story, timeline := storyOf(c, "1")
+	if !strings.HasPrefix(story, "submitted, eligible, started, preempted, ended ") || !strings.Contains(story, ", requeued, ") ||
+		!strings.HasSuffix(story, "waiting") || !strings.Contains(timeline.Entries[3].Detail, "job 2") {
+		t.Errorf("the timeline is %+v", timeline)
+	}
+}
+
+func storyOf(c *clustertest.Cluster, job string) (story string, timeline sluicev1.Timeline) {
+	c.JSON("GET", "/sluice/v1/jobs/"+job+"/timeline", "", &timeline)
+	var events []string
+	for _, entry := range timeline.Entries {
+		events = append(events, strings.TrimSpace(entry.Event+" "+entry.State))
+	}
+	return strings.Join(events, ", "), timeline
 }

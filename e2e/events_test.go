@@ -88,7 +88,7 @@ func TestEvents(t *testing.T) {
 	stranger := c.Client
 	stranger.Token = c.Sh("sluice token create -u daemon")
 	all, running, hidden := subscribe(t, &c.Client, "", ""), subscribe(t, &c.Client, "states=R", ""), subscribe(t, &stranger, "", "")
-	first := all.expect("ready").ID
+	all.expect("ready")
 	running.expect("ready")
 	hidden.expect("ready")
 
@@ -120,8 +120,10 @@ func TestEvents(t *testing.T) {
 
 	steps := subscribe(t, &c.Client, "types=job,step&names=stepped", "")
 	steps.expect("ready")
-	job := c.Submit("-W -J stepped --wrap 'srun true'")
-	steps.expect(job+" submitted", job+" started", job+".0 started", job+".0 ended", job+" ended", job+" finished")
+	job := c.Submit("-J stepped --wrap 'srun true; sleep 600'")
+	steps.expect(job+" submitted", job+" started", job+".0 started", job+".0 ended")
+	c.Sh("scancel " + job)
+	steps.expect(job+" ended", job+" finished")
 
 	nodes := subscribe(t, &c.Client, "types=node&nodes=n2", "")
 	nodes.expect("ready")
@@ -130,9 +132,12 @@ func TestEvents(t *testing.T) {
 		t.Errorf("the event has %+v", node)
 	}
 
+	c.Sh("scontrol create NodeName=extra CPUs=1")
+	last := nodes.expect("reset").ID
+
 	c.Stop()
 	c.Start()
-	resumed := subscribe(t, &c.Client, "", first)
+	resumed := subscribe(t, &c.Client, "", last)
 	resumed.expect("reset")
 	job = c.Submit("--wrap true")
 	resumed.expect(job + " submitted")

@@ -1,9 +1,11 @@
 package e2e
 
 import (
+	"syscall"
 	"testing"
 
 	"sluice/internal/clustertest"
+	"sluice/internal/mariadbtest"
 )
 
 func TestOutput(t *testing.T) {
@@ -76,4 +78,26 @@ func TestOutputIsReadWithTheUsersRights(t *testing.T) {
 	c.Sh("umask 077; echo private >private")
 	owner.ExpectRefusal("ln -sf private out; sluice logs 1", "as user user1", "permission denied")
 	c.ExpectRefusal("sluice logs 1", "as user user1", "permission denied")
+}
+
+func TestFollowingAJobFromALoginHostThroughAFailover(t *testing.T) {
+	t.Parallel()
+	site := clustertest.NewSite(t, clustertest.TwoNodes, nil)
+	site.StartControllers(mariadbtest.Start(t).NewDatabase(t))
+	site.StartAgents("--trusted")
+	login := site.Login
+	login.Submit(`--wrap 'echo before; until [ -e go ]; do sleep 0.05; done; echo after'`)
+	follow := login.Command("sluice watch 1 >watched & sluice logs -f 1 >followed && wait $!")
+	follow.Env = append(follow.Env, "SLUICE_TIMEOUT=90s")
+	if err := follow.Start(); err != nil {
+		t.Fatal(err)
+	}
+	login.Await("cat followed; grep -q RUNNING watched && echo seen", "before\nseen")
+	leader, _ := site.Roles()
+	leader.Signal(syscall.SIGKILL)
+	login.Sh("touch go")
+	if err := follow.Wait(); err != nil {
+		t.Error(err)
+	}
+	login.Expect("cat followed; tail -1 watched | grep -o COMPLETED", "before\nafter\nCOMPLETED")
 }

@@ -59,8 +59,11 @@ func entriesOf(job *model.Job, snapshot *scheduler.Snapshot) (entries []sluicev1
 	}
 	if run := job.Run; run != nil {
 		add(run.Start, "started", describeStart(run))
-		if run.PreemptAt != 0 || job.State == model.Preempted {
-			add(min(cmp.Or(run.PreemptAt, last), last), "preempted", "")
+		if run.PreemptAt != 0 {
+			preempted := add(min(run.PreemptAt, last), "preempted", "")
+			if run.Eviction != nil {
+				preempted.Detail = fmt.Sprintf("for job %d", run.Eviction.For)
+			}
 		}
 	}
 	switch {

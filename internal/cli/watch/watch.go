@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/goccy/go-json"
 
@@ -123,9 +124,7 @@ func (w *watcher) take(ctx context.Context, client *sluicev1.Client, selection j
 		w.call.Warnf("some events were missed")
 	case len(selection) == 0:
 	case event.Type == "ready" || event.Type == "reset":
-		if err := w.progress.list(ctx, client, &sluicev1.ListHistoryParams{IDs: w.params.IDs, Fields: fields}, func(job *sluicev1.Job) {
-			w.print(&sluicev1.Event{ID: event.ID, Type: "job", Time: event.Time, Job: job})
-		}); err != nil {
+		if err := w.list(ctx, client, event); err != nil {
 			return err
 		}
 	case event.Type == "job" && selection.Has(event.Job, ""):
@@ -138,6 +137,19 @@ func (w *watcher) take(ctx context.Context, client *sluicev1.Client, selection j
 		w.progress.draw(w.call.Stderr)
 	}
 	return w.call.Stdout.Flush()
+}
+
+// list obeys an order to list again, however long that takes.
+func (w *watcher) list(ctx context.Context, client *sluicev1.Client, order *sluicev1.Event) error {
+	for {
+		err := w.progress.list(ctx, client, &sluicev1.ListHistoryParams{IDs: w.params.IDs, Fields: fields}, func(job *sluicev1.Job) {
+			w.print(&sluicev1.Event{ID: order.ID, Type: "job", Time: order.Time, Job: job})
+		})
+		if _, isOut := errors.AsType[*cli.Outage](err); !isOut || ctx.Err() != nil {
+			return err
+		}
+		time.Sleep(time.Second)
+	}
 }
 
 func (w *watcher) print(event *sluicev1.Event) {
