@@ -22,6 +22,7 @@ import (
 	"sluice/internal/cli/sreport"
 	"sluice/internal/cli/srun"
 	"sluice/internal/cli/sshare"
+	"sluice/internal/cli/sstat"
 	"sluice/internal/cli/token"
 	"sluice/internal/cli/watch"
 	"sluice/internal/cli/why"
@@ -55,6 +56,7 @@ var commands = []cli.Command{
 	// Accounting.
 	{Name: "sacct", About: "Show jobs and steps, past and present.", Main: sacct.Main},
 	{Name: "seff", About: "Show how much of its CPUs and memory a job used.", Main: seff.Main},
+	{Name: "sstat", About: "Show what running steps have used so far.", Main: sstat.Main},
 	{Name: "sacctmgr", About: "Show or change accounts, users, limits and QOS.", Main: sacctmgr.Main},
 	{Name: "sshare", About: "Show shares, usage and fair-share factors.", Main: sshare.Main},
 	{Name: "sprio", About: "Show what waiting jobs' priorities are made of.", Main: sprio.Main},

@@ -19,4 +19,5 @@ var Slurm = []string{
 	"sreport",
 	"srun",
 	"sshare",
+	"sstat",
 }

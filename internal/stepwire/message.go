@@ -38,8 +38,7 @@ type TaskState struct {
 	PID  int   `json:"pid,omitempty"` // while it runs
 
 	CPUMicros  int64 `json:"cpu_us,omitempty"`
-	RSS        int64 `json:"rss,omitempty"` // bytes, now
-	MaxRSS     int64 `json:"max_rss,omitempty"`
+	MaxRSS     int64 `json:"max_rss,omitempty"` // bytes
 	VMSize     int64 `json:"vm_size,omitempty"`
 	PageFaults int64 `json:"page_faults,omitempty"`
 	ReadBytes  int64 `json:"read,omitempty"`

@@ -18,6 +18,8 @@ type Use struct {
 	ReadBytes, WriteBytes    int64
 	// Resident is the bytes that all of them hold now, and Largest the most that any one has held.
 	Resident, Largest int64
+	// Virtual adds up the peaks of their address spaces.
+	Virtual, MajorFaults int64
 }
 
 // Use measures the processes. One that has ended meanwhile counts for nothing.
@@ -30,8 +32,10 @@ func (ps Processes) Use() Use {
 		if fields := strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:]); len(fields) > 14 {
 			use.UserMicros += (number(fields[11]) + number(fields[13])) * tickMicros
 			use.SystemMicros += (number(fields[12]) + number(fields[14])) * tickMicros
+			use.MajorFaults += number(fields[9]) + number(fields[10])
 		}
 		use.Resident += number(wordAfter(status, "VmRSS:")) << 10
+		use.Virtual += number(wordAfter(status, "VmPeak:")) << 10
 		use.Largest = max(use.Largest, number(wordAfter(status, "VmHWM:"))<<10)
 		use.ReadBytes += number(wordAfter(io, "read_bytes:"))
 		use.WriteBytes += number(wordAfter(io, "write_bytes:"))

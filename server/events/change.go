@@ -147,7 +147,7 @@ func moveEvents(before, job *model.Job, over []*model.Step, emit func(Event)) {
 			emit(Event{Changes: started.where(isNew(step)) | ended, Before: before, Job: job, Step: step})
 		}
 		for _, step := range job.Run.Steps {
-			if isNew(step) {
+			if isNew(step) && step.ID < model.FirstCopy {
 				emit(Event{Changes: started, Before: before, Job: job, Step: step})
 			}
 		}
