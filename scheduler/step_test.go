@@ -1,0 +1,184 @@
+package scheduler
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"sluice/internal/binding"
+	"sluice/internal/gres"
+	"sluice/internal/indexset"
+	"sluice/internal/limit"
+	"sluice/scheduler/model"
+)
+
+const stepCluster = `
+SelectType=select/cons_tres
+SelectTypeParameters=CR_Core_Memory
+GresTypes=gpu
+DefMemPerCPU=100
+NodeName=n[1-3] Sockets=1 CoresPerSocket=4 ThreadsPerCore=2 RealMemory=4000 Gres=gpu:2
+PartitionName=batch Nodes=ALL Default=YES
+`
+
+// stepRig has one job, with all the CPUs and GPUs of three nodes and 800 MB of each.
+func stepRig(t failer) (*rig, model.JobID) {
+	r := newRig(t, stepCluster)
+	return r, r.submit(Part{Spec: model.Spec{NoKill: true, Shape: model.Shape{MinNodes: 3, Tasks: 24, GRESPerNode: "gpu:2"}}})
+}
+
+func (r *rig) step(job model.JobID, part StepPart) (*model.Step, error) {
+	placed, err := r.CreateStep(alice, &StepRequest{Job: job, Name: "work", Parts: []StepPart{part}})
+	if r.settle(); err != nil {
+		return nil, err
+	}
+	return placed[0].Step, nil
+}
+
+func (r *rig) endStep(id model.JobID, step model.StepID, end End) {
+	end.Job, end.Key = id, r.Job(id).Key
+	r.ReportStepEnd(step, end)
+}
+
+func TestStepLayouts(t *testing.T) {
+	gpus := func(count int64) []gres.Item { return []gres.Item{{Name: "gpu", Count: count}} }
+	for want, part := range map[string]StepPart{
+		"n1:1/0-7/2 n2:1/0-7/2 n3:1/0-7/2": {},
+		"n1:5/0-4/2 n2:4/0-3/2":            {Tasks: 9, Exact: true},
+		"n1:8/0-7/2 n2:1/0/2":              {Tasks: 9, Exact: true, Distribution: binding.Distribution{Pack: true}},
+		"n1:3/0-2/2 n2:2/0-1/2":            {Tasks: 5, Exact: true, MinNodes: 2, MaxNodes: 2, Distribution: binding.Distribution{PlaneSize: 3}},
+		"n1:1/0-7/2 n3:1/0-7/2":            {Tasks: 2, MinNodes: 3, MaxNodes: 3, Required: []string{"n3"}},
+		"n3:2/0-3/0":                       {Tasks: 2, Exact: true, ThreadsPerCore: 1, Relative: 2, NoGRES: true},
+		"n1:2/0-7/2 n2:1/0-7/1":            {Tasks: 3, GRESPerTask: gpus(1)},
+		"n1:1/0-7/1 n2:1/0-7/2":            {MinNodes: 2, MaxNodes: 2, GRESPerStep: gpus(3)},
+		"n2:20/0-7/2":                      {Tasks: 20, Overcommit: true, Excluded: []string{"n1"}},
+		"n1:1/0-2/1":                       {Tasks: 1, Exact: true, CPUsPerGPU: 3, GRESPerNode: gpus(1)},
+		"24 of the step's 25 tasks fit":    {Tasks: 25},
+		"needs 4 nodes and may use 3":      {MinNodes: 4},
+		"needs 7 of gpu":                   {GRESPerStep: gpus(7)},
+		"800 MB for a step that needs 900": {MemoryPerNode: 900},
+	} {
+		r, job := stepRig(t)
+		step, err := r.step(job, part)
+		var shown []string
+		if err == nil {
+			for _, share := range step.Shares {
+				var count int64
+				for _, grant := range share.GRES {
+					count += grant.Count
+				}
+				shown = append(shown, fmt.Sprintf("%s:%d/%s/%d", share.Node, share.Tasks, share.Threads, count))
+			}
+		}
+		if got := strings.Join(shown, " "); got != want && (err == nil || !strings.Contains(err.Error(), want)) {
+			t.Errorf("%+v\n got: %s %v\nwant: %s", part, got, err, want)
+		}
+	}
+}
+
+func TestStepsNeverHoldMoreThanTheirJob(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		r, id := stepRig(t)
+		number := func(name string, most int32) int32 { return rapid.Int32Range(0, most).Draw(t, name) }
+		t.Repeat(map[string]func(*rapid.T){
+			"create": func(t *rapid.T) {
+				part := StepPart{
+					Tasks: number("tasks", 9), MinNodes: number("nodes", 3), TasksPerNode: number("per node", 3), CPUsPerTask: number("cpus", 3),
+					ThreadsPerCore: number("threads", 2), MemoryPerCPU: int64(number("memory", 150)), Exact: number("exact", 5) > 0, NoGRES: true,
+				}
+				if count := number("gpus", 2); count > 0 {
+					part.NoGRES, part.GRESPerNode = false, []gres.Item{{Name: "gpu", Count: int64(count)}}
+				}
+				idle := len(r.Job(id).Run.Steps) == 0
+				step, err := r.step(id, part)
+				if idle && isRefusal(err, model.StepBlocked) {
+					t.Fatalf("it waits for nothing: %v", err)
+				}
+				if err == nil && part.Tasks > 0 && Total(step.Shares).Tasks != int64(part.Tasks) {
+					t.Fatalf("%d tasks were placed as %+v", part.Tasks, step.Shares)
+				}
+			},
+			"end": func(t *rapid.T) {
+				r.endStep(id, model.StepID(number("step", int32(r.Job(id).Run.NextStep))), End{Node: fmt.Sprint("n", 1+number("node", 2)), Exit: &model.Exit{}})
+				r.settle()
+			},
+			"restart": func(*rapid.T) { r.restart() },
+			"":        func(t *rapid.T) { checkShares(t, r.Job(id).Run) },
+		})
+	})
+}
+
+func checkShares(t *rapid.T, run *model.Run) {
+	for _, whole := range run.Shares {
+		var threads indexset.Set
+		var memory, gpus int64
+		for _, step := range run.Steps {
+			position, busy := StepPosition(step, whole.Node)
+			if !busy {
+				continue
+			}
+			share := step.Shares[position]
+			if !share.Threads.Minus(whole.Threads.Minus(threads)).IsEmpty() || share.Threads.Len() != int64(share.CPUs) || share.CPUs < share.Tasks {
+				t.Fatalf("step %d has %+v, and the threads %s are taken", step.ID, share, threads)
+			}
+			if threads = threads.Union(share.Threads); !step.Live.SharesMemory {
+				memory += share.MemoryMB
+			}
+			for _, grant := range share.GRES {
+				gpus += grant.Count
+			}
+		}
+		if memory > whole.MemoryMB || gpus > 2 {
+			t.Fatalf("steps hold %d MB and %d GPUs of %s", memory, gpus, whole.Node)
+		}
+	}
+}
+
+func TestHowStepsEnd(t *testing.T) {
+	exit := func(code, signal int32) *model.Exit { return &model.Exit{Code: code, Signal: signal} }
+	for want, ends := range map[string][2]End{
+		"COMPLETED {0 0}": {{Exit: exit(0, 0)}, {Exit: exit(0, 0)}},
+		"FAILED {3 0}":    {{Exit: exit(0, 9)}, {Exit: exit(3, 0)}},
+		"CANCELLED {0 9}": {{Exit: exit(0, 9)}, {Exit: exit(0, 0)}},
+		"TIMEOUT {0 15}":  {{Exit: exit(0, 15), TimedOut: true, At: epoch + 60}, {Exit: exit(0, 15), Cancelled: true}},
+		"NODE_FAIL {1 0}": {{Lost: true}, {Exit: exit(1, 0), Cancelled: true}},
+	} {
+		r, id := stepRig(t)
+		request := &StepRequest{Job: id, Key: "once", TimeLimit: limit.Of(60), Parts: []StepPart{{MinNodes: 2, MaxNodes: 2}}}
+		for range 2 {
+			_, err := r.CreateStep(alice, request)
+			r.do(err)
+		}
+		r.wait(60)
+		for _, node := range []int{0, 0, 1, 1} {
+			ends[node].Node, ends[node].Usage.UserMicros = fmt.Sprint("n", node+1), 5
+			r.endStep(id, 0, ends[node])
+		}
+		finished := r.Commit().Changes.Steps
+		if run := r.Job(id).Run; len(finished) != 1 || len(run.Steps) != 0 || run.NextStep != 1 {
+			t.Fatalf("%s: %d steps finished, and the run is %+v", want, len(finished), run)
+		}
+		if step := finished[0]; fmt.Sprint(step.State, " ", *step.Outcome.Exit) != want || step.Outcome.Usage.UserMicros != 10 {
+			t.Errorf("got %v %+v, want %s", step.State, step.Outcome, want)
+		}
+	}
+}
+
+func TestStepsLeaveNodesWithTheirJob(t *testing.T) {
+	r, id := stepRig(t)
+	_, err := r.step(id, StepPart{})
+	r.must(err)
+	r.do(r.RegisterNode("n3", "rebooted", model.Report{}))
+	if step := r.Job(id).Run.Step(0); !step.Live.Stopping || step.Busy.String() != "0-1" {
+		t.Fatalf("after the loss of a node, the step is %+v", step)
+	}
+	r.do(r.Cancel(alice, whole(id)))
+	for _, node := range []string{"n1", "n2"} {
+		r.ReportEnd(End{Node: node, Job: id, Key: r.Job(id).Key, Cleaned: true})
+	}
+	if changes := r.Commit().Changes; len(changes.Steps) != 1 || changes.Steps[0].State != model.Cancelled || len(changes.History[0].Run.Steps) != 0 {
+		t.Errorf("the job ended with %+v", changes)
+	}
+}
