@@ -19,7 +19,7 @@ func TestMPI(t *testing.T) {
 		"FI_PROVIDER=tcp", "FI_TCP_IFACE=lo", "UCX_TLS=self,sm,tcp", "UCX_NET_DEVICES=lo", "OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,tcp", "OMPI_MCA_btl_tcp_if_include=lo",
 		"PRTE_MCA_oob_tcp_if_include=lo")
 	for _, library := range []string{"mpich", "openmpi"} {
-		c.Sh("$MPI/" + library + "/bin/mpicc -Wl,--allow-shlib-undefined -o " + library + " " + source)
+		c.Sh("$MPI/" + library + "/bin/mpicc -Wl,--allow-shlib-undefined,-rpath,$MPI/" + library + "/lib -o " + library + " " + source)
 	}
 	for _, launcher := range []string{
 		"srun -N4 -n8 ./mpich",

@@ -116,7 +116,7 @@ func TestStepOutputSurvivesItsAgent(t *testing.T) {
 	site.Heads = [2]*clustertest.Host{head, head}
 	clustertest.Eventually(t, "the controller to lead", head.Leads)
 	site.StartAgents("")
-	user, node := site.Login.As("user1"), site.Nodes[1]
+	user, node := site.Login.Su("user1"), site.Nodes[1]
 	user.WriteFile("count.sh", `for round in 1 2 3; do seq 400000; touch at.$round.$SLURM_PROCID; until [ -e go.$round ]; do sleep 0.05; done; done; cat`)
 	user.Sh(`(seq 200000 | srun -N2 -l sh count.sh >out 2>err; echo $? >status) >/dev/null 2>&1 &`)
 	user.Await("ls at.1.1", "at.1.1")

@@ -21,6 +21,7 @@ type world struct {
 	started map[Unit]bool
 
 	jobs    map[int64]agentv1.Assignment
+	steps   []agentv1.Step
 	answers []agentv1.Desired
 }
 
@@ -31,7 +32,10 @@ func (w *world) Start(work Work) {
 	if work.Unit.Part == Batch && (string(work.Script) != "script" || work.Assignment.Incarnation != "mine") {
 		w.t.Fatalf("started %+v", work)
 	}
-	if slices.ContainsFunc(w.running, func(u Unit) bool { return u.Ref == work.Unit.Ref }) {
+	excludes := func(u Unit) bool {
+		return u.Ref == work.Unit.Ref && (work.Step == nil || u.Part == Prolog || u.Part == Epilog)
+	}
+	if slices.ContainsFunc(w.running, excludes) {
 		w.t.Fatalf("%v started while %v run", work.Unit, w.running)
 	}
 	w.started[work.Unit] = true
@@ -62,6 +66,8 @@ func (w *world) commit() *agentv1.Desired {
 	for _, key := range slices.Sorted(maps.Keys(w.jobs)) {
 		desired.Assignments = append(desired.Assignments, w.jobs[key])
 	}
+	w.steps = slices.DeleteFunc(w.steps, func(step agentv1.Step) bool { return w.jobs[step.Ref.Key].Ref.Key == 0 })
+	desired.Steps = slices.Clone(w.steps)
 	w.answers = append(w.answers, desired)
 	return &desired
 }
@@ -76,6 +82,9 @@ func (w *world) end(i int) {
 
 func (w *world) report(acknowledged bool) {
 	reports := w.machine.Reports()
+	for _, end := range reports.StepEnds {
+		w.steps = slices.DeleteFunc(w.steps, func(step agentv1.Step) bool { return step.ID == end.ID })
+	}
 	for _, end := range reports.Ends {
 		if end.Result != nil && end.Result.Exit != nil && end.Result.Exit.Code != int32(end.Ref.Key) {
 			w.t.Fatalf("%v has another's exit code", end.Ref)
@@ -85,6 +94,11 @@ func (w *world) report(acknowledged bool) {
 		}
 		if slices.ContainsFunc(w.running, func(u Unit) bool { return u.Ref == end.Ref }) {
 			w.t.Fatalf("%v is reported clean while %v run", end.Ref, w.running)
+		}
+		if slices.ContainsFunc(w.steps, func(step agentv1.Step) bool {
+			return step.Ref == end.Ref && w.started[Unit{step.Ref, StepPart(step.ID)}]
+		}) {
+			w.t.Fatalf("%v is reported clean ahead of its steps", end.Ref)
 		}
 		delete(w.jobs, end.Ref.Key)
 	}
@@ -107,6 +121,10 @@ func TestNoUnitStartsTwiceAndAllDrain(t *testing.T) {
 					Ref: agentv1.Ref{Node: "n", Key: last}, Batch: &agentv1.Batch{Script: 1},
 					Incarnation: rapid.SampledFrom([]string{"mine", "mine", "old"}).Draw(t, "incarnation"),
 				}
+				w.commit()
+			},
+			"step": func(t *rapid.T) {
+				w.steps = append(w.steps, agentv1.Step{Ref: agentv1.Ref{Node: "n", Key: rapid.Int64Range(0, last).Draw(t, "job")}, ID: int32(len(w.answers))})
 				w.commit()
 			},
 			"cancel": func(t *rapid.T) {

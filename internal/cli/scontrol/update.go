@@ -80,7 +80,8 @@ func (s *session) update(ctx context.Context, args []string) error {
 		names  []string
 		update func(ctx context.Context, name string, args []string) error
 	}{
-		{[]string{"jobid", "job", "stepid", "step"}, s.updateJobs},
+		{[]string{"jobid", "job"}, s.updateJobs},
+		{[]string{"stepid", "step"}, s.updateStep},
 		{[]string{"nodename", "node", "nodes"}, s.updateNodes},
 		{[]string{"jobname", "name"}, s.updateNamedJobs},
 		{[]string{"reservationname", "reservation", "res"}, s.updateReservation},

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"sluice/internal/cli"
 	"sluice/internal/getopt"
 	"sluice/internal/jobopts"
 	"sluice/internal/limit"
@@ -20,6 +21,17 @@ func (s *session) updateJobs(ctx context.Context, ids string, args []string) err
 
 func (s *session) updateNamedJobs(ctx context.Context, name string, args []string) error {
 	return s.sendJobUpdate(ctx, "JobName="+name, args)
+}
+
+func (s *session) updateStep(ctx context.Context, id string, args []string) error {
+	var update sluicev1.JobUpdate
+	if err := assign(args, []key{{"TimeLimit", func(value string) error { return setTimeLimit(&update, value) }}}); err != nil {
+		return err
+	}
+	if !strings.Contains(id, ".") {
+		return fmt.Errorf("%q is not a step, such as 12.0", id)
+	}
+	return cli.During("slurm_update", cli.Discard(s.client.UpdateJob(ctx, id, update)))
 }
 
 func (s *session) sendJobUpdate(ctx context.Context, which string, args []string) error {

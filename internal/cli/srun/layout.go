@@ -17,6 +17,15 @@ func hostsOf(o *jobopts.Options) []string {
 	return hosts
 }
 
+func mostRepeats(hosts []string) (most int32) {
+	counts := map[string]int32{}
+	for _, host := range hosts {
+		counts[host]++
+		most = max(most, counts[host])
+	}
+	return most
+}
+
 // nodeOfEachRank deals ranks to nodes, each of which has its count of tasks already.
 func nodeOfEachRank(nodes []sluicev1.StepNode, distribution binding.Distribution, hosts []string) (order []int) {
 	left, total := make([]int, len(nodes)), 0

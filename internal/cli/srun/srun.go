@@ -91,7 +91,7 @@ func (c *command) allocate() (err error) {
 			return err
 		}
 		if arbitrary(&options) {
-			options.Tasks = cmp.Or(options.Tasks, int32(len(hostsOf(&options))))
+			options.Tasks, options.TasksPerNode = 0, mostRepeats(hostsOf(&options))
 		}
 		options.Stdin, options.Stdout, options.Stderr = "", "", ""
 		components = append(components, options)
@@ -172,7 +172,7 @@ func (c *command) runScript(kind, path string, environment []string) error {
 		return nil
 	}
 	script := exec.Command(path, c.parts[0].program...)
-	script.Env = append(slices.Clip(environment), "SLURM_SCRIPT_CONTEXT="+kind+"_srun")
+	script.Env = append(slices.Concat(c.environment, environment), "SLURM_SCRIPT_CONTEXT="+kind+"_srun")
 	script.Stdout, script.Stderr = os.Stdout, os.Stderr
 	if err := script.Run(); err != nil {
 		return fmt.Errorf("the %s %s: %w", kind, path, err)
