@@ -50,7 +50,7 @@ func TestStepsShareTheirJob(t *testing.T) {
 
 	c.Sh("scancel " + job + ".3")
 	c.Await("cat second.out; sacct -nP -j "+job+".3 -o State,ExitCode", "second\nCANCELLED by 0|0:9")
-	c.ExpectRefusal("scancel "+job+".3", "is not running")
+	c.ExpectRefusal("scontrol update StepId="+job+".3 TimeLimit=1", "is not running")
 	c.Expect("echo data >source; sbcast source 'copy-%N'; cat copy-n1; srun printenv SLURM_STEP_ID", "data\n5")
 	c.Expect("cp /bin/echo program; srun --bcast=copied ./program sent; cmp program copied", "sent")
 	c.ExpectRefusal("srun true && srun true", "Step limit reached", "8 steps")
@@ -134,7 +134,7 @@ func TestStepOutputSurvivesItsAgent(t *testing.T) {
 	user.Await("cat status; sacct -nP -o State", "0\nCOMPLETED\nCOMPLETED")
 	user.Expect(`for rank in 0 1; do sed -n "s/^$rank: //p" out | cmp - <(seq 400000; seq 400000; seq 400000; seq 200000); done; wc -l <out`, "2800000")
 
-	user.Sh(`(srun -N2 sh -c 'echo $PPID >shepherd.$SLURM_PROCID; exec sleep 300' 2>lost; echo $? >status) >/dev/null 2>&1 &`)
+	user.Sh(`(srun -N2 sh -c 'echo $PPID >shepherd.$SLURM_PROCID; exec sleep 300' 2>lost || echo $? >status) >/dev/null 2>&1 &`)
 	user.Await("cat shepherd.0 shepherd.1 | wc -l", "2")
 	head.Sh("kill -KILL $(<shepherd.1)")
 	user.Await("grep -c 'error: n2' lost; grep -vc '^0$' status; squeue -h", "1\n1")

@@ -33,7 +33,7 @@ func FindDisplay() (*Display, error) {
 	name := os.Getenv("DISPLAY")
 	colon := strings.LastIndexByte(name, ':')
 	digits, _, _ := strings.Cut(name[colon+1:], ".")
-	number, err := strconv.ParseUint(digits, 10, 15)
+	number, err := strconv.ParseUint(digits, 10, 16)
 	if colon < 0 || err != nil {
 		return nil, fmt.Errorf("--x11: DISPLAY is %q, which names no display", name)
 	}
