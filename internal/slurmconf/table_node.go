@@ -43,7 +43,7 @@ func nodeStateRows(n *Node) []setting {
 			honoured("DOWN", is(&n.State, NodeDown)),
 			honoured("DRAIN DRAINED", is(&n.State, NodeDrain)),
 			honoured("FAIL FAILING", is(&n.State, NodeFail)),
-			planned("FUTURE", is(&n.State, NodeFuture)),
+			honoured("FUTURE", is(&n.State, NodeFuture)),
 			planned("CLOUD", is(&n.State, NodeCloud))),
 		honoured("Reason", plain(&n.Reason)),
 	}
