@@ -73,12 +73,11 @@ test-clients:
 		micromamba create -q -y -p $(abspath $(CLIENTS)) -c conda-forge $(CLIENT_PACKAGES) && echo '$(CLIENT_PACKAGES)' >$(CLIENTS)/packages; }
 	CLIENTS=$(abspath $(CLIENTS)) go test -count 1 -tags clients -parallel 5 -run '^TestClient' ./e2e
 
-<<<<<<< HEAD
 # Boots an emulated guest. Needs Debian's qemu-system-x86, busybox-static and cpio.
 .PHONY: test-cgroup
 test-cgroup: build
 	e2e/cgroup/run bin
-=======
+
 # MPICH and Open MPI from conda-forge, about 300 MB, and the system's C compiler.
 MPI := .tools/mpi
 
@@ -88,4 +87,3 @@ test-mpi:
 	@[ -d $(MPI)/mpich ] || micromamba create -q -y -p $(abspath $(MPI))/mpich -c conda-forge mpich=5.0.2
 	@[ -d $(MPI)/openmpi ] || micromamba create -q -y -p $(abspath $(MPI))/openmpi -c conda-forge openmpi=5.0.11
 	MPI=$(abspath $(MPI)) go test -count 1 -tags mpi -run '^TestMPI' ./e2e
->>>>>>> 14ba696 (Add sstat, and test steps, terminals, displays and MPI end to end)

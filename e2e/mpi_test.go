@@ -24,7 +24,6 @@ func TestMPI(t *testing.T) {
 	for _, launcher := range []string{
 		"srun -N4 --ntasks-per-node=2 ./mpich",
 		"srun -N4 --ntasks-per-node=2 -m cyclic ./mpich",
-		"MPIR_CVAR_PMI_VERSION=2 srun --mpi=pmi2 -N4 --ntasks-per-node=2 ./mpich",
 		"srun -w 'n[1-2]' -n4 ./mpich : -w 'n[3-4]' -n4 ./mpich",
 		"salloc -Q -N4 -n8 --ntasks-per-node=2 $MPI/mpich/bin/mpiexec -iface lo ./mpich",
 		"salloc -Q -N4 -n8 --ntasks-per-node=2 $MPI/openmpi/bin/mpirun --bind-to none ./openmpi",

@@ -86,6 +86,11 @@ func TestTasksAndTheirStreams(t *testing.T) {
 	user.Expect(`seq 300000 >numbers; srun -N2 -n3 -i numbers cksum | uniq | cmp - <(cksum <numbers) && echo same`, "same")
 	// One task that does not read must not keep the signal from any.
 	user.Expect(`yes | srun sh -c 'touch up; exec sleep 300' 2>/dev/null & until [ -e up ]; do sleep 0.05; done; kill $!; wait $! || echo $?`, "143")
+	user.WriteFile("pmi2", `ask() { printf '%-6d%s' ${#1} "$1" >&$PMI_FD; read -N 6 size <&$PMI_FD; read -N $((size)) reply <&$PMI_FD; }
+		echo cmd=init pmi_version=2 pmi_subversion=0 >&$PMI_FD; read <&$PMI_FD
+		ask "cmd=kvs-put;key=$PMI_RANK;value=$SLURMD_NODENAME;"; ask 'cmd=kvs-fence;'; ask "cmd=kvs-get;key=$((1 - PMI_RANK));"
+		echo ${reply#*value=}; ask 'cmd=finalize;'`)
+	user.Expect("srun -N2 -l --mpi=pmi2 bash pmi2 | sort", "0: n2;\n1: n1;")
 	user.ExpectRefusal("srun --mpi=pmix true", "pmix", "pmi2")
 	user.ExpectRefusal("srun --uid=0 true", "--uid")
 	c.Await("squeue -h", "")
