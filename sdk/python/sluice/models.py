@@ -394,6 +394,8 @@ class Job(TypedDict, total=False):
     command: str
     comment: str
     constraint: str
+    container: str
+    """The OCI bundle that it runs in."""
     contiguous: bool
     cores_per_socket: int
     cpus: int
@@ -604,7 +606,7 @@ class JobRequest(TypedDict, total=False):
     constraint: str
     """The features that nodes must have, as in intel&(rack1|rack2)."""
     container: str
-    """An OCI bundle to run in. A request that names one is refused."""
+    """An OCI bundle for the script and the steps to run in. The cluster needs an oci.conf."""
     contiguous: bool
     """Use nodes that are next to each other."""
     cores_per_socket: int
