@@ -11,6 +11,10 @@ import (
 	"sluice/internal/mariadbtest"
 )
 
+// Hosts get their addresses in the order in which newCampus adds them: the controllers 3 and 4, and the nodes 5 and 6.
+const campusConfig = "ReturnToService=1\nKillWait=1\nDefMemPerCPU=10\nNodeName=n[1-2] NodeAddr=192.0.2.[5-6] CPUs=4 RealMemory=100\n" +
+	"PartitionName=p Nodes=ALL Default=YES\n"
+
 // campus is a cluster in network namespaces, with a user at its login host and on a laptop.
 type campus struct {
 	*clustertest.Site
@@ -23,7 +27,7 @@ type campus struct {
 func newCampus(t *testing.T) *campus {
 	t.Parallel()
 	network := clustertest.NewNetwork(t)
-	c := &campus{Site: clustertest.NewSite(t, "ReturnToService=1\nKillWait=1\n"+roomyNodes, network), t: t, database: network.Add()}
+	c := &campus{Site: clustertest.NewSite(t, campusConfig, network), t: t, database: network.Add()}
 	var dsn string
 	c.database.Do(func() { dsn = mariadbtest.Start(t, "--bind-address=0.0.0.0").NewDatabase(t) })
 	c.laptop = c.Host("laptop").Su("user1")
@@ -144,6 +148,10 @@ func TestWhomEachHostSpeaksFor(t *testing.T) {
 	c.laptop.Expect("sacct -nPX -o user,state", "user1|COMPLETED")
 	c.laptop.ExpectRefusal("SSL_CERT_FILE=/dev/null squeue", "certificate")
 	c.laptop.ExpectRefusal("SLURM_JWT= squeue", "authentication")
+
+	for _, client := range []*clustertest.Client{c.user, c.laptop} {
+		client.Expect(`srun -N2 sh -c 'echo $(id -un) $SLURMD_NODENAME' | sort`, "user1 n1\nuser1 n2")
+	}
 
 	c.Heads[1].Sh(`sluice agent revoke "$(sluice agent list | awk '$3 == "login" { print $1 }')"`)
 	c.user.ExpectRefusal("squeue", "revoked")
