@@ -67,6 +67,8 @@ func TestControllerScripts(t *testing.T) {
 	c.AwaitState(job, "FAILED")
 	c.Await("tail -n +3 log.good", "prolog_slurmd\nscript\nepilog_slurmd 768 3:0\nepilog_slurmctld 768 3:0")
 
+	c.Expect("rm open; (until squeue -ho %T | grep -q CONFIGURING; do sleep 0.05; done; touch open) & salloc -Q ls open", "open")
+	c.ExpectRefusal("srun -J bad true", "no licence")
 	bad := c.Submit("-J bad --wrap 'touch ran'")
 	c.Await("squeue -ho '%T %Q' -j "+bad+"; ls ran 2>/dev/null; sinfo -ho %t", "PENDING 0\nidle")
 }

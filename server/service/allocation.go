@@ -13,6 +13,7 @@ import (
 	"sluice/server/agenthub"
 	"sluice/server/auth"
 	"sluice/server/control"
+	"sluice/server/view"
 )
 
 // WatchAllocation describes the caller's job once it is not in a known state, and meanwhile keeps it alive.
@@ -35,14 +36,22 @@ func (s *Service) WatchAllocation(ctx context.Context, id string, params sluicev
 		if job = snapshot.Job(job.ID); job == nil {
 			return nil, model.Refuse(model.UnknownJob, "job %s has left the queue", id)
 		}
-		if job.State.String() != params.Known || !s.pause(ctx, changed) {
+		if allocationState(job) != params.Known || !s.pause(ctx, changed) {
 			return describeAllocation(snapshot, job), nil
 		}
 	}
 }
 
+// allocationState keeps a command waiting until PrologSlurmctld has succeeded.
+func allocationState(job *model.Job) string {
+	if job.AwaitsProlog() {
+		return view.QueueState(job)
+	}
+	return job.State.String()
+}
+
 func describeAllocation(snapshot *scheduler.Snapshot, job *model.Job) *sluicev1.Allocation {
-	shown := &sluicev1.Allocation{State: job.State.String()}
+	shown := &sluicev1.Allocation{State: allocationState(job)}
 	switch {
 	case job.State == model.Pending:
 		wait := snapshot.Wait(job)

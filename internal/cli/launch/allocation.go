@@ -80,6 +80,9 @@ func Allocate(ctx context.Context, call *cli.Call, job *jobopts.Options, queued 
 		} else {
 			err = a.watch(ctx, "PENDING", seconds)
 		}
+		for err == nil && a.State == "CONFIGURING" {
+			err = a.watch(ctx, a.State, pollSeconds)
+		}
 		switch {
 		case err != nil:
 			a.Release(stepwire.Exit{})
@@ -90,6 +93,9 @@ func Allocate(ctx context.Context, call *cli.Call, job *jobopts.Options, queued 
 		case a.Active():
 			return a, nil
 		default:
+			if a.Detail != "" {
+				a.State += ": " + a.Detail
+			}
 			return nil, fmt.Errorf("Job allocation %s has been revoked: it is %s", a.ID, a.State) //nolint:staticcheck // Slurm's phrase
 		}
 	}
