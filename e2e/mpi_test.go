@@ -10,22 +10,30 @@ import (
 	"sluice/internal/clustertest"
 )
 
-// TestMPI needs MPI to name a folder with installations called mpich and openmpi.
+// TestMPI needs MPI to name a folder with installations called mpich and openmpi. Each node is a network namespace.
 func TestMPI(t *testing.T) {
 	source, _ := filepath.Abs("testdata/allreduce.c")
-	c := clustertest.Up(t, clustertest.Options{Config: fourNodes})
+	site := clustertest.NewSite(t, fourNodes, clustertest.NewNetwork(t))
+	c := site.Host("head")
+	c.StartController("--init")
+	clustertest.Eventually(t, "the controller to lead", c.Leads)
+	c.Sh("sluice agent token --nodes 'n[1-4]' >token")
+	for _, name := range []string{"n1", "n2", "n3", "n4"} {
+		node := site.Host(name)
+		node.Start("agent", "--controller", "https://"+c.Address, "--token-file", "token", "--nodes", name, "--stated", "--listen", node.Address)
+	}
+	c.Await("sinfo -h -o '%D %t'", "4 idle")
 	c.Env = append(c.Env, "MPI="+os.Getenv("MPI"), "MPICH_CC=cc", "OMPI_CC=cc", "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
-		// All the nodes are this machine.
-		"FI_PROVIDER=tcp", "FI_TCP_IFACE=lo", "UCX_TLS=self,sm,tcp", "UCX_NET_DEVICES=lo", "OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,tcp", "OMPI_MCA_btl_tcp_if_include=lo",
-		"PRTE_MCA_oob_tcp_if_include=lo")
+		// The nodes have networks of their own, but one host name, so the libraries must not go by that.
+		"HEAD="+c.Net.IP, "MPIR_CVAR_CH4_NETMOD=ofi", "FI_PROVIDER=tcp", "OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,tcp")
 	for _, library := range []string{"mpich", "openmpi"} {
 		c.Sh("$MPI/" + library + "/bin/mpicc -Wl,--allow-shlib-undefined,-rpath,$MPI/" + library + "/lib -o " + library + " " + source)
 	}
 	for _, launcher := range []string{
 		"srun -N4 --ntasks-per-node=2 ./mpich",
 		"srun -N4 --ntasks-per-node=2 -m cyclic ./mpich",
-		"srun -w 'n[1-2]' -n4 ./mpich : -w 'n[3-4]' -n4 ./mpich",
-		"salloc -Q -N4 -n8 --ntasks-per-node=2 $MPI/mpich/bin/mpiexec -iface lo ./mpich",
+		"srun -w 'n[1-2]' --ntasks-per-node=2 ./mpich : -w 'n[3-4]' --ntasks-per-node=2 ./mpich",
+		"salloc -Q -N4 -n8 --ntasks-per-node=2 $MPI/mpich/bin/mpiexec -localhost $HEAD ./mpich",
 		"salloc -Q -N4 -n8 --ntasks-per-node=2 $MPI/openmpi/bin/mpirun --bind-to none ./openmpi",
 	} {
 		c.Expect("set -o pipefail; "+launcher+" | sort | uniq -c | tr -s ' '", " 2 n1 size=8 sum=28\n 2 n2 size=8 sum=28\n 2 n3 size=8 sum=28\n 2 n4 size=8 sum=28")

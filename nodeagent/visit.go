@@ -55,6 +55,10 @@ func (a *Agent) meet(conn net.Conn) *visit {
 		turnAway(conn, false, "the step is another user's")
 		return nil
 	}
+	v.Host = "127.0.0.1"
+	if from, remote := conn.RemoteAddr().(*net.TCPAddr); remote {
+		v.Host = from.IP.String()
+	}
 	v.Ticket, v.Expired = "", shown.Expired(time.Now().Add(time.Duration(a.skew.Load())*time.Second))
 	v.unit, v.uid = reconcile.Unit{Ref: agentv1.Ref{Node: v.Node, Key: shown.Job, Attempt: shown.Attempt}, Part: partOf(shown.Step)}, shown.UID
 	return &v

@@ -152,8 +152,6 @@ type Tasks struct {
 	Tracked        bool     // proctrack/cgroup or jobacct_gather/cgroup
 	Energy         bool     // acct_gather_energy/rapl
 	WithheldLimits []string // the resource limits that are not propagated
-	PluginParam    string   // TaskPluginParam, in lower case
-	MpiDefault     string
 	TmpFS          string
 	PrivateTmp     bool  // job_container/tmpfs
 	SampleEvery    int64 // JobAcctGatherFrequency, for tasks

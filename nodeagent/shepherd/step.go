@@ -38,6 +38,7 @@ type stepRun struct {
 	srun   *stepwire.Channel
 	input  *stepwire.Flow
 	secret string
+	host   string // srun's address
 	// connections counts srun's. It has been away since the last of them ended, or the agent came back.
 	connections      int
 	away             time.Time
@@ -161,6 +162,7 @@ func (s *supervisor) obeySrun(f stepwire.Frame) error {
 			err = s.acceptLaunch(f)
 		case f.Kind == stepwire.KindStop && !s.terminated:
 			s.stopStep(time.Now(), "")
+			s.result.Cancelled = false // the tasks' exits say whether it failed
 		case f.Kind == stepwire.KindSignal:
 			s.signalOwn(f.ID)
 		case f.Kind == stepwire.KindResize && st.master != 0:
@@ -190,6 +192,10 @@ func (s *supervisor) acceptLaunch(f stepwire.Frame) error {
 	if st.launch != nil || len(launch.Tasks) != int(s.order.Step.Tasks) {
 		return fmt.Errorf("the step has one launch of %d tasks on this node, and srun sent one of %d", s.order.Step.Tasks, len(launch.Tasks))
 	}
+	if len(launch.Cookie) > maxCookie {
+		return fmt.Errorf("the display's cookie is over the limit of %d bytes", maxCookie)
+	}
+	launch.Environment = fmt.Appendf(launch.Environment, "SLURM_LAUNCH_NODE_IPADDR=%s\x00SLURM_SRUN_COMM_HOST=%[1]s\x00", st.host)
 	if st.launch = launch; launch.Mapping != "" {
 		st.pmi = pmi.NewServer(pmi.Step{
 			Name: launch.Step, Size: launch.Size, LocalTasks: len(launch.Tasks), Mapping: launch.Mapping,

@@ -16,6 +16,7 @@ const (
 	// Displays are numbered past those that sshd gives out first.
 	firstDisplay, lastDisplay = 100, 1100
 	displayPort               = 6000
+	maxCookie                 = 256
 	maxDisplayConnections     = 256
 	// anyHost is the family of an authority entry that matches whatever the host's name maps to.
 	anyHost = 0xffff

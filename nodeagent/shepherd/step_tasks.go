@@ -105,7 +105,8 @@ func (s *supervisor) startTask(t *task) {
 			t.exit.Signal, s.step.ended = int32(unix.SIGTERM), append(s.step.ended, t)
 		} else if err != nil {
 			errno, _ := errors.AsType[unix.Errno](err)
-			s.complain("%v", err)
+			cause := errno.Error() // tools look for the C library's spelling
+			s.complain("%s", strings.Replace(err.Error(), cause, strings.ToUpper(cause[:1])+cause[1:], 1))
 			t.exit.Code, s.step.ended = max(int32(errno), 1), append(s.step.ended, t)
 		}
 	})

@@ -19,6 +19,8 @@ const (
 // Visitor is a command whose ticket the agent has checked.
 type Visitor struct {
 	stepwire.Hello
+	// Host is the address that it comes from.
+	Host string `json:"host"`
 	// Expired is a ticket that now lets only the step's own srun return.
 	Expired bool `json:"expired,omitempty"`
 }
@@ -65,7 +67,7 @@ func (s *supervisor) receive(conn net.Conn, visitor *Visitor) {
 		case visitor.Role != stepwire.RoleLaunch || visitor.Secret == "" || st.secret != "" && !returning:
 			reply.Refusal = "the step has another srun"
 		default:
-			st.secret, st.hungUp = visitor.Secret, false
+			st.secret, st.host, st.hungUp = visitor.Secret, visitor.Host, false
 			st.connections++
 		}
 	})

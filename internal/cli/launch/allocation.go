@@ -164,6 +164,8 @@ func CreateStep(ctx context.Context, call *cli.Call, job string, request *sluice
 				call.Notef("Step created for StepId=%s.%s", job, grant.Parts[0].Step)
 			}
 			return grant, nil
+		case cli.Refused(err, "unknown-job") || cli.Refused(err, "already-done"):
+			return nil, fmt.Errorf("Unable to create step for job %s: %w; for a new job, unset SLURM_JOB_ID and SLURM_JOBID", job, err) //nolint:staticcheck // Slurm's phrase
 		case ctx.Err() != nil || !cli.Refused(err, "step-blocked") && (!isOut || !immediate.IsZero()):
 			return nil, fmt.Errorf("Unable to create step for job %s: %w", job, cmp.Or(context.Cause(ctx), err)) //nolint:staticcheck // Slurm's phrase
 		case !announced && !quiet && wait.left != limit.Of(0):

@@ -12,6 +12,7 @@ import (
 	"net"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"sluice/internal/cli"
@@ -34,7 +35,10 @@ type Link struct {
 	// TakesInput is a node with a task that reads the command's input.
 	TakesInput bool
 
-	step    string // as in 12.0
+	step  string // as in 12.0
+	label string // the same, as it names this step alone
+	// stopped is set once the step has been told to end, after which the node is not waited for long.
+	stopped atomic.Bool
 	ticket  string
 	channel *stepwire.Channel
 	ranks   []int32
@@ -44,7 +48,10 @@ type Link struct {
 func Links(parts []sluicev1.StepTicket) (links []*Link) {
 	for _, part := range parts {
 		for _, node := range part.Nodes {
-			links = append(links, &Link{StepNode: node, step: fmt.Sprint(part.Job, ".", part.Step), ticket: part.Ticket, channel: stepwire.NewChannel()})
+			links = append(links, &Link{
+				StepNode: node, step: fmt.Sprint(part.Job, ".", part.Step), label: part.Label + "." + part.Step,
+				ticket: part.Ticket, channel: stepwire.NewChannel(),
+			})
 		}
 	}
 	return links
@@ -124,6 +131,9 @@ func (l *Link) serve(call *cli.Call, hello stepwire.Hello, welcomed func(stepwir
 		if connected {
 			lost, complained, pause = time.Now(), false, firstPause
 		}
+		if l.stopped.Load() && time.Since(lost) > complainAfter {
+			return err
+		}
 		if !complained && time.Since(lost) > complainAfter {
 			complained = true
 			call.Warnf("still trying to reach step %s on %s: %v", l.step, l.Name, err)
@@ -140,13 +150,13 @@ func (l *Link) serve(call *cli.Call, hello stepwire.Hello, welcomed func(stepwir
 func (l *Link) refresh(call *cli.Call) bool {
 	ctx, cancel := context.WithTimeout(context.Background(), longestPause)
 	defer cancel()
-	tickets, err := Tickets(ctx, call, l.step)
+	tickets, err := Tickets(ctx, call, l.label)
 	if err != nil {
 		return !cli.Refused(err, "unknown-job")
 	}
 	for _, part := range tickets {
 		at := slices.IndexFunc(part.Nodes, func(node sluicev1.StepNode) bool { return node.Name == l.Name })
-		if at >= 0 && fmt.Sprint(part.Job, ".", part.Step) == l.step {
+		if at >= 0 {
 			l.Address, l.PublicKey, l.ticket = part.Nodes[at].Address, part.Nodes[at].PublicKey, part.Ticket
 			return true
 		}

@@ -180,6 +180,9 @@ func (s *Session) stop() {
 	if !s.stopping && !s.Attach {
 		s.stopping = true
 		s.broadcast(stepwire.Frame{Kind: stepwire.KindStop})
+		for _, link := range s.Links {
+			link.stopped.Store(true)
+		}
 	}
 }
 
@@ -211,7 +214,7 @@ func (s *Session) arrive(puts []byte) {
 }
 
 func (s *Session) count(exit stepwire.Exit) {
-	if exit.Worse(s.worst) {
+	if exit.Status() > s.worst.Status() {
 		s.worst = exit
 	}
 }

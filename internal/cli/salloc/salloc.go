@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"syscall"
 	"time"
 
@@ -76,8 +75,6 @@ func readJob(call *cli.Call) (*jobopts.Options, []string, error) {
 		return nil, nil, fmt.Errorf("--no-shell runs no command, but %q is given", line.Operands[0])
 	case job.Step.NoShell:
 		job.Name = cmp.Or(job.Name, "no-shell")
-	case len(line.Operands) > 0:
-		job.Name = cmp.Or(job.Name, filepath.Base(line.Operands[0]))
 	}
 	return job, line.Operands, submitting.DescribeOrigin(job, call)
 }

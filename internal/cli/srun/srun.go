@@ -160,7 +160,10 @@ func (c *command) runStep() (exit stepwire.Exit, err error) {
 // abandon frees a step that will not be launched, sooner than its nodes would.
 func (c *command) abandon(grant *sluicev1.StepGrant) {
 	client, _ := c.call.Client() // it has just been used
-	step := sluicev1.JobFilter{IDs: []string{c.job + "." + grant.Parts[0].Step}}
+	var step sluicev1.JobFilter
+	for _, part := range grant.Parts {
+		step.IDs = append(step.IDs, part.Label+"."+part.Step)
+	}
 	if err := cli.Discard(client.CancelJobs(context.Background(), sluicev1.JobSelection{Jobs: step})); err != nil {
 		c.call.Warnf("step %s was not cancelled: %v", step.IDs[0], err)
 	}
