@@ -47,6 +47,8 @@ lint: $(GOLANGCI)
 	shellcheck --severity warning $(SHELL_SCRIPTS) e2e/conformance/lib.sh
 	flake8 --max-line-length 150 --per-file-ignores '$(PYTHON_GENERATED:%=%:E501)' $(PYTHON_SCRIPTS) sdk/python e2e/testdata
 	mypy --strict --cache-dir /dev/null $(PYTHON_SCRIPTS) sdk/python/sluice
+	NODE_PATH=/usr/share/nodejs eslint --format unix web/static
+	tsc --project web
 
 check-generated:
 	@before=$$(cksum $(GENERATED)) && $(MAKE) -s generate || exit; [ "$$before" = "$$(cksum $(GENERATED))" ] || \

@@ -35,6 +35,9 @@ func (s *Store) History(ctx context.Context, query model.HistoryQuery) iter.Seq2
 			if err != nil {
 				return err
 			}
+			if query.DownFrom != 0 {
+				slices.Reverse(attempts)
+			}
 			for _, attempt := range attempts {
 				if !yield(attempt, nil) {
 					return errStopped
@@ -50,6 +53,9 @@ func (s *Store) History(ctx context.Context, query model.HistoryQuery) iter.Seq2
 
 // eachIDPage visits, in order, job ids that include all that could match.
 func (s *Store) eachIDPage(ctx context.Context, query *model.HistoryQuery, visit func([]int64) error) error {
+	if query.DownFrom != 0 {
+		return s.eachIDPageDown(ctx, query, visit)
+	}
 	if len(query.Jobs) == 0 && len(query.Users) == 0 && query.From == 0 {
 		return s.eachKeyPage(ctx, "history", "job_id", int64(query.FirstID), visit)
 	}

@@ -15,15 +15,16 @@ import (
 	"sluice/server/auth"
 	"sluice/server/problem"
 	"sluice/server/traffic"
+	"sluice/web"
 )
 
-// isOpen lists all that an unknown caller may reach: health, and the spec with its page.
+// isOpen lists all that an unknown caller may reach: health, the spec with its page, and signing in.
 func isOpen(path string) bool {
 	switch path {
 	case "/sluice/v1/health", "/sluice/v1/ready", "/openapi", "/openapi/v3", "/openapi.json", "/openapi.yaml", "/docs":
 		return true
 	}
-	return strings.HasPrefix(path, "/docs/")
+	return strings.HasPrefix(path, "/docs/") || web.Open(path)
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -31,6 +32,12 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	answer := &response{ResponseWriter: w, route: chi.NewRouteContext(), began: time.Now()}
 	defer s.finish(answer, r)
 	ctx := context.WithValue(r.Context(), chi.RouteCtxKey, answer.route)
+	if web.Owns(r.URL.Path) {
+		if err := s.pages.Admit(answer, r); err != nil {
+			refuse(answer, r, err)
+			return
+		}
+	}
 	if isOpen(r.URL.Path) {
 		s.router.ServeHTTP(answer, r.WithContext(ctx))
 		return
@@ -85,6 +92,8 @@ func boundBody(w http.ResponseWriter, r *http.Request) (int64, error) {
 func refuse(w http.ResponseWriter, r *http.Request, err error) {
 	if family, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/"); family == "slurm" || family == "slurmdb" || family == "util" {
 		problem.WriteText(w, err)
+	} else if web.Owns(r.URL.Path) {
+		web.Refuse(w, r, err)
 	} else {
 		problem.Write(w, err)
 	}

@@ -22,6 +22,7 @@ import (
 	"sluice/server/wire39"
 	"sluice/server/wire4x"
 	"sluice/server/wireas"
+	"sluice/web"
 )
 
 // The limits on slow and oversized clients.
@@ -46,6 +47,8 @@ type Options struct {
 	Mount func(chi.Router)
 	// Vitals is what their heartbeats say of a node.
 	Vitals service.Vitals
+	// Origin is where browsers reach the controller, as in https://host:6817.
+	Origin string
 	// ReadFile fetches jobs' output from them.
 	ReadFile service.ReadFile
 }
@@ -56,6 +59,7 @@ type Server struct {
 	control       *control.Controller
 	authenticator *auth.Authenticator
 	service       *service.Service
+	pages         *web.Site
 	gate          traffic.Gate
 	meter         traffic.Meter
 }
@@ -69,7 +73,7 @@ func New(ctx context.Context, options Options) (*Server, error) {
 	}
 	s.service = service.New(ctx, service.Options{
 		Controller: options.Controller, Keys: options.Keys, LogLevel: options.LogLevel, Meter: &s.meter, OwnerOnly: options.OwnerOnly,
-		Vitals: options.Vitals, ReadFile: options.ReadFile,
+		Vitals: options.Vitals, Origin: options.Origin, ReadFile: options.ReadFile,
 	})
 	s.router.NotFound(func(w http.ResponseWriter, r *http.Request) {
 		refuse(w, r, model.Refuse(model.NotFound, "there is nothing at %.200q; /docs lists the paths", r.URL.Path))
@@ -80,6 +84,7 @@ func New(ctx context.Context, options Options) (*Server, error) {
 	wire39.Mount(s.router, s.service)
 	wire4x.Mount(s.router, s.service)
 	wireas.Mount(s.router, s.service)
+	s.pages = web.Mount(s.router, s.service, options.Controller.Stamp().Cluster)
 	if options.Mount != nil {
 		options.Mount(s.router)
 	}
@@ -88,6 +93,15 @@ func New(ctx context.Context, options Options) (*Server, error) {
 
 // OwnerToken returns a token for the daemon's owner, which stays the same across restarts until it is revoked.
 func (s *Server) OwnerToken(ctx context.Context) (string, error) { return s.service.OwnerToken(ctx) }
+
+// OwnerSignInLink returns a link that signs the daemon's owner in to the web UI, once.
+func (s *Server) OwnerSignInLink(ctx context.Context) (string, error) {
+	link, err := s.service.OwnerSignInLink(ctx)
+	if err != nil {
+		return "", err
+	}
+	return link.Origin + link.Path, nil
+}
 
 // NewHTTPServer returns a server that learns who is on a Unix socket, and drops clients that stall.
 func NewHTTPServer(handler http.Handler) *http.Server {

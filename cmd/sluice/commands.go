@@ -24,6 +24,7 @@ import (
 	"sluice/internal/cli/sshare"
 	"sluice/internal/cli/sstat"
 	"sluice/internal/cli/token"
+	"sluice/internal/cli/ui"
 	"sluice/internal/cli/watch"
 	"sluice/internal/cli/why"
 	"sluice/nodeagent/output"
@@ -50,6 +51,7 @@ var commands = []cli.Command{
 	{Name: "sinfo", About: "Show partitions and nodes.", Main: sinfo.Main},
 	{Name: "scontrol", About: "Show or change jobs, nodes, partitions and the controller.", Main: scontrol.Main},
 	{Name: "sdiag", About: "Show the controller's counters.", Main: sdiag.Main},
+	{Name: "ui", About: "Print a link that signs you in to the web UI.", Main: ui.Main},
 	{Name: "token", About: "Make, list or revoke tokens for the API.", Main: token.Main},
 	{Name: "agent", About: "Let hosts join the cluster, list them, or shut one out.", Main: agent.Main},
 

@@ -87,6 +87,7 @@ func (h *controllerHost) openListeners() error {
 		names = append(names, controller.Host, controller.Address)
 	}
 	h.holder = "https://" + net.JoinHostPort(cmp.Or(h.advertise, host), port)
+	h.url = h.holder
 	if err := h.acceptTLS(listener, h.keys, names...); err != nil || h.plain == "" {
 		return err
 	}

@@ -133,6 +133,7 @@ func (s *site) lead(ctx context.Context, stamp model.Stamp, began func(term)) er
 	hub := agenthub.New(controller, s.keys.Tickets().Public(), slog.Default())
 	handler, err := server.New(ctx, server.Options{
 		Controller: controller, Keys: s.keys, LogLevel: &logLevel, OwnerOnly: s.ownerOnly, Mount: hub.Mount, Vitals: hub.Vitals,
+		Origin:   s.url,
 		ReadFile: hub.ReadFile,
 	})
 	if err != nil {

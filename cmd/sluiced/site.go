@@ -24,6 +24,8 @@ type site struct {
 
 	// holder is the controller's name in the lease. If it is a URL, standbys forward requests to it.
 	holder string
+	// url is where clients and browsers reach it.
+	url string
 	// admit, if set, is a further check of the database before it is claimed.
 	admit func(db.Fence) error
 	// patience is how long a leader outlasts the database's absence.

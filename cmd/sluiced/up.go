@@ -18,7 +18,6 @@ import (
 type localCluster struct {
 	site
 	listen string
-	url    string
 	cgroup string
 }
 
@@ -112,6 +111,11 @@ func (l *localCluster) announce(ctx context.Context, t term) error {
 	if err != nil {
 		return err
 	}
+	link, err := t.server.OwnerSignInLink(ctx)
+	if err != nil {
+		return err
+	}
+	fmt.Println("The web UI is at", link)
 	if err := writeEnv(l.state, l.url, token); err != nil {
 		return err
 	}

@@ -73,6 +73,8 @@ type HistoryQuery struct {
 	Jobs []JobSelector
 	// FirstID skips the lower job ids, which is how a cursor resumes.
 	FirstID JobID
+	// DownFrom, if set, reverses the order of history, and starts it at this id.
+	DownFrom JobID
 
 	Users        []string
 	UIDs         []uint32

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"sluice/openapi/sluicev1"
+	"sluice/server/view"
 )
 
 var csvFields = []string{
@@ -42,15 +43,15 @@ func cell(name string, field reflect.Value) string {
 	isTime := strings.HasSuffix(name, "_time") || name == "deadline"
 	switch value := field.Interface().(type) {
 	case string:
-		return inert(value)
+		return view.Inert(value)
 	case []string:
-		return inert(strings.Join(value, ","))
+		return view.Inert(strings.Join(value, ","))
 	case sluicev1.Amounts:
 		parts := make([]string, len(value))
 		for i, amount := range value {
 			parts[i] = fmt.Sprintf("%s=%d", amount.Name, amount.Count)
 		}
-		return inert(strings.Join(parts, ","))
+		return view.Inert(strings.Join(parts, ","))
 	case int64:
 		if isTime && value != 0 {
 			return time.Unix(value, 0).UTC().Format(time.RFC3339)
@@ -61,12 +62,4 @@ func cell(name string, field reflect.Value) string {
 	}
 	text, _ := json.Marshal(field.Interface()) // numbers and text
 	return strings.Trim(string(text), `"`)
-}
-
-// inert puts an apostrophe before text that a spreadsheet could take for a formula.
-func inert(text string) string {
-	if text != "" && strings.ContainsAny(text[:1], "\t\r\n") || strings.IndexAny(strings.TrimSpace(text), "=+-@＝＋－＠") == 0 {
-		return "'" + text
-	}
-	return text
 }

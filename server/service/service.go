@@ -25,6 +25,7 @@ type Options struct {
 	Meter      *traffic.Meter
 	OwnerOnly  bool
 	Vitals     Vitals
+	Origin     string
 	ReadFile   ReadFile
 }
 
@@ -43,6 +44,8 @@ type Service struct {
 	turns      turns
 	attendance attendance
 	logging    logging
+	links      links
+	activity   activity
 	// baseline is the diagnostics at their last reset.
 	baseline atomic.Pointer[sluicev1.Diagnostics]
 	// tokenChanges is held from reading the stored tokens until a change to them is committed.
@@ -58,6 +61,8 @@ func New(ctx context.Context, options Options) *Service {
 	s := &Service{control: options.Controller, keys: options.Keys, meter: options.Meter, closing: ctx.Done(), ownerOnly: options.OwnerOnly}
 	s.vitals = options.Vitals
 	s.readFile, s.feed = options.ReadFile, events.NewFeed()
+	s.links.origin, s.links.byCode = options.Origin, map[string]link{}
+	go s.activity.record(ctx, s.control.Snapshot)
 	s.logging.level = options.LogLevel
 	s.logging.configure(s.control.Snapshot().Config)
 	s.control.Subscribe(func(batch control.Committed) {

@@ -32,14 +32,13 @@ func (s *Service) CreateToken(ctx context.Context, request *sluicev1.TokenReques
 	if err != nil {
 		return nil, err
 	}
+	if err := s.checkMakesTokens(caller); err != nil {
+		return nil, err
+	}
 	token := &auth.Token{User: caller.Name, ReadOnly: request.ReadOnly || caller.ReadOnly, Note: request.Note}
 	switch {
 	case len(request.Note) > maxNoteSize:
 		return nil, model.Refuse(model.TooLarge, "the note has %d bytes, and the limit is %d", len(request.Note), maxNoteSize)
-	case s.control.Snapshot().Config.Auth.DisableTokenCreation && !caller.Superuser:
-		return nil, model.Refuse(model.AccessDenied, "AuthAltParameters has disable_token_creation, so only root and SlurmUser make tokens")
-	case caller.Demoted:
-		return nil, model.Refuse(model.AccessDenied, "this host did not join as trusted, so it cannot get a token with the rights of %s", caller.Name)
 	case request.User != "" && request.User != caller.Name:
 		if err := caller.Check(auth.Delegate); err != nil {
 			return nil, err
@@ -51,6 +50,16 @@ func (s *Service) CreateToken(ctx context.Context, request *sluicev1.TokenReques
 		token.User = user.Name
 	}
 	return s.grant(ctx, caller, token, request.Lifespan, defaultLifespan)
+}
+
+func (s *Service) checkMakesTokens(caller *auth.Caller) error {
+	switch {
+	case s.control.Snapshot().Config.Auth.DisableTokenCreation && !caller.Superuser:
+		return model.Refuse(model.AccessDenied, "AuthAltParameters has disable_token_creation, so only root and SlurmUser make tokens")
+	case caller.Demoted:
+		return model.Refuse(model.AccessDenied, "this host did not join as trusted, so it cannot get a token with the rights of %s", caller.Name)
+	}
+	return nil
 }
 
 // grant stores and signs a token.

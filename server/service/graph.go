@@ -1,0 +1,102 @@
+package service
+
+import (
+	"context"
+	"slices"
+	"strconv"
+
+	"sluice/scheduler/model"
+	"sluice/server/view"
+)
+
+// graphSide is the most jobs that a graph has before its own, and the most after it.
+const graphSide = 15
+
+// Graph is the dependencies around one job that are still unmet.
+type Graph struct {
+	// Jobs has the job itself first.
+	Jobs  []GraphJob
+	Edges []GraphEdge
+	// Partial reports that more jobs belong in it.
+	Partial bool
+}
+
+// GraphJob is a job or a whole array. Rank is how many steps after the graph's own job it comes.
+type GraphJob struct {
+	ID, Name, State string
+	Rank            int
+}
+
+// GraphEdge makes the job at position To wait for that at From.
+type GraphEdge struct {
+	From, To int
+	Kind     string
+	Failed   bool
+}
+
+// GetGraph follows a job's dependencies back, and finds in one pass the jobs that wait for it.
+func (s *Service) GetGraph(ctx context.Context, id string) (*Graph, error) {
+	own, err := s.lookUp(ctx, id, false)
+	if err != nil {
+		return nil, err
+	}
+	graph, places := &Graph{}, map[model.JobID]int{}
+	var members []*model.Job
+	add := func(job *model.Job, rank int) {
+		places[job.ID], places[job.GroupID()] = len(members), len(members)
+		members = append(members, job)
+		graph.Jobs = append(graph.Jobs, GraphJob{strconv.Itoa(int(job.GroupID())), job.Spec.Name, view.QueueState(job), rank})
+	}
+	add(own.Job, 0)
+	for i := 0; i < len(members); i++ {
+		for _, condition := range conditionsOf(members[i]) {
+			if _, placed := places[condition.Job]; placed || condition.Job == 0 {
+				continue
+			}
+			if len(members) > graphSide {
+				graph.Partial = true
+			} else if earlier, err := s.lookUp(ctx, strconv.Itoa(int(condition.Job)), false); err == nil { // else hidden or purged
+				add(earlier.Job, graph.Jobs[i].Rank-1)
+			}
+		}
+	}
+	most := len(members) + graphSide
+	for job := range own.snapshot.Jobs(0) {
+		rank := 0
+		for _, condition := range conditionsOf(job) {
+			if at, placed := places[condition.Job]; placed {
+				rank = max(rank, graph.Jobs[at].Rank+1)
+			}
+		}
+		if rank == 0 || !sees(own.caller, own.snapshot, job) {
+			continue
+		}
+		if len(members) == most {
+			graph.Partial = true
+			break
+		}
+		if _, placed := places[job.GroupID()]; !placed {
+			add(job, rank)
+		}
+	}
+	graph.link(members, places)
+	return graph, nil
+}
+
+func (g *Graph) link(members []*model.Job, places map[model.JobID]int) {
+	for to, job := range members {
+		for _, condition := range conditionsOf(job) {
+			from, placed := places[condition.Job]
+			if edge := (GraphEdge{from, to, string(condition.Kind), condition.Failed}); placed && !slices.Contains(g.Edges, edge) {
+				g.Edges = append(g.Edges, edge)
+			}
+		}
+	}
+}
+
+func conditionsOf(job *model.Job) []model.Condition {
+	if job.Dependency == nil {
+		return nil
+	}
+	return job.Dependency.Conditions
+}

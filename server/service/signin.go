@@ -1,0 +1,125 @@
+package service
+
+import (
+	"context"
+	"crypto/rand"
+	"maps"
+	"os"
+	"sync"
+
+	"sluice/internal/limit"
+	"sluice/internal/users"
+	"sluice/openapi/sluicev1"
+	"sluice/scheduler"
+	"sluice/scheduler/model"
+	"sluice/server/auth"
+	"sluice/server/problem"
+)
+
+const (
+	// SignInPath is the page that a link opens. The code follows as a fragment, which no proxy or log sees.
+	SignInPath = "/ui/sign-in"
+
+	linkLifespan    = 600
+	sessionLifespan = 12 * 3600
+	maxUserLinks    = 100
+)
+
+// links are the sign-in codes not yet used. They are never stored, so they end with the controller's term.
+type links struct {
+	origin string
+	mutex  sync.Mutex
+	byCode map[string]link
+}
+
+type link struct {
+	caller  *auth.Caller
+	expires model.Time
+}
+
+// CreateSignInLink makes a link that buys one session, with no more rights than the caller's credentials.
+func (s *Service) CreateSignInLink(ctx context.Context) (*sluicev1.SignInLink, error) {
+	caller, err := s.authorize(ctx, auth.Read)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.checkMakesTokens(caller); err != nil {
+		return nil, err
+	}
+	return s.links.add(caller)
+}
+
+// OwnerSignInLink makes a link for the daemon's owner. It is for the daemon to call.
+func (s *Service) OwnerSignInLink(ctx context.Context) (*sluicev1.SignInLink, error) {
+	owner, err := users.ByID(ctx, uint32(os.Geteuid()))
+	if err != nil {
+		return nil, err
+	}
+	caller := &auth.Caller{Superuser: true}
+	caller.Name, caller.UID = owner.Name, owner.UID
+	return s.links.add(caller)
+}
+
+func (l *links) add(caller *auth.Caller) (*sluicev1.SignInLink, error) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	at, held := now(), 0
+	maps.DeleteFunc(l.byCode, func(_ string, other link) bool { return other.expires <= at })
+	for _, other := range l.byCode {
+		if other.caller.UID == caller.UID {
+			held++
+		}
+	}
+	if held >= maxUserLinks {
+		return nil, model.Refuse(problem.RateLimited, "user %s has %d unused sign-in links, which is the limit", caller.Name, held)
+	}
+	code, expires := rand.Text(), at.Add(linkLifespan)
+	if token := caller.Token; token != nil && token.Expires != 0 {
+		expires = min(expires, token.Expires)
+	}
+	l.byCode[code] = link{caller, expires}
+	return &sluicev1.SignInLink{Origin: l.origin, Path: SignInPath + "#" + code, ExpireTime: int64(expires)}, nil
+}
+
+// SignIn spends a link's code on a token. The code is the caller's only credential.
+func (s *Service) SignIn(ctx context.Context, code string) (*sluicev1.Token, error) {
+	s.links.mutex.Lock()
+	spent := s.links.byCode[code]
+	delete(s.links.byCode, code)
+	s.links.mutex.Unlock()
+	if spent.expires <= now() {
+		return nil, model.Refuse(problem.Unauthenticated, "this link has been used already, or has expired")
+	}
+	token := &auth.Token{User: spent.caller.Name, ReadOnly: spent.caller.ReadOnly, Note: "web session"}
+	return s.grant(ctx, spent.caller, token, limit.Limit{}, sessionLifespan)
+}
+
+// SignOut ends the caller's own token. Unlike revoking, it spares the tokens that were made with it.
+func (s *Service) SignOut(ctx context.Context) error {
+	caller, err := s.authorize(ctx, auth.Read)
+	if err != nil || caller.TokenID() == "" {
+		return err
+	}
+	s.tokenChanges.Lock()
+	defer s.tokenChanges.Unlock()
+	tokens, err := records[auth.Token](s.control.Snapshot(), auth.TokenKind)
+	if err != nil {
+		return err
+	}
+	var parent string
+	for _, token := range tokens {
+		if token.ID == caller.TokenID() {
+			parent = token.Parent
+		}
+	}
+	return s.control.Do(ctx, func(core *scheduler.Core) error {
+		for _, token := range tokens {
+			if token.Parent == caller.TokenID() {
+				token.Parent = parent
+				core.PutRecord(auth.TokenKind, token.ID, token)
+			}
+		}
+		core.DeleteRecord(auth.TokenKind, caller.TokenID())
+		return nil
+	})
+}
