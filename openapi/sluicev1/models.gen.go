@@ -166,6 +166,24 @@ type AccountingUser struct {
 	WCKeys         []string `json:"wckeys,omitempty,omitzero"`
 }
 
+// Activity defines model for Activity.
+type Activity struct {
+	Samples []ActivitySample `json:"samples"`
+}
+
+// ActivitySample Jobs, and the resources of all nodes with the part that jobs hold. Each task of an array counts as a job.
+type ActivitySample struct {
+	AllocatedCPUs   int64 `json:"allocated_cpus,omitempty,omitzero"`
+	AllocatedGPUs   int64 `json:"allocated_gpus,omitempty,omitzero"`
+	AllocatedMemory int64 `json:"allocated_memory,omitempty,omitzero"`
+	CPUs            int64 `json:"cpus,omitempty,omitzero"`
+	GPUs            int64 `json:"gpus,omitempty,omitzero"`
+	Memory          int64 `json:"memory,omitempty,omitzero"`
+	Pending         int64 `json:"pending,omitempty,omitzero"`
+	Running         int64 `json:"running,omitempty,omitzero"`
+	Time            int64 `json:"time"`
+}
+
 // Agent defines model for Agent.
 type Agent struct {
 	// ExpireTime Of its newest certificate.
@@ -1695,6 +1713,17 @@ type ShareList struct {
 	Shares   []AssociationShare `json:"shares"`
 }
 
+// SignInLink defines model for SignInLink.
+type SignInLink struct {
+	ExpireTime int64 `json:"expire_time"`
+
+	// Origin Where the controller listens, as in https://host:6817.
+	Origin string `json:"origin"`
+
+	// Path What follows the origin. It holds the secret.
+	Path string `json:"path"`
+}
+
 // SignalRequest defines model for SignalRequest.
 type SignalRequest struct {
 	// Jobs Jobs that match every field given, of which there must be at least one. Without ids, jobs that have ended and jobs that the caller may not change are passed over.
@@ -2056,6 +2085,11 @@ type JobID = string
 
 // Name defines model for Name.
 type Name = string
+
+// GetActivityParams defines parameters for GetActivity.
+type GetActivityParams struct {
+	Since int64 `form:"since,omitempty" json:"since,omitempty,omitzero"`
+}
 
 // GetDirectoryParams defines parameters for GetDirectory.
 type GetDirectoryParams struct {

@@ -20,6 +20,9 @@ type ServerInterface interface {
 	// GetMetricGroup Get one group of metrics, for Prometheus
 	// (GET /metrics/{group})
 	GetMetricGroup(w http.ResponseWriter, r *http.Request, group string)
+	// GetActivity Tell how busy the cluster has been
+	// (GET /sluice/v1/activity)
+	GetActivity(w http.ResponseWriter, r *http.Request, params GetActivityParams)
 	// ListAgents List the hosts that have joined
 	// (GET /sluice/v1/agents)
 	ListAgents(w http.ResponseWriter, r *http.Request)
@@ -200,6 +203,9 @@ type ServerInterface interface {
 	// ListShares List each association's share and usage
 	// (GET /sluice/v1/shares)
 	ListShares(w http.ResponseWriter, r *http.Request, params ListSharesParams)
+	// CreateSignInLink Make a link that signs you in to the web UI, once
+	// (POST /sluice/v1/sign-in-links)
+	CreateSignInLink(w http.ResponseWriter, r *http.Request)
 	// ListTokens List your tokens that are in force; an administrator sees everyone's
 	// (GET /sluice/v1/tokens)
 	ListTokens(w http.ResponseWriter, r *http.Request)
@@ -232,6 +238,12 @@ func (_ Unimplemented) GetMetrics(w http.ResponseWriter, r *http.Request) {
 // GetMetricGroup Get one group of metrics, for Prometheus
 // (GET /metrics/{group})
 func (_ Unimplemented) GetMetricGroup(w http.ResponseWriter, r *http.Request, group string) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// GetActivity Tell how busy the cluster has been
+// (GET /sluice/v1/activity)
+func (_ Unimplemented) GetActivity(w http.ResponseWriter, r *http.Request, params GetActivityParams) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -595,6 +607,12 @@ func (_ Unimplemented) ListShares(w http.ResponseWriter, r *http.Request, params
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
+// CreateSignInLink Make a link that signs you in to the web UI, once
+// (POST /sluice/v1/sign-in-links)
+func (_ Unimplemented) CreateSignInLink(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
 // ListTokens List your tokens that are in force; an administrator sees everyone's
 // (GET /sluice/v1/tokens)
 func (_ Unimplemented) ListTokens(w http.ResponseWriter, r *http.Request) {
@@ -671,6 +689,39 @@ func (siw *ServerInterfaceWrapper) GetMetricGroup(w http.ResponseWriter, r *http
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.GetMetricGroup(w, r, group)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// GetActivity operation middleware
+func (siw *ServerInterfaceWrapper) GetActivity(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params GetActivityParams
+
+	// ------------- Optional query parameter "since" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "since", r.URL.Query(), &params.Since, runtime.BindQueryParameterOptions{Type: "integer", Format: "int64"})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "since"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "since", Err: err})
+		}
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.GetActivity(w, r, params)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -3357,6 +3408,20 @@ func (siw *ServerInterfaceWrapper) ListShares(w http.ResponseWriter, r *http.Req
 	handler.ServeHTTP(w, r)
 }
 
+// CreateSignInLink operation middleware
+func (siw *ServerInterfaceWrapper) CreateSignInLink(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.CreateSignInLink(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
 // ListTokens operation middleware
 func (siw *ServerInterfaceWrapper) ListTokens(w http.ResponseWriter, r *http.Request) {
 
@@ -3696,6 +3761,9 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 		r.Get(options.BaseURL+"/metrics/{group}", wrapper.GetMetricGroup)
 	})
 	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/sluice/v1/activity", wrapper.GetActivity)
+	})
+	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/sluice/v1/agents", wrapper.ListAgents)
 	})
 	r.Group(func(r chi.Router) {
@@ -3874,6 +3942,9 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/sluice/v1/shares", wrapper.ListShares)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/sluice/v1/sign-in-links", wrapper.CreateSignInLink)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/sluice/v1/tokens", wrapper.ListTokens)
