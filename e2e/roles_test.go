@@ -31,7 +31,7 @@ const (
 // The routes that take a job are tried on one of the superuser's.
 var leastRanks = map[string]rank{
 	"GET health": anybody, "GET ready": anybody,
-	"POST tokens": reader, "DELETE tokens/{id}": anyUser, "POST jobs": anyUser,
+	"POST tokens": reader, "POST sign-in-links": reader, "DELETE tokens/{id}": anyUser, "POST jobs": anyUser,
 	"POST jobs/bulk": anyUser, "POST jobs/{id}/rerun": superuser, "GET jobs/{id}/output": operator,
 	// These answer job by job.
 	"POST jobs/cancel": anyUser, "POST jobs/signal": anyUser, "POST jobs/update": anyUser, "POST jobs/hold": anyUser,
