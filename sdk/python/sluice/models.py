@@ -33,6 +33,24 @@ class AccountingUser(TypedDict, total=False):
     wckeys: list[str]
 
 
+class Activity(TypedDict, total=False):
+    samples: Required[list[ActivitySample]]
+
+
+class ActivitySample(TypedDict, total=False):
+    """Jobs, and the resources of all nodes with the part that jobs hold. Each task of an array counts as a job."""
+
+    allocated_cpus: int
+    allocated_gpus: int
+    allocated_memory: int
+    cpus: int
+    gpus: int
+    memory: int
+    pending: int
+    running: int
+    time: Required[int]
+
+
 class Agent(TypedDict, total=False):
     expire_time: int
     """Of its newest certificate."""
@@ -1185,6 +1203,14 @@ class ShareList(TypedDict, total=False):
     cluster: Required[str]
     fair_tree: bool
     shares: Required[list[AssociationShare]]
+
+
+class SignInLink(TypedDict, total=False):
+    expire_time: Required[int]
+    origin: Required[str]
+    """Where the controller listens, as in https://host:6817."""
+    path: Required[str]
+    """What follows the origin. It holds the secret."""
 
 
 class SignalRequest(TypedDict, total=False):

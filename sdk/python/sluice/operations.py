@@ -115,6 +115,15 @@ class Operations:
         )
         return cast(models.Reservation, reply.json())
 
+    def create_sign_in_link(
+        self,
+    ) -> models.SignInLink:
+        """Make a link that signs you in to the web UI, once."""
+        reply = self._link.send(
+            "POST", "/sluice/v1/sign-in-links",
+        )
+        return cast(models.SignInLink, reply.json())
+
     def create_step(
         self,
         id: str | int,
@@ -191,6 +200,20 @@ class Operations:
             names=dict(id=id),
         )
         return cast(models.Explanation, reply.json())
+
+    def get_activity(
+        self,
+        *,
+        since: int | None = None,
+    ) -> models.Activity:
+        """Tell how busy the cluster has been. A sample every 10 s, for the last day or since this controller took the lead, and one of this moment."""
+        reply = self._link.send(
+            "GET", "/sluice/v1/activity",
+            query={
+                "since": since,
+            },
+        )
+        return cast(models.Activity, reply.json())
 
     def get_cluster(
         self,
