@@ -41,6 +41,8 @@ var leastRanks = map[string]rank{
 	"POST jobs/{id}/steps": anyUser, // in their own jobs
 	"PATCH history":        anyUser, // likewise
 	"GET agents":           operator, "GET transactions": operator, "PATCH directory": operator,
+	"GET crontabs/{name}": operator, "PUT crontabs/{name}": superuser, // of another's
+	"POST triggers": superuser, "DELETE triggers/{trigger}": anyUser,
 	"POST reservations": operator, "PATCH reservations/{name}": operator,
 	"DELETE reservations/{name}": anyUser, // of one that has the flag USER_DELETE
 	"POST join-tokens":           superuser, "POST certificates": agentsOnly,
@@ -91,7 +93,7 @@ var pathParameter = regexp.MustCompile(`\{[^}]*\}`)
 
 func (r route) try(c clustertest.Client, job string) (int, string) {
 	path := pathParameter.ReplaceAllStringFunc(r.path, func(string) string {
-		for part, value := range map[string]string{"/job": job, "/node": "n1", "/partition": "spare", "/account": "root", "/qos": "normal"} {
+		for part, value := range map[string]string{"/job": job, "/node": "n1", "/partition": "spare", "/account": "root", "/qos": "normal", "/crontab": "root", "/trigger": "1"} {
 			if strings.Contains(r.path, part) {
 				return value
 			}

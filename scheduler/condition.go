@@ -101,6 +101,9 @@ func judge(condition *model.Condition, p progress, now model.Time) bool {
 			condition.Due = due
 		}
 		return p.started && due <= now
+	case model.Expand:
+		condition.Failed = p.finished
+		return p.started && !p.finished
 	case model.AfterOK:
 		condition.Failed = failed
 		return p.finished && !failed

@@ -32,6 +32,9 @@ func (c *Core) configure(conf *slurmconf.Config) error {
 	if err := c.loadReservations(); err != nil {
 		return err
 	}
+	if err := c.loadTriggers(); err != nil {
+		return err
+	}
 	return c.loadAccounting()
 }
 
@@ -86,6 +89,7 @@ func (c *Core) Reconfigure(actor model.Actor, conf *slurmconf.Config) error {
 	for node := range c.clone().Nodes() {
 		c.checkReport(node.Conf.Name)
 	}
+	c.tellTriggersOfReconfiguration()
 	return nil
 }
 

@@ -40,6 +40,7 @@ type Core struct {
 	pass         passState
 	contest      contest
 	turns        turns
+	triggers     triggers
 	predictor    backfill.Predictor
 	unwatched    bool // nobody reads start estimates
 
@@ -114,6 +115,7 @@ func (c *Core) Advance(now model.Time) {
 	c.Now = max(c.Now, now)
 	c.fireTimers()
 	c.turnCalendar()
+	c.fireTriggers()
 	c.retries.expire(c.Now)
 	c.tickPriorities()
 }

@@ -15,7 +15,7 @@ func (c *Core) ended(job *model.Job, state model.State, outcome model.Outcome) *
 	}
 	if run := job.Run; run != nil {
 		// Usage is settled up to the last change, so an end that is reported late cannot come before that.
-		outcome.End = max(min(outcome.End, c.Now), run.Start, run.SuspendedAt, run.ResumedAt)
+		outcome.End = max(min(outcome.End, c.Now), run.Start, run.SuspendedAt, run.ResumedAt, run.ResizedAt())
 		if run.SuspendedAt != 0 {
 			over.Run = resumed(run, outcome.End)
 			over.Run.Vacated = true

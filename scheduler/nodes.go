@@ -110,6 +110,7 @@ func (c *Core) setNode(node Node) {
 	c.batch.nodes = append(c.batch.nodes, node.Conf.Name)
 	if node.Status != before.Status {
 		c.PutRecord(nodeRecord, node.Conf.Name, node.Status)
+		c.tellTriggersOfNode(before, &node)
 	}
 	if node.InService() != before.InService() {
 		c.serviceChanged(&node)

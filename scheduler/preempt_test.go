@@ -211,3 +211,21 @@ func TestPreemptionKeepsTheInvariants(t *testing.T) {
 		}
 	})
 }
+
+// Each round preempts in a full cluster of 10,000 nodes and 20,000 jobs.
+func BenchmarkPreemption(b *testing.B) {
+	r := newRig(b, strings.Replace(tiered("CANCEL", ""), "n[1-2]", "n[1-10000]", 1)+"MaxArraySize=20000\n")
+	filler := on("low", "", 2)
+	filler.Array = indexset.Below(20_000)
+	r.submit(filler)
+	r.StopForecasts()
+	for _, cpus := range []int32{2, 4} {
+		b.Run(fmt.Sprint(cpus/2, " victims"), func(b *testing.B) {
+			for b.Loop() {
+				if r.wait(1); r.Job(r.submit(on("high", "", cpus))).Claim == nil {
+					b.Fatal("nobody was preempted")
+				}
+			}
+		})
+	}
+}

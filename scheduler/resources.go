@@ -158,6 +158,9 @@ func (c *Core) moveShare(job *model.Job, position uint32, sign int64) {
 	if job.State.Ended() {
 		node.Completing += int32(sign)
 	}
+	if sign < 0 && node.Status.Drain && !slices.ContainsFunc(heldShares(c.Job(job.ID)), onNode(share.Node)) {
+		c.tellTriggersOfNode(c.nodeAt(index), &node)
+	}
 	c.setNode(node)
 }
 

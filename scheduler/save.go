@@ -19,8 +19,13 @@ func (c *Core) save(job *model.Job) {
 	if finishes || job.State != model.Pending && (before == nil || before.State != job.State) {
 		c.moved = append(c.moved, job)
 	}
-	if finishes && job.Outcome.Requeue {
+	switch {
+	case finishes && job.Outcome.Requeue:
 		c.save(c.nextAttempt(job, job.Outcome.Hold))
+	case finishes && recurs(job):
+		c.save(c.recurrence(job))
+	default:
+		c.tellTriggersOfJob(job)
 	}
 }
 

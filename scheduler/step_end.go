@@ -68,7 +68,7 @@ func (c *Core) settleSteps(before, job *model.Job) {
 		return
 	}
 	left := before.Run.Busy.Minus(job.Run.Busy)
-	if left.IsEmpty() {
+	if left.IsEmpty() || len(job.Run.Sizes) != len(before.Run.Sizes) { // a job gives up only nodes that have no steps
 		return
 	}
 	job.Run = new(*job.Run)

@@ -8,6 +8,7 @@ import (
 
 	"sluice/internal/binding"
 	"sluice/internal/gres"
+	"sluice/internal/hostlist"
 	"sluice/scheduler/model"
 )
 
@@ -86,6 +87,8 @@ func (s *Snapshot) fitStep(job *model.Job, part *StepPart, others []*model.Step)
 			return nil, lack
 		}
 	}
+	// The first node of a job that has grown may be out of order.
+	slices.SortFunc(shares, func(a, b model.Share) int { return hostlist.Compare(a.Node, b.Node) })
 	return shares, nil
 }
 

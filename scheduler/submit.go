@@ -139,7 +139,9 @@ func (c *Core) draft(actor model.Actor, part *Part, past Past) (*model.Job, []st
 			Tasks: tasks, Throttle: part.Throttle, Min: tasks.Min(), Max: tasks.Max(), Step: tasks.Stride(), Count: tasks.Len(),
 		}
 	}
-	job.Dependency, err = c.checkDependency(part.Dependency, past)
+	if job.Dependency, err = c.checkDependency(part.Dependency, past); err == nil {
+		job.Expands, err = c.checkExpand(job)
+	}
 	return job, warnings, err
 }
 

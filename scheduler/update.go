@@ -22,9 +22,11 @@ type JobUpdate struct {
 	Priority   limit.Limit // zero is a hold
 	Hold       model.Choice
 	Throttle   *int32
+	// Resize is what the whole update means for a job that has started, where it only names nodes or counts them.
+	Resize *Resize
 }
 
-// Update changes jobs. Of one that has started, only the time limit and what describes it can change.
+// Update changes jobs. Of one that has started, only the size, the time limit and what describes it can change.
 func (c *Core) Update(actor model.Actor, selector model.JobSelector, update JobUpdate) error {
 	dependency, err := c.checkDependency(update.Dependency, update.Past)
 	if err != nil {
@@ -64,6 +66,9 @@ func (c *Core) update(actor model.Actor, job *model.Job, update *JobUpdate, depe
 	if job.State.Ended() {
 		return refuseEnded(model.JobFinished, job)
 	}
+	if to := update.Resize; to != nil && (job.State != model.Pending || job.Expands != 0 && to.Count == 0 && to.Nodes == nil) {
+		return c.resize(job, to)
+	}
 	if job.State != model.Pending && (update.Begin != nil || update.Dependency != nil) {
 		return refuseStarted(job, "start time and dependency")
 	}
@@ -93,6 +98,10 @@ func (c *Core) update(actor model.Actor, job *model.Job, update *JobUpdate, depe
 			return model.Refuse(model.InvalidDependency, "with that dependency, job %d would wait for itself", job.ID)
 		}
 		job.Dependency = dependency
+		var err error
+		if job.Expands, err = c.checkExpand(job); err != nil {
+			return err
+		}
 	}
 	return c.updateSpec(actor, job, update)
 }
@@ -143,7 +152,7 @@ func (c *Core) updateSpec(actor model.Actor, job *model.Job, update *JobUpdate) 
 	spec := new(*was)
 	if update.Edit != nil {
 		update.Edit(spec)
-		spec.Kind, spec.User = was.Kind, was.User
+		spec.Kind, spec.User, spec.Cron = was.Kind, was.User, was.Cron
 		spec.Launch.Script, spec.Launch.Environment = was.Launch.Script, was.Launch.Environment
 	}
 	if err := checkPrivileges(actor, was, spec); err != nil {

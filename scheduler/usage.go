@@ -170,21 +170,25 @@ func RunSpan(job *model.Job, now model.Time) (from, to model.Time) {
 
 // dailyUsage is what finished attempts add to the sums of each day.
 func (s *Snapshot) dailyUsage(finished []*model.Job) (usage []model.DayUsage) {
-	for _, job := range finished {
-		if job.Run == nil {
-			continue
+	for _, attempt := range finished {
+		if attempt.Run != nil {
+			for _, job := range attempt.BySize() {
+				usage = s.addDailyUsage(usage, job, attempt.Outcome.End.Day())
+			}
 		}
-		from, to := RunSpan(job, s.Now)
-		if from == to {
-			continue
-		}
+	}
+	return usage
+}
+
+func (s *Snapshot) addDailyUsage(usage []model.DayUsage, job *model.Job, endDay model.Time) []model.DayUsage {
+	if from, to := RunSpan(job, s.Now); from < to {
 		held := Held(job)
 		label := model.UsageLabel{Account: job.Spec.Account, User: job.Spec.User.Name, WCKey: job.Spec.WCKey, Partition: job.Run.Partition}
 		for day := from.Day(); day < to; day += model.SecondsPerDay {
 			seconds := int64(min(to, day+model.SecondsPerDay) - max(from, day))
 			for _, label.TRES = range s.Config.Accounting.TRES {
 				if amount := int64(held[label.TRES]); amount > 0 {
-					usage = append(usage, model.DayUsage{UsageLabel: label, Day: day, EndDay: job.Outcome.End.Day(), Seconds: amount * seconds})
+					usage = append(usage, model.DayUsage{UsageLabel: label, Day: day, EndDay: endDay, Seconds: amount * seconds})
 				}
 			}
 		}

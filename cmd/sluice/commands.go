@@ -14,6 +14,7 @@ import (
 	"sluice/internal/cli/sbcast"
 	"sluice/internal/cli/scancel"
 	"sluice/internal/cli/scontrol"
+	"sluice/internal/cli/scrontab"
 	"sluice/internal/cli/sdiag"
 	"sluice/internal/cli/seff"
 	"sluice/internal/cli/sinfo"
@@ -23,6 +24,7 @@ import (
 	"sluice/internal/cli/srun"
 	"sluice/internal/cli/sshare"
 	"sluice/internal/cli/sstat"
+	"sluice/internal/cli/strigger"
 	"sluice/internal/cli/token"
 	"sluice/internal/cli/ui"
 	"sluice/internal/cli/watch"
@@ -50,6 +52,8 @@ var commands = []cli.Command{
 	{Name: "scancel", About: "Cancel or signal jobs.", Main: scancel.Main},
 	{Name: "sinfo", About: "Show partitions and nodes.", Main: sinfo.Main},
 	{Name: "scontrol", About: "Show or change jobs, nodes, partitions and the controller.", Main: scontrol.Main},
+	{Name: "scrontab", About: "Edit a table of recurring jobs.", Main: scrontab.Main},
+	{Name: "strigger", About: "Have a program run when a job ends or a node changes.", Main: strigger.Main},
 	{Name: "sdiag", About: "Show the controller's counters.", Main: sdiag.Main},
 	{Name: "ui", About: "Print a link that signs you in to the web UI.", Main: ui.Main},
 	{Name: "token", About: "Make, list or revoke tokens for the API.", Main: token.Main},

@@ -16,6 +16,7 @@ import (
 	"sluice/server/jobscripts"
 	"sluice/server/mail"
 	"sluice/server/outbox"
+	"sluice/server/triggers"
 )
 
 // claimEvery is how often a standby looks at the lease.
@@ -146,6 +147,9 @@ func (s *site) lead(ctx context.Context, stamp model.Stamp, began func(term)) er
 	mail.Watch(ctx, controller, box)
 	jobscripts.Watch(ctx, controller, box)
 	workers.Go(func() { box.Run(ctx) })
+	workers.Go(func() {
+		triggers.Run(ctx, controller, []string{"SLUICE_SOCKET=" + s.state.socket(), "PATH=" + s.state.path("bin") + ":" + outbox.SearchPath})
+	})
 	workers.Go(func() { s.enforceRetention(ctx, s.store, controller) })
 	s.route(handler)
 	slog.Info("leading", "cluster", stamp.Cluster, "epoch", stamp.Epoch, "loaded_in", time.Since(start).Round(time.Millisecond))

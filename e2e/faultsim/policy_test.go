@@ -2,6 +2,7 @@ package faultsim
 
 import (
 	"math"
+	"slices"
 
 	"sluice/internal/limit"
 	"sluice/internal/quota"
@@ -88,12 +89,24 @@ func (w *world) checkPreemption(before, after *model.Job) {
 	}
 }
 
+// shrinkAll leaves each running job its first node.
+func shrinkAll(core *scheduler.Core) error {
+	for _, job := range slices.Collect(core.Jobs(0)) {
+		if job.State == model.Running {
+			_ = core.Update(administrator, model.JobSelector{ID: job.ID}, scheduler.JobUpdate{Resize: &scheduler.Resize{Count: 1}})
+		}
+	}
+	return nil
+}
+
 // checkUsage runs once the queue has drained.
 func (w *world) checkUsage() {
 	var recorded int64
-	for _, job := range w.database.history {
-		if job.Run != nil {
-			recorded += scheduler.Total(job.Run.Shares).CPUs * job.Run.Elapsed(job.Outcome.End)
+	for _, attempt := range w.database.history {
+		for _, job := range attempt.BySize() {
+			if job.Run != nil {
+				recorded += scheduler.Total(job.Run.Shares).CPUs * job.Run.Elapsed(job.Outcome.End)
+			}
 		}
 	}
 	core, err := scheduler.New(w.conf, w.database.load(control.RememberedSince(w.conf, w.now())), w.now())

@@ -66,6 +66,7 @@ func (u *users) act() {
 		func(core *scheduler.Core) error { return core.Hold(administrator, job, false) },
 		func(core *scheduler.Core) error { return core.Suspend(administrator, job) },
 		func(core *scheduler.Core) error { return core.Resume(administrator, job) },
+		shrinkAll,
 		func(core *scheduler.Core) error { return core.Reconfigure(administrator, u.conf) },
 		func(core *scheduler.Core) error {
 			return core.UpdateNodes(administrator, []string{node}, scheduler.NodeUpdate{State: scheduler.NodeDown, Reason: new("test")})

@@ -79,6 +79,9 @@ func (c *Call) Fail(err error) {
 	c.Notef("error: %v", err)
 }
 
+// Failed reports that Fail has been called.
+func (c *Call) Failed() bool { return c.failed }
+
 // Warnf prints "NAME: warning: ..." to standard error.
 func (c *Call) Warnf(format string, args ...any) { c.Notef("warning: "+format, args...) }
 

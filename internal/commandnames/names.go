@@ -11,6 +11,7 @@ var Slurm = []string{
 	"sbcast",
 	"scancel",
 	"scontrol",
+	"scrontab",
 	"sdiag",
 	"seff",
 	"sinfo",
@@ -20,4 +21,5 @@ var Slurm = []string{
 	"srun",
 	"sshare",
 	"sstat",
+	"strigger",
 }

@@ -48,14 +48,16 @@ type Config struct {
 	Select     Select
 	Priority   Priority
 	Preempt    Preempt
-	Accounting Accounting
-	Private    PrivateData
-	Auth       Auth
-	RateLimit  RateLimit
-	Tasks      Tasks
-	Cgroup     Cgroup
-	OCI        OCI
-	Scripts    Scripts
+	// UserTriggers lets any user set triggers, and Scrontab have recurring jobs.
+	UserTriggers, Scrontab bool
+	Accounting             Accounting
+	Private                PrivateData
+	Auth                   Auth
+	RateLimit              RateLimit
+	Tasks                  Tasks
+	Cgroup                 Cgroup
+	OCI                    OCI
+	Scripts                Scripts
 
 	LogLevel string // SlurmctldDebug, in lower case
 	Debug    Debug

@@ -29,7 +29,7 @@ func otherRows() []setting {
 		unsupported("use the node's own monitoring", "AcctGather*"),
 		unsupported("Slurm's plugins cannot be loaded", "BurstBufferType CliFilterPlugins CliFilterParameters PlugStackConfig SwitchType "+
 			"SwitchParameters PrioritySiteFactorPlugin PrioritySiteFactorParameters PriorityParameters"),
-		unsupported("not implemented", "NodeFeaturesPlugins RebootProgram ReconfigFlags ResvProlog ResvEpilog ScronParameters "+
+		unsupported("not implemented", "NodeFeaturesPlugins RebootProgram ReconfigFlags ResvProlog ResvEpilog "+
 			"FederationParameters SlurmdParameters SlurmctldPrimaryOffProg SlurmctldPrimaryOnProg TopologyParam "+
 			"MpiParams X11Parameters InteractiveStepOptions AllowSpecResourcesUsage BcastExclude BcastParameters CpuFreqGovernors "+
 			"GpuFreqDef PreemptParameters MaxBatchRequeue PrologTimeout EpilogTimeout MCSParameters"),

@@ -59,6 +59,7 @@ components:
         expected_end_time: {type: integer, format: int64, description: 'Of a job that has not ended, from its start or expected start and its time limit.'}
         suspend_time: {type: integer, format: int64, description: When the present suspension began.}
         preempt_time: {type: integer, format: int64}
+        resize_time: {type: integer, format: int64, description: When it last grew or shrank.}
         deadline: {type: integer, format: int64}
         elapsed: {type: integer, format: int64, description: 'Seconds run, suspensions left out.'}
         suspended: {type: integer, format: int64, description: Seconds spent suspended.}

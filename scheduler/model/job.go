@@ -37,6 +37,8 @@ type Job struct {
 	Component  *Component  `json:"component,omitempty"`
 	Dependency *Dependency `json:"dependency,omitempty"` // only what is still unmet
 
+	// Expands is the job that this one was submitted to hand its resources to.
+	Expands JobID `json:"expands,omitempty"`
 	// Claim is set while a pending job waits for the jobs that it preempts to leave.
 	Claim *Claim `json:"claim,omitempty"`
 	// Run is this attempt's allocation. A job that never started has none.
@@ -154,5 +156,6 @@ const (
 	AfterOK    ConditionKind = "afterok"
 	AfterNotOK ConditionKind = "afternotok"
 	AfterCorr  ConditionKind = "aftercorr"
+	Expand     ConditionKind = "expand"
 	Singleton  ConditionKind = "singleton"
 )

@@ -1,6 +1,9 @@
 package model
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
 
 // Refusal is a command that was understood and not carried out. Nothing has changed.
 type Refusal struct {
@@ -14,6 +17,14 @@ func (r *Refusal) Error() string { return r.Message }
 // Refuse makes a Refusal.
 func Refuse(code Code, format string, args ...any) error {
 	return &Refusal{code, fmt.Sprintf(format, args...)}
+}
+
+// Within puts in front of a refusal's message what part of a request it is about.
+func Within(part string, err error) error {
+	if refusal, refused := errors.AsType[*Refusal](err); refused {
+		return Refuse(refusal.Code, "%s: %s", part, refusal.Message)
+	}
+	return err
 }
 
 // Code is a stable name for a kind of refusal. The server maps it to HTTP statuses and Slurm's error numbers.

@@ -15,13 +15,16 @@ type Run struct {
 	Backfill  bool        `json:"backfill,omitempty"`
 	Billing   int64       `json:"billing,omitempty"`
 
-	// Shares are in node order. The first node runs the script.
+	// The first of Shares runs the script. They are in node order, but that it stays first when a job grows.
 	Shares []Share `json:"shares"`
 	// Busy is the positions in Shares whose nodes have not yet cleaned up.
 	Busy indexset.Set `json:"busy,omitzero"`
 
 	// PrologDue is set until PrologSlurmctld has succeeded.
 	PrologDue bool `json:"prolog_due,omitempty"`
+
+	// Sizes is what it held before, oldest first.
+	Sizes []Size `json:"sizes,omitempty"`
 
 	SuspendedAt  Time  `json:"suspended_at,omitempty"`
 	SuspendedFor int64 `json:"suspended_for,omitempty"` // seconds, over the suspensions that are over

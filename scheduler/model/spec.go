@@ -32,6 +32,9 @@ type Spec struct {
 	Deadline  Time        `json:"deadline,omitempty"`
 	Nice      int32       `json:"nice,omitempty"`
 
+	// Cron is the times at which a job of scrontab recurs.
+	Cron string `json:"cron,omitempty"`
+
 	Requeue          Choice `json:"requeue,omitempty"`
 	KillOnInvalidDep Choice `json:"kill_on_invalid_dep,omitempty"`
 	NoKill           bool   `json:"no_kill,omitempty"` // survive the loss of a node that does not run the script

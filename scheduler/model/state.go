@@ -18,11 +18,12 @@ const (
 	DeadlineMissed
 	OutOfMemory
 	Requeued // the end of an attempt that another follows
+	Resizing // the end of one size of a run, in accounting only
 )
 
 var stateNames = [...]string{
 	"PENDING", "RUNNING", "SUSPENDED", "COMPLETED", "CANCELLED", "FAILED", "TIMEOUT", "NODE_FAIL",
-	"PREEMPTED", "BOOT_FAIL", "DEADLINE", "OUT_OF_MEMORY", "REQUEUED",
+	"PREEMPTED", "BOOT_FAIL", "DEADLINE", "OUT_OF_MEMORY", "REQUEUED", "RESIZING",
 }
 
 func (s State) String() string { return stateNames[s] }

@@ -22,8 +22,10 @@ const (
 	maxRunning = 16
 	maxWaiting = 10_000
 	maxOutput  = 1024
-	searchPath = "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 )
+
+// SearchPath is the PATH of a program whose Env has none.
+const SearchPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 // ErrFull refuses a program while too many are waiting.
 var ErrFull = fmt.Errorf("%d programs are already waiting to run", maxWaiting)
@@ -34,6 +36,8 @@ type Program struct {
 	Args []string
 	// Env is all of its environment but for a PATH. Nothing comes from the daemon's.
 	Env []string
+	// As is whom it runs as, if not the daemon's user.
+	As *syscall.Credential
 	// Timeout ends it with all of its process group.
 	Timeout time.Duration
 	// WholeGroup waits until no member of its process group holds the output open, and then ends the group.
@@ -81,9 +85,9 @@ func (p *Program) run(ctx context.Context) error {
 	defer cancel()
 	var output head
 	command := exec.CommandContext(ctx, p.Path, p.Args...)
-	command.Env, command.Dir = append([]string{searchPath}, p.Env...), "/"
+	command.Env, command.Dir = append([]string{"PATH=" + SearchPath}, p.Env...), "/"
 	command.Stdout, command.Stderr = &output, &output
-	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Credential: p.As}
 	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }
 	command.WaitDelay = time.Second // something that it left in the background may keep the output open
 	var err error

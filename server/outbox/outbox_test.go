@@ -22,7 +22,7 @@ func TestResults(t *testing.T) {
 		{"sleep 1000 & wait", "it ran for over 20ms", 20 * time.Millisecond},
 	} {
 		done := make(chan error)
-		if err := box.Add(Program{"/bin/sh", []string{"-c", c.script, "a b"}, []string{"GIVEN=yes"}, c.timeout, false, func(err error) { done <- err }}); err != nil {
+		if err := box.Add(Program{"/bin/sh", []string{"-c", c.script, "a b"}, []string{"GIVEN=yes"}, nil, c.timeout, false, func(err error) { done <- err }}); err != nil {
 			t.Fatal(err)
 		}
 		if got := fmt.Sprint(<-done); !strings.Contains(got, c.want) || len(got) > 2*maxOutput {

@@ -45,6 +45,7 @@ func (s *Service) History(ctx context.Context, params sluicev1.ListJobsParams) (
 			}
 		}
 	}
+	listing.attempts = eachSize(listing.attempts)
 	if !params.Duplicates {
 		listing.attempts = lastOfEachID(listing.attempts)
 	}
@@ -100,6 +101,20 @@ func finishedSince(snapshot *scheduler.Snapshot, past *model.Job) bool {
 	return past.Array != nil && slices.ContainsFunc(snapshot.Find(selectorOf(past)), func(job *model.Job) bool {
 		return job.Order() == past.Order() && job.Array.Folded() && !job.Finished()
 	})
+}
+
+// eachSize gives a job that grew or shrank once for each of its sizes. The last has the steps.
+func eachSize(attempts iter.Seq2[model.Attempt, error]) iter.Seq2[model.Attempt, error] {
+	return func(yield func(model.Attempt, error) bool) {
+		attempts(func(attempt model.Attempt, err error) bool {
+			if err != nil || attempt.Job.Run == nil || attempt.Job.Run.Sizes == nil {
+				return yield(attempt, err)
+			}
+			sizes := attempt.Job.BySize()
+			attempt.Job = sizes[len(sizes)-1]
+			return !slices.ContainsFunc(sizes[:len(sizes)-1], func(job *model.Job) bool { return !yield(model.Attempt{Job: job}, nil) }) && yield(attempt, nil)
+		})
+	}
 }
 
 func lastOfEachID(attempts iter.Seq2[model.Attempt, error]) iter.Seq2[model.Attempt, error] {

@@ -87,7 +87,7 @@ func (l *Listing) unfold(attempt model.Attempt, emit func(model.Attempt) bool) b
 		}
 	}
 	if job.Array == nil {
-		return emit(attempt)
+		return positionOf(job).task < firstTask || emit(attempt)
 	}
 	attempt.Job = narrow(job, l.tasks[job.Array.ID])
 	if !l.params.ExpandArrays || !attempt.Job.Array.Folded() {
@@ -115,7 +115,7 @@ type position struct {
 	id      model.JobID
 	key     model.JobKey
 	attempt int32
-	task    uint32
+	task    uint32 // or which size, of a job that has had several
 }
 
 const cursorFormat = "%x-%x-%x-%x"
@@ -124,6 +124,8 @@ func positionOf(job *model.Job) position {
 	at := position{id: job.ID, key: job.Key, attempt: job.Attempt}
 	if job.Array != nil {
 		at.task = job.Array.Index
+	} else if job.Run != nil {
+		at.task = uint32(len(job.Run.Sizes))
 	}
 	return at
 }

@@ -24,8 +24,10 @@ func (s *Service) eachRun(ctx context.Context, snapshot *scheduler.Snapshot, que
 		if attempt.Job.Run == nil {
 			continue
 		}
-		if from, to := scheduler.RunSpan(attempt.Job, query.To); max(from, since) <= min(to, query.To) {
-			count(attempt.Job, max(from, since), min(to, query.To))
+		for _, job := range attempt.Job.BySize() {
+			if from, to := scheduler.RunSpan(job, query.To); max(from, since) <= min(to, query.To) {
+				count(job, max(from, since), min(to, query.To))
+			}
 		}
 	}
 	return nil

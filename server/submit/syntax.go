@@ -61,9 +61,9 @@ func parseTerm(term string) ([]model.Condition, error) {
 		kind, jobs = model.AfterAny, term
 	case kind == "afterburstbuffer": // there is never anything to stage out
 		kind = model.AfterAny
-	case !slices.Contains([]model.ConditionKind{model.After, model.AfterAny, model.AfterOK, model.AfterNotOK, model.AfterCorr}, kind):
+	case !slices.Contains([]model.ConditionKind{model.After, model.AfterAny, model.AfterOK, model.AfterNotOK, model.AfterCorr, model.Expand}, kind):
 		return nil, model.Refuse(model.InvalidDependency,
-			"dependency %.80q is not singleton, nor after, afterany, afterok, afternotok or aftercorr with job ids", term)
+			"dependency %.80q is not singleton, nor after, afterany, afterok, afternotok, aftercorr or expand with job ids", term)
 	}
 	var conditions []model.Condition
 	for job := range strings.SplitSeq(jobs, ":") {

@@ -36,11 +36,27 @@ func Update(u *sluicev1.JobUpdate) (scheduler.JobUpdate, error) {
 	if u.Dependency != nil {
 		update.Dependency = cmp.Or(part.Dependency, &model.Dependency{})
 	}
+	update.Resize = resizeOf(*u)
 	update.Edit = func(spec *model.Spec) {
 		editSpec(spec, &part.Spec, u)
 		editShape(&spec.Shape, &part.Spec.Shape, u)
 	}
 	return update, nil
+}
+
+// resizeOf returns nil unless an update only names nodes or counts them.
+func resizeOf(u sluicev1.JobUpdate) *scheduler.Resize {
+	resize := &scheduler.Resize{Count: int(valueOf(u.MinNodes))}
+	resize.Nodes, _ = hostlist.Expand(valueOf(u.RequiredNodes)) // checked with the rest
+	if len(resize.Nodes) == 0 {
+		if resize.Nodes = nil; u.MinNodes == nil {
+			return nil
+		}
+	}
+	if u.MinNodes, u.MaxNodes, u.RequiredNodes = nil, nil, nil; u != (sluicev1.JobUpdate{}) {
+		return nil
+	}
+	return resize
 }
 
 // requestOf is the request that asks for just what an update changes.

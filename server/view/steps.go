@@ -16,7 +16,7 @@ var stepFields = map[string]fill{
 
 func (j *Jobs) steps() []sluicev1.Step {
 	var shown []sluicev1.Step
-	if j.started() && j.spec.Kind == model.KindBatch {
+	if j.started() && j.spec.Kind == model.KindBatch && j.job.State != model.Resizing {
 		shown = append(shown, j.Step(j.batchStep()))
 	}
 	// A step can finish between the snapshot and the query. Its first record is then the newer.

@@ -19,6 +19,7 @@ var timeFields = map[string]fill{
 	"expected_end_time":   func(j *Jobs, o *sluicev1.Job) { o.ExpectedEndTime = int64(j.expectedEnd()) },
 	"suspend_time":        func(j *Jobs, o *sluicev1.Job) { o.SuspendTime = int64(j.run.SuspendedAt) },
 	"preempt_time":        func(j *Jobs, o *sluicev1.Job) { o.PreemptTime = int64(j.run.PreemptAt) },
+	"resize_time":         func(j *Jobs, o *sluicev1.Job) { o.ResizeTime = int64(j.run.ResizedAt()) },
 	"deadline":            func(j *Jobs, o *sluicev1.Job) { o.Deadline = int64(j.spec.Deadline) },
 	"elapsed":             func(j *Jobs, o *sluicev1.Job) { o.Elapsed = j.elapsed() },
 	"suspended":           func(j *Jobs, o *sluicev1.Job) { o.Suspended = j.suspended() },

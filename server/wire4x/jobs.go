@@ -96,7 +96,7 @@ func describeTimes(out *slurm4x.JobInfo, job *sluicev1.Job, now int64) {
 		out.PreSusTime = set(job.Elapsed)
 	}
 	out.TimeLimit, out.TimeMinimum = job.TimeLimit, job.TimeMin.Or(zero)
-	out.PreemptableTime, out.ResizeTime, out.DelayBoot = zero, zero, zero
+	out.PreemptableTime, out.ResizeTime, out.DelayBoot = zero, set(job.ResizeTime), zero
 }
 
 func describeNeeds(out *slurm4x.JobInfo, job *sluicev1.Job) {

@@ -2,8 +2,11 @@ package scontrol
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -16,7 +19,23 @@ import (
 )
 
 func (s *session) updateJobs(ctx context.Context, ids string, args []string) error {
-	return s.sendJobUpdate(ctx, "JobId="+ids, args)
+	keepsAll := len(args) == 1 && strings.EqualFold(args[0], "NumNodes=ALL")
+	if !keepsAll {
+		if err := s.sendJobUpdate(ctx, "JobId="+ids, args); err != nil || s.call.Failed() {
+			return err
+		}
+	}
+	resizes := func(arg string) bool {
+		key, _, _ := strings.Cut(strings.ToLower(arg), "=")
+		return slices.Contains([]string{"numnodes", "reqnodes", "nodelist", "reqnodelist"}, key)
+	}
+	if _, err := strconv.ParseUint(ids, 10, 32); err == nil && slices.ContainsFunc(args, resizes) {
+		return s.writeResizeScripts(ctx, ids)
+	}
+	if keepsAll {
+		return errors.New("NumNodes=ALL is for one running job")
+	}
+	return nil
 }
 
 func (s *session) updateNamedJobs(ctx context.Context, name string, args []string) error {
@@ -65,6 +84,10 @@ func jobKeys(u *sluicev1.JobUpdate) []key {
 		number("TasksPerNode", &u.TasksPerNode), number("CPUsPerTask", &u.CPUsPerTask), number("MinCPUsNode", &u.MinCPUsPerNode),
 		{"Priority", getopt.Parsed(&u.Priority, asCount)},
 		{"NumNodes ReqNodes", func(value string) error {
+			if value == "0" { // hands a job's nodes to the job that it expands
+				u.MinNodes = new(int32)
+				return nil
+			}
 			least, most, err := jobopts.ParseNodeRange(value)
 			u.MinNodes, u.MaxNodes = &least, &most
 			return err

@@ -272,6 +272,15 @@ class Controller(TypedDict, total=False):
     responding: bool
 
 
+class Crontab(TypedDict, total=False):
+    jobs: list[int]
+    """The job of each entry, in replies only."""
+    text: Required[str]
+    """As scrontab reads it."""
+    warnings: list[str]
+    """In replies only."""
+
+
 class Diagnostics(TypedDict, total=False):
     backfill: Timing
     commit: Timing
@@ -502,6 +511,8 @@ class Job(TypedDict, total=False):
     """The job may be requeued."""
     required_nodes: str
     reservation: str
+    resize_time: int
+    """When it last grew or shrank."""
     scheduled_nodes: str
     """Where a pending job is planned to run."""
     sharing: Literal["exclusive", "user", "oversubscribe"]
@@ -1431,6 +1442,31 @@ class Transaction(TypedDict, total=False):
 class TransactionList(TypedDict, total=False):
     transactions: Required[list[Transaction]]
     warnings: list[str]
+
+
+class Trigger(TypedDict, total=False):
+    event: Required[str]
+    """fini or time, of a job; down, up, draining, drained, resume, fail or idle, of nodes; or reconfig."""
+    id: int
+    """In replies only."""
+    job: int
+    """With an event of nodes, it stands for the nodes of this job."""
+    nodes: str
+    """A host list. Absent is any node."""
+    offset: int
+    """Seconds after the event, or for time before it if below zero."""
+    permanent: bool
+    """It stays after it has fired."""
+    program: Required[str]
+    """An absolute path and arguments. The job's id, or the nodes, are added as the last."""
+    uid: int
+    """In replies only."""
+    user: str
+    """Who set it, in replies only."""
+
+
+class TriggerList(TypedDict, total=False):
+    triggers: Required[list[Trigger]]
 
 
 class UpdateRequest(TypedDict, total=False):

@@ -56,6 +56,17 @@ class Operations:
         )
         return cast(models.TransactionList, reply.json())
 
+    def clear_trigger(
+        self,
+        trigger: str | int,
+    ) -> None:
+        """Remove a trigger."""
+        reply = self._link.send(
+            "DELETE", "/sluice/v1/triggers/{trigger}",
+            names=dict(trigger=trigger),
+        )
+        reply.close()
+
     def complete_allocation(
         self,
         id: str | int,
@@ -232,6 +243,17 @@ class Operations:
             "GET", "/sluice/v1/config",
         )
         return cast(models.Settings, reply.json())
+
+    def get_crontab(
+        self,
+        name: str | int,
+    ) -> models.Crontab:
+        """Get a user's table of recurring jobs."""
+        reply = self._link.send(
+            "GET", "/sluice/v1/crontabs/{name}",
+            names=dict(name=name),
+        )
+        return cast(models.Crontab, reply.json())
 
     def get_diagnostics(
         self,
@@ -724,6 +746,15 @@ class Operations:
         )
         return cast(models.TransactionList, reply.json())
 
+    def list_triggers(
+        self,
+    ) -> models.TriggerList:
+        """List triggers."""
+        reply = self._link.send(
+            "GET", "/sluice/v1/triggers",
+        )
+        return cast(models.TriggerList, reply.json())
+
     def rebuild_usage(
         self,
         *,
@@ -830,6 +861,30 @@ class Operations:
             names=dict(id=id),
         )
         reply.close()
+
+    def set_crontab(
+        self,
+        name: str | int,
+        body: models.Crontab,
+    ) -> models.Crontab:
+        """Replace a user's table of recurring jobs. Empty text removes it. The jobs of the old table that wait are cancelled, and those that run do not recur. If one entry is refused, nothing changes. This needs ScronParameters=enable."""
+        reply = self._link.send(
+            "PUT", "/sluice/v1/crontabs/{name}",
+            names=dict(name=name),
+            body=body,
+        )
+        return cast(models.Crontab, reply.json())
+
+    def set_trigger(
+        self,
+        body: models.Trigger,
+    ) -> models.Trigger:
+        """Have a program run on the controller when something happens. The program runs as the caller. Only root, SlurmUser and the daemon's owner may do this, unless SlurmctldParameters has allow_user_triggers."""
+        reply = self._link.send(
+            "POST", "/sluice/v1/triggers",
+            body=body,
+        )
+        return cast(models.Trigger, reply.json())
 
     def signal_jobs(
         self,

@@ -1,0 +1,129 @@
+// Package crontab reads the tables of scrontab, and says when their entries are next due.
+package crontab
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/robfig/cron/v3"
+)
+
+// The bounds of a table.
+const (
+	MaxBytes   = 1 << 20
+	MaxEntries = 256
+)
+
+// Entry is one recurring job.
+type Entry struct {
+	Line    int // from 1
+	When    string
+	Command string
+	// Options is the text of the #SCRON lines since the entry before.
+	Options   []string
+	Variables map[string]string
+}
+
+var (
+	assignment = regexp.MustCompile(`^([A-Za-z_][A-Za-z0-9_]*)\s*=\s*(.*)$`)
+	entryLine  = regexp.MustCompile(`^(@\S+|(?:\S+\s+){4}\S+)\s+(\S.*)$`)
+)
+
+// Clean returns a table without a byte order mark or carriage returns.
+func Clean(text string) string {
+	return strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
+}
+
+// Parse reads a table that is clean.
+func Parse(text string) ([]Entry, error) {
+	if len(text) > MaxBytes {
+		return nil, fmt.Errorf("the table is %d bytes, over the limit of %d", len(text), MaxBytes)
+	}
+	var entries []Entry
+	var options []string
+	variables := map[string]string{}
+	for i, line := range strings.Split(text, "\n") {
+		line = strings.TrimSpace(line)
+		switch set, entry := assignment.FindStringSubmatch(line), entryLine.FindStringSubmatch(line); {
+		case strings.HasPrefix(line, "#SCRON"):
+			options = append(options, strings.TrimPrefix(line, "#SCRON"))
+		case strings.HasPrefix(line, disabled):
+			options = nil
+		case line == "" || line[0] == '#':
+		case set != nil:
+			variables[set[1]] = unquoted(set[2])
+		case entry == nil:
+			return nil, fmt.Errorf("line %d: %.80q is neither NAME=value nor five fields of time and a command", i+1, line)
+		case len(entries) == MaxEntries:
+			return nil, fmt.Errorf("line %d: a table may have %d entries", i+1, MaxEntries)
+		default:
+			when := strings.Join(strings.Fields(strings.ToLower(entry[1])), " ")
+			if _, err := parseWhen(when); err != nil {
+				return nil, fmt.Errorf("line %d: the time %.80q: %.200s", i+1, when, err.Error())
+			}
+			entries, options = append(entries, Entry{i + 1, when, entry[2], options, maps.Clone(variables)}), nil
+		}
+	}
+	return entries, nil
+}
+
+func unquoted(value string) string {
+	if last := len(value) - 1; last > 0 && value[0] == value[last] && (value[0] == '"' || value[0] == '\'') {
+		return value[1:last]
+	}
+	return value
+}
+
+const disabled = "#DISABLED: "
+
+// Disable comments out some lines.
+func Disable(text string, numbers []int) string {
+	lines := strings.Split(text, "\n")
+	for _, number := range numbers {
+		lines[number-1] = disabled + lines[number-1]
+	}
+	return strings.Join(lines, "\n")
+}
+
+var nicknames = map[string]string{
+	"@yearly": "0 0 1 1 *", "@annually": "0 0 1 1 *", "@monthly": "0 0 1 * *", "@weekly": "0 0 * * 0", "@daily": "0 0 * * *",
+	"@midnight": "0 0 * * *", "@hourly": "0 * * * *", "@elevenses": "0 11 * * *", "@fika": "0 15 * * *", "@teatime": "0 16 * * *",
+}
+
+func parseWhen(when string) (cron.Schedule, error) {
+	if spelled, known := nicknames[when]; known {
+		when = spelled
+	}
+	fields := strings.Fields(when)
+	if len(fields) != 5 {
+		return nil, fmt.Errorf("the words for a time are %s", strings.Join(slices.Sorted(maps.Keys(nicknames)), " "))
+	}
+	// In cron, 7 is Sunday too.
+	days := strings.Split(fields[4], ",")
+	for i, day := range days {
+		if from, toSunday := strings.CutSuffix(day, "-7"); toSunday {
+			days[i] = from + "-6,0"
+		} else if day == "7" {
+			days[i] = "0"
+		}
+	}
+	fields[4] = strings.Join(days, ",")
+	schedule, err := cron.ParseStandard(strings.Join(fields, " "))
+	if err == nil && schedule.Next(time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)).IsZero() {
+		return nil, errors.New("that day never comes")
+	}
+	return schedule, err
+}
+
+// Next returns the first time of an entry after some time, by the clocks of that time's zone.
+func Next(when string, after time.Time) (next time.Time, found bool) {
+	if schedule, err := parseWhen(when); err == nil {
+		next = schedule.Next(after)
+	}
+	return next, !next.IsZero()
+}

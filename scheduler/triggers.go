@@ -1,0 +1,188 @@
+package scheduler
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/tidwall/btree"
+
+	"sluice/scheduler/model"
+)
+
+// The kinds of record. A controller runs the program of each FiringRecord, and then calls EndFiring.
+const (
+	FiringRecord         = "firing"
+	triggerRecord        = "trigger"
+	triggerCounterRecord = "trigger-counter"
+)
+
+const (
+	mostTriggers        = 10_000
+	mostTriggersPerUser = 1_000
+	mostOffset          = year
+)
+
+// triggers indexes the stored triggers.
+type triggers struct {
+	byID map[uint32]*model.Trigger
+	// byJob links a job to its triggers. Those of no job are under zero.
+	byJob *btree.BTreeG[link]
+	due   *btree.BTreeG[timer]
+}
+
+func triggerName(id uint32) string { return fmt.Sprintf("%010d", id) }
+
+// Triggers returns the triggers that have yet to fire, by id.
+func (s *Snapshot) Triggers() (all []*model.Trigger, err error) {
+	for name, body := range s.Records(triggerRecord) {
+		trigger := new(model.Trigger)
+		if err := json.Unmarshal(body, trigger); err != nil {
+			return nil, fmt.Errorf("the stored trigger %s: %w", name, err)
+		}
+		all = append(all, trigger)
+	}
+	return all, nil
+}
+
+func (c *Core) loadTriggers() error {
+	c.triggers = triggers{map[uint32]*model.Trigger{}, newTree(link.less), newTree(timer.less)}
+	all, err := c.Triggers()
+	for _, trigger := range all {
+		c.indexTrigger(trigger, +1)
+	}
+	return err
+}
+
+func (c *Core) indexTrigger(trigger *model.Trigger, sign int64) {
+	if c.triggers.byID[trigger.ID] = trigger; sign < 0 {
+		delete(c.triggers.byID, trigger.ID)
+	}
+	toggle(c.triggers.byJob, link{trigger.Job, model.JobID(trigger.ID)}, sign)
+	if trigger.Due != 0 {
+		toggle(c.triggers.due, timer{trigger.Due, model.JobID(trigger.ID)}, sign)
+	}
+}
+
+func (c *Core) putTrigger(trigger model.Trigger) {
+	if before := c.triggers.byID[trigger.ID]; before != nil {
+		c.indexTrigger(before, -1)
+	}
+	c.indexTrigger(&trigger, +1)
+	c.PutRecord(triggerRecord, triggerName(trigger.ID), trigger)
+}
+
+func (c *Core) deleteTrigger(trigger *model.Trigger) {
+	c.indexTrigger(trigger, -1)
+	c.DeleteRecord(triggerRecord, triggerName(trigger.ID))
+}
+
+func (c *Core) triggersOf(job model.JobID) (found []*model.Trigger) {
+	for _, id := range linked(c.triggers.byJob, job) {
+		found = append(found, c.triggers.byID[uint32(id)])
+	}
+	return found
+}
+
+// SetTrigger stores a trigger of the actor's, and returns it with its id.
+func (c *Core) SetTrigger(actor model.Actor, trigger model.Trigger) (model.Trigger, error) {
+	trigger.User, trigger.Nodes = actor.User, slices.Compact(slices.Sorted(slices.Values(trigger.Nodes)))
+	if err := cmp.Or(checkEvent(&trigger), c.checkWatched(actor, &trigger), c.checkTriggerCount(actor)); err != nil {
+		return trigger, err
+	}
+	if last, stored := c.Record(triggerCounterRecord, "last"); stored {
+		id, _ := strconv.ParseUint(string(last), 10, 32) // written just below
+		trigger.ID = uint32(id)
+	}
+	trigger.ID++
+	c.PutRecord(triggerCounterRecord, "last", trigger.ID)
+	if trigger.Event == model.EventIdle {
+		trigger.Due = c.Now
+	}
+	c.putTrigger(trigger)
+	for _, job := range c.Find(model.JobSelector{ID: trigger.Job}) {
+		c.tellTriggersOfJob(job)
+	}
+	return trigger, nil
+}
+
+func checkEvent(t *model.Trigger) error {
+	ofJob := t.Event == model.EventFini || t.Event == model.EventTime
+	problem := ""
+	switch {
+	case !ofJob && t.Event != model.EventIdle && t.Event != model.EventReconfig && nodeEvents[t.Event] == nil:
+		problem = "is none of fini, time, down, up, draining, drained, resume, fail, idle and reconfig"
+	case ofJob && t.Job == 0:
+		problem = "needs a job"
+	case t.Job != 0 && t.Nodes != nil:
+		problem = "is for a job or for nodes, not both"
+	case t.Job != 0 && t.Event == model.EventIdle, t.Event == model.EventReconfig && (t.Job != 0 || t.Nodes != nil):
+		problem = "has nothing to do with a job, nor reconfig with nodes"
+	case t.Job != 0 && t.Permanent:
+		problem = "cannot be permanent, since it ends with its job"
+	case t.Offset < 0 && t.Event != model.EventTime:
+		problem = "cannot be foreseen, so its offset cannot be below zero"
+	case t.Offset > mostOffset || t.Offset < -mostOffset:
+		problem = fmt.Sprintf("has an offset of %d s, and the most is %d", t.Offset, mostOffset)
+	default:
+		return nil
+	}
+	return model.Refuse(model.InvalidRequest, "a trigger on %.40q %s", t.Event, problem)
+}
+
+func (c *Core) checkWatched(actor model.Actor, t *model.Trigger) error {
+	for _, name := range t.Nodes {
+		if c.Node(name) == nil {
+			return model.Refuse(model.UnknownNode, "node %.255s is not in the configuration", name)
+		}
+	}
+	if t.Job == 0 {
+		return nil
+	}
+	switch job := c.Job(t.Job); {
+	case job == nil:
+		return model.Refuse(model.UnknownJob, "job %d is not in the queue", t.Job)
+	case !c.mayManage(actor, job.Spec):
+		return model.Refuse(model.AccessDenied, "job %d belongs to %s, not to %s", job.ID, job.Spec.User.Name, actor.Name)
+	case c.allOver(t.Job):
+		return refuseEnded(model.AlreadyDone, job)
+	}
+	return nil
+}
+
+// checkTriggerCount counts the programs that have yet to run too.
+func (c *Core) checkTriggerCount(actor model.Actor) error {
+	all, own := len(c.triggers.byID), 0
+	for range c.Records(FiringRecord) {
+		all++
+	}
+	for _, trigger := range c.triggers.byID {
+		if trigger.User.UID == actor.UID && actor.Role < model.RoleAdministrator {
+			own++
+		}
+	}
+	if all >= mostTriggers || own >= mostTriggersPerUser {
+		return model.Refuse(model.TooLarge, "there may be %d triggers, and %d of one user's; clear some first", mostTriggers, mostTriggersPerUser)
+	}
+	return nil
+}
+
+// ClearTrigger removes a trigger, for the one who set it or an administrator.
+func (c *Core) ClearTrigger(actor model.Actor, id uint32) error {
+	trigger := c.triggers.byID[id]
+	if trigger == nil {
+		return model.Refuse(model.NotFound, "there is no trigger %d", id)
+	}
+	if trigger.User.UID != actor.UID {
+		if err := requireAdministrator(actor, "clear another's trigger"); err != nil {
+			return err
+		}
+	}
+	c.deleteTrigger(trigger)
+	return nil
+}
+
+// EndFiring notes that a trigger's program has ended.
+func (c *Core) EndFiring(trigger uint32) { c.DeleteRecord(FiringRecord, triggerName(trigger)) }

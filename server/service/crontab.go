@@ -1,0 +1,119 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"strings"
+
+	"sluice/internal/crontab"
+	"sluice/internal/users"
+	"sluice/openapi/sluicev1"
+	"sluice/scheduler"
+	"sluice/scheduler/model"
+	"sluice/server/auth"
+	"sluice/server/submit"
+)
+
+// crontabOwner finds the user with a name, for a caller who is that user or has a right over others.
+func (s *Service) crontabOwner(ctx context.Context, name string, own, others auth.Right) (*auth.Caller, error) {
+	caller, err := s.authorize(ctx, own)
+	if err != nil || name == caller.Name {
+		return caller, err
+	}
+	if err := caller.Check(others); err != nil {
+		return nil, err
+	}
+	user, err := users.ByName(ctx, name)
+	if errors.Is(err, users.ErrUnknown) {
+		return nil, model.Refuse(model.UnknownUser, "%v", err)
+	} else if err != nil {
+		return nil, err
+	}
+	return &auth.Caller{Actor: model.Actor{User: model.User{Name: user.Name, UID: user.UID, GID: user.GID}, Groups: user.Groups}}, nil
+}
+
+// GetCrontab gets a user's table of recurring jobs.
+func (s *Service) GetCrontab(ctx context.Context, user string) (*sluicev1.Crontab, error) {
+	owner, err := s.crontabOwner(ctx, user, auth.Read, auth.Operate)
+	if err != nil {
+		return nil, err
+	}
+	shown, err := showCrontab(s.control.Snapshot(), owner.UID)
+	if err == nil && shown.Text == "" {
+		return nil, model.Refuse(model.NotFound, "no crontab for %s", user)
+	}
+	return shown, err
+}
+
+func showCrontab(snapshot *scheduler.Snapshot, uid uint32) (*sluicev1.Crontab, error) {
+	table, err := snapshot.Crontab(uid)
+	shown := &sluicev1.Crontab{}
+	var cancelled []int
+	for _, entry := range table.Entries {
+		if snapshot.Recurring(entry) == nil {
+			cancelled = append(cancelled, entry.Line)
+		} else {
+			shown.Jobs = append(shown.Jobs, uint32(entry.Job))
+		}
+	}
+	shown.Text = crontab.Disable(table.Text, cancelled)
+	return shown, err
+}
+
+// SetCrontab replaces a user's table of recurring jobs.
+func (s *Service) SetCrontab(ctx context.Context, user, text string) (*sluicev1.Crontab, error) {
+	owner, err := s.crontabOwner(ctx, user, auth.Change, auth.Delegate)
+	if err != nil {
+		return nil, err
+	}
+	origin, err := s.originOf(auth.With(ctx, &auth.Identity{Caller: owner}), "")
+	if err != nil {
+		return nil, err
+	}
+	table := scheduler.Crontab{Text: crontab.Clean(text)}
+	entries, err := crontab.Parse(table.Text)
+	if err != nil {
+		return nil, model.Refuse(model.InvalidRequest, "%v", err)
+	}
+	var submissions []scheduler.Submission
+	var warnings []string
+	for _, entry := range entries {
+		prepared, err := submit.Prepare(requestFor(&entry, &origin), origin)
+		if err != nil {
+			return nil, model.Within(fmt.Sprint("line ", entry.Line), err)
+		}
+		for _, warning := range prepared.Warnings {
+			warnings = append(warnings, fmt.Sprintf("line %d: %s", entry.Line, warning.Message))
+		}
+		prepared.Submission.Parts[0].Spec.Cron = entry.When
+		table.Entries, submissions = append(table.Entries, scheduler.CronEntry{Line: entry.Line}), append(submissions, prepared.Submission)
+	}
+	var shown *sluicev1.Crontab
+	if err := s.control.Do(ctx, func(core *scheduler.Core) error {
+		more, err := core.SetCrontab(owner.User, table, submissions)
+		if err == nil {
+			shown, err = showCrontab(&core.Snapshot, owner.UID)
+			shown.Warnings = append(warnings, more...)
+		}
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	return shown, nil
+}
+
+// requestFor makes a script of an entry, so that its options are read as any job's are.
+func requestFor(entry *crontab.Entry, origin *submit.Origin) *sluicev1.JobRequest {
+	script := "#!/bin/sh\n"
+	for _, options := range entry.Options {
+		script += "#SBATCH" + options + "\n"
+	}
+	program, _, _ := strings.Cut(entry.Command, " ") // which names the job
+	name := origin.Actor.Name
+	environment := map[string]string{"HOME": origin.Home, "LOGNAME": name, "USER": name, "SHELL": cmp.Or(origin.Shell, "/bin/sh")}
+	maps.Copy(environment, entry.Variables)
+	return &sluicev1.JobRequest{Script: script + entry.Command + "\n", Command: program, Environment: environment}
+}
