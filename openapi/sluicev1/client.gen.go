@@ -139,6 +139,29 @@ type ClientInterface interface {
 	// Corresponds with GET /sluice/v1/config (the `GetConfig` operationId).
 	GetConfig(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// GetCrontab Get a user's table of recurring jobs
+	//
+	// Corresponds with GET /sluice/v1/crontabs/{name} (the `GetCrontab` operationId).
+	GetCrontab(ctx context.Context, name Name, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// SetCrontabWithBody Replace a user's table of recurring jobs
+	//
+	// Empty text removes it. The jobs of the old table that wait are cancelled, and those that run do not recur. If one entry is refused, nothing changes. This needs ScronParameters=enable.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with PUT /sluice/v1/crontabs/{name} (the `SetCrontab` operationId).
+	SetCrontabWithBody(ctx context.Context, name Name, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// SetCrontab Replace a user's table of recurring jobs
+	//
+	// Empty text removes it. The jobs of the old table that wait are cancelled, and those that run do not recur. If one entry is refused, nothing changes. This needs ScronParameters=enable.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with PUT /sluice/v1/crontabs/{name} (the `SetCrontab` operationId).
+	SetCrontab(ctx context.Context, name Name, body SetCrontabJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// ResetDiagnostics Count from zero again
 	//
 	// Corresponds with DELETE /sluice/v1/diagnostics (the `ResetDiagnostics` operationId).
@@ -687,6 +710,34 @@ type ClientInterface interface {
 	// Corresponds with GET /sluice/v1/transactions (the `ListTransactions` operationId).
 	ListTransactions(ctx context.Context, params *ListTransactionsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// ListTriggers List triggers
+	//
+	// Corresponds with GET /sluice/v1/triggers (the `ListTriggers` operationId).
+	ListTriggers(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// SetTriggerWithBody Have a program run on the controller when something happens
+	//
+	// The program runs as the caller. Only root, SlurmUser and the daemon's owner may do this, unless SlurmctldParameters has allow_user_triggers.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /sluice/v1/triggers (the `SetTrigger` operationId).
+	SetTriggerWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// SetTrigger Have a program run on the controller when something happens
+	//
+	// The program runs as the caller. Only root, SlurmUser and the daemon's owner may do this, unless SlurmctldParameters has allow_user_triggers.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /sluice/v1/triggers (the `SetTrigger` operationId).
+	SetTrigger(ctx context.Context, body SetTriggerJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ClearTrigger Remove a trigger
+	//
+	// Corresponds with DELETE /sluice/v1/triggers/{trigger} (the `ClearTrigger` operationId).
+	ClearTrigger(ctx context.Context, trigger uint32, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// GetUsage Sum what jobs used in a period
 	//
 	// Corresponds with GET /sluice/v1/usage (the `GetUsage` operationId).
@@ -831,6 +882,59 @@ func (c *Client) GetCluster(ctx context.Context, reqEditors ...RequestEditorFn) 
 // Corresponds with GET /sluice/v1/config (the `GetConfig` operationId).
 func (c *Client) GetConfig(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewGetConfigRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetCrontab Get a user's table of recurring jobs
+//
+// Corresponds with GET /sluice/v1/crontabs/{name} (the `GetCrontab` operationId).
+func (c *Client) GetCrontab(ctx context.Context, name Name, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetCrontabRequest(c.Server, name)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// SetCrontabWithBody Replace a user's table of recurring jobs
+//
+// Empty text removes it. The jobs of the old table that wait are cancelled, and those that run do not recur. If one entry is refused, nothing changes. This needs ScronParameters=enable.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with PUT /sluice/v1/crontabs/{name} (the `SetCrontab` operationId).
+func (c *Client) SetCrontabWithBody(ctx context.Context, name Name, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewSetCrontabRequestWithBody(c.Server, name, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// SetCrontab Replace a user's table of recurring jobs
+//
+// Empty text removes it. The jobs of the old table that wait are cancelled, and those that run do not recur. If one entry is refused, nothing changes. This needs ScronParameters=enable.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with PUT /sluice/v1/crontabs/{name} (the `SetCrontab` operationId).
+func (c *Client) SetCrontab(ctx context.Context, name Name, body SetCrontabJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewSetCrontabRequest(c.Server, name, body)
 	if err != nil {
 		return nil, err
 	}
@@ -2229,6 +2333,74 @@ func (c *Client) ListTransactions(ctx context.Context, params *ListTransactionsP
 	return c.Client.Do(req)
 }
 
+// ListTriggers List triggers
+//
+// Corresponds with GET /sluice/v1/triggers (the `ListTriggers` operationId).
+func (c *Client) ListTriggers(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListTriggersRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// SetTriggerWithBody Have a program run on the controller when something happens
+//
+// The program runs as the caller. Only root, SlurmUser and the daemon's owner may do this, unless SlurmctldParameters has allow_user_triggers.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /sluice/v1/triggers (the `SetTrigger` operationId).
+func (c *Client) SetTriggerWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewSetTriggerRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// SetTrigger Have a program run on the controller when something happens
+//
+// The program runs as the caller. Only root, SlurmUser and the daemon's owner may do this, unless SlurmctldParameters has allow_user_triggers.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /sluice/v1/triggers (the `SetTrigger` operationId).
+func (c *Client) SetTrigger(ctx context.Context, body SetTriggerJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewSetTriggerRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ClearTrigger Remove a trigger
+//
+// Corresponds with DELETE /sluice/v1/triggers/{trigger} (the `ClearTrigger` operationId).
+func (c *Client) ClearTrigger(ctx context.Context, trigger uint32, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewClearTriggerRequest(c.Server, trigger)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // GetUsage Sum what jobs used in a period
 //
 // Corresponds with GET /sluice/v1/usage (the `GetUsage` operationId).
@@ -2523,6 +2695,87 @@ func NewGetConfigRequest(server string) (*http.Request, error) {
 	if err != nil {
 		return nil, err
 	}
+
+	return req, nil
+}
+
+// NewGetCrontabRequest constructs an http.Request for the GetCrontab method
+func NewGetCrontabRequest(server string, name Name) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "name", name, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/sluice/v1/crontabs/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewSetCrontabRequest calls the generic SetCrontab builder with application/json body
+func NewSetCrontabRequest(server string, name Name, body SetCrontabJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewSetCrontabRequestWithBody(server, name, "application/json", bodyReader)
+}
+
+// NewSetCrontabRequestWithBody constructs an http.Request for the SetCrontab method, with any body, and a specified content type
+func NewSetCrontabRequestWithBody(server string, name Name, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "name", name, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/sluice/v1/crontabs/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPut, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
 
 	return req, nil
 }
@@ -6012,6 +6265,107 @@ func NewListTransactionsRequest(server string, params *ListTransactionsParams) (
 	return req, nil
 }
 
+// NewListTriggersRequest constructs an http.Request for the ListTriggers method
+func NewListTriggersRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/sluice/v1/triggers"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewSetTriggerRequest calls the generic SetTrigger builder with application/json body
+func NewSetTriggerRequest(server string, body SetTriggerJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewSetTriggerRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewSetTriggerRequestWithBody constructs an http.Request for the SetTrigger method, with any body, and a specified content type
+func NewSetTriggerRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/sluice/v1/triggers"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewClearTriggerRequest constructs an http.Request for the ClearTrigger method
+func NewClearTriggerRequest(server string, trigger uint32) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "trigger", trigger, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "integer", Format: "uint32"})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/sluice/v1/triggers/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodDelete, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewGetUsageRequest constructs an http.Request for the GetUsage method
 func NewGetUsageRequest(server string, params *GetUsageParams) (*http.Request, error) {
 	var err error
@@ -6260,6 +6614,31 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with GET /sluice/v1/config (the `GetConfig` operationId).
 	GetConfigWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetConfigResponse, error)
+
+	// GetCrontabWithResponse Get a user's table of recurring jobs
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /sluice/v1/crontabs/{name} (the `GetCrontab` operationId).
+	GetCrontabWithResponse(ctx context.Context, name Name, reqEditors ...RequestEditorFn) (*GetCrontabResponse, error)
+
+	// SetCrontabWithBodyWithResponse Replace a user's table of recurring jobs
+	//
+	// Empty text removes it. The jobs of the old table that wait are cancelled, and those that run do not recur. If one entry is refused, nothing changes. This needs ScronParameters=enable.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with PUT /sluice/v1/crontabs/{name} (the `SetCrontab` operationId).
+	SetCrontabWithBodyWithResponse(ctx context.Context, name Name, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*SetCrontabResponse, error)
+
+	// SetCrontabWithResponse Replace a user's table of recurring jobs
+	//
+	// Empty text removes it. The jobs of the old table that wait are cancelled, and those that run do not recur. If one entry is refused, nothing changes. This needs ScronParameters=enable.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with PUT /sluice/v1/crontabs/{name} (the `SetCrontab` operationId).
+	SetCrontabWithResponse(ctx context.Context, name Name, body SetCrontabJSONRequestBody, reqEditors ...RequestEditorFn) (*SetCrontabResponse, error)
 
 	// ResetDiagnosticsWithResponse Count from zero again
 	//
@@ -6881,6 +7260,38 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /sluice/v1/transactions (the `ListTransactions` operationId).
 	ListTransactionsWithResponse(ctx context.Context, params *ListTransactionsParams, reqEditors ...RequestEditorFn) (*ListTransactionsResponse, error)
 
+	// ListTriggersWithResponse List triggers
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /sluice/v1/triggers (the `ListTriggers` operationId).
+	ListTriggersWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*ListTriggersResponse, error)
+
+	// SetTriggerWithBodyWithResponse Have a program run on the controller when something happens
+	//
+	// The program runs as the caller. Only root, SlurmUser and the daemon's owner may do this, unless SlurmctldParameters has allow_user_triggers.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /sluice/v1/triggers (the `SetTrigger` operationId).
+	SetTriggerWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*SetTriggerResponse, error)
+
+	// SetTriggerWithResponse Have a program run on the controller when something happens
+	//
+	// The program runs as the caller. Only root, SlurmUser and the daemon's owner may do this, unless SlurmctldParameters has allow_user_triggers.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /sluice/v1/triggers (the `SetTrigger` operationId).
+	SetTriggerWithResponse(ctx context.Context, body SetTriggerJSONRequestBody, reqEditors ...RequestEditorFn) (*SetTriggerResponse, error)
+
+	// ClearTriggerWithResponse Remove a trigger
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with DELETE /sluice/v1/triggers/{trigger} (the `ClearTrigger` operationId).
+	ClearTriggerWithResponse(ctx context.Context, trigger uint32, reqEditors ...RequestEditorFn) (*ClearTriggerResponse, error)
+
 	// GetUsageWithResponse Sum what jobs used in a period
 	//
 	// Returns a wrapper object for the known response body format(s).
@@ -7255,6 +7666,102 @@ func (r GetConfigResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r GetConfigResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type GetCrontabResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Crontab
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetCrontabResponse) GetJSON200() *Crontab {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetCrontabResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetCrontabResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetCrontabResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetCrontabResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetCrontabResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type SetCrontabResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Crontab
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r SetCrontabResponse) GetJSON200() *Crontab {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r SetCrontabResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r SetCrontabResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r SetCrontabResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r SetCrontabResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r SetCrontabResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -10022,6 +10529,143 @@ func (r ListTransactionsResponse) ContentType() string {
 	return ""
 }
 
+type ListTriggersResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *TriggerList
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ListTriggersResponse) GetJSON200() *TriggerList {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ListTriggersResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ListTriggersResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListTriggersResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListTriggersResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListTriggersResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type SetTriggerResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON201 the response for an HTTP 201 `application/json` response
+	JSON201 *Trigger
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON201 returns the response for an HTTP 201 `application/json` response
+func (r SetTriggerResponse) GetJSON201() *Trigger {
+	return r.JSON201
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r SetTriggerResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r SetTriggerResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r SetTriggerResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r SetTriggerResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r SetTriggerResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type ClearTriggerResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ClearTriggerResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ClearTriggerResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ClearTriggerResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ClearTriggerResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ClearTriggerResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type GetUsageResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -10228,6 +10872,49 @@ func (c *ClientWithResponses) GetConfigWithResponse(ctx context.Context, reqEdit
 		return nil, err
 	}
 	return ParseGetConfigResponse(rsp)
+}
+
+// GetCrontabWithResponse Get a user's table of recurring jobs
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /sluice/v1/crontabs/{name} (the `GetCrontab` operationId).
+func (c *ClientWithResponses) GetCrontabWithResponse(ctx context.Context, name Name, reqEditors ...RequestEditorFn) (*GetCrontabResponse, error) {
+	rsp, err := c.GetCrontab(ctx, name, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetCrontabResponse(rsp)
+}
+
+// SetCrontabWithBodyWithResponse Replace a user's table of recurring jobs
+//
+// Empty text removes it. The jobs of the old table that wait are cancelled, and those that run do not recur. If one entry is refused, nothing changes. This needs ScronParameters=enable.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with PUT /sluice/v1/crontabs/{name} (the `SetCrontab` operationId).
+func (c *ClientWithResponses) SetCrontabWithBodyWithResponse(ctx context.Context, name Name, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*SetCrontabResponse, error) {
+	rsp, err := c.SetCrontabWithBody(ctx, name, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseSetCrontabResponse(rsp)
+}
+
+// SetCrontabWithResponse Replace a user's table of recurring jobs
+//
+// Empty text removes it. The jobs of the old table that wait are cancelled, and those that run do not recur. If one entry is refused, nothing changes. This needs ScronParameters=enable.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with PUT /sluice/v1/crontabs/{name} (the `SetCrontab` operationId).
+func (c *ClientWithResponses) SetCrontabWithResponse(ctx context.Context, name Name, body SetCrontabJSONRequestBody, reqEditors ...RequestEditorFn) (*SetCrontabResponse, error) {
+	rsp, err := c.SetCrontab(ctx, name, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseSetCrontabResponse(rsp)
 }
 
 // ResetDiagnosticsWithResponse Count from zero again
@@ -11354,6 +12041,62 @@ func (c *ClientWithResponses) ListTransactionsWithResponse(ctx context.Context, 
 	return ParseListTransactionsResponse(rsp)
 }
 
+// ListTriggersWithResponse List triggers
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /sluice/v1/triggers (the `ListTriggers` operationId).
+func (c *ClientWithResponses) ListTriggersWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*ListTriggersResponse, error) {
+	rsp, err := c.ListTriggers(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListTriggersResponse(rsp)
+}
+
+// SetTriggerWithBodyWithResponse Have a program run on the controller when something happens
+//
+// The program runs as the caller. Only root, SlurmUser and the daemon's owner may do this, unless SlurmctldParameters has allow_user_triggers.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /sluice/v1/triggers (the `SetTrigger` operationId).
+func (c *ClientWithResponses) SetTriggerWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*SetTriggerResponse, error) {
+	rsp, err := c.SetTriggerWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseSetTriggerResponse(rsp)
+}
+
+// SetTriggerWithResponse Have a program run on the controller when something happens
+//
+// The program runs as the caller. Only root, SlurmUser and the daemon's owner may do this, unless SlurmctldParameters has allow_user_triggers.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /sluice/v1/triggers (the `SetTrigger` operationId).
+func (c *ClientWithResponses) SetTriggerWithResponse(ctx context.Context, body SetTriggerJSONRequestBody, reqEditors ...RequestEditorFn) (*SetTriggerResponse, error) {
+	rsp, err := c.SetTrigger(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseSetTriggerResponse(rsp)
+}
+
+// ClearTriggerWithResponse Remove a trigger
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with DELETE /sluice/v1/triggers/{trigger} (the `ClearTrigger` operationId).
+func (c *ClientWithResponses) ClearTriggerWithResponse(ctx context.Context, trigger uint32, reqEditors ...RequestEditorFn) (*ClearTriggerResponse, error) {
+	rsp, err := c.ClearTrigger(ctx, trigger, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseClearTriggerResponse(rsp)
+}
+
 // GetUsageWithResponse Sum what jobs used in a period
 //
 // Returns a wrapper object for the known response body format(s).
@@ -11611,6 +12354,72 @@ func ParseGetConfigResponse(rsp *http.Response) (*GetConfigResponse, error) {
 	switch {
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
 		var dest Settings
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseGetCrontabResponse parses an HTTP response from a GetCrontabWithResponse call
+func ParseGetCrontabResponse(rsp *http.Response) (*GetCrontabResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetCrontabResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Crontab
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseSetCrontabResponse parses an HTTP response from a SetCrontabWithResponse call
+func ParseSetCrontabResponse(rsp *http.Response) (*SetCrontabResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &SetCrontabResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Crontab
 		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
 			return nil, err
 		}
@@ -13542,6 +14351,101 @@ func ParseListTransactionsResponse(rsp *http.Response) (*ListTransactionsRespons
 			return nil, err
 		}
 		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseListTriggersResponse parses an HTTP response from a ListTriggersWithResponse call
+func ParseListTriggersResponse(rsp *http.Response) (*ListTriggersResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListTriggersResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest TriggerList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseSetTriggerResponse parses an HTTP response from a SetTriggerWithResponse call
+func ParseSetTriggerResponse(rsp *http.Response) (*SetTriggerResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &SetTriggerResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 201:
+		var dest Trigger
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON201 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseClearTriggerResponse parses an HTTP response from a ClearTriggerWithResponse call
+func ParseClearTriggerResponse(rsp *http.Response) (*ClearTriggerResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ClearTriggerResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case rsp.StatusCode == 204:
+		break // No content-type
 
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
 		var dest Problem

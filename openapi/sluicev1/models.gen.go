@@ -465,6 +465,18 @@ type Controller struct {
 	Responding bool   `json:"responding,omitempty,omitzero"`
 }
 
+// Crontab defines model for Crontab.
+type Crontab struct {
+	// Jobs The job of each entry, in replies only.
+	Jobs []uint32 `json:"jobs,omitempty,omitzero"`
+
+	// Text As scrontab reads it.
+	Text string `json:"text"`
+
+	// Warnings In replies only.
+	Warnings []string `json:"warnings,omitempty,omitzero"`
+}
+
 // Diagnostics defines model for Diagnostics.
 type Diagnostics struct {
 	// Backfill How often something was done, and how long it took.
@@ -764,6 +776,9 @@ type Job struct {
 	Requeue       bool   `json:"requeue,omitempty,omitzero"`
 	RequiredNodes string `json:"required_nodes,omitempty,omitzero"`
 	Reservation   string `json:"reservation,omitempty,omitzero"`
+
+	// ResizeTime When it last grew or shrank.
+	ResizeTime int64 `json:"resize_time,omitempty,omitzero"`
 
 	// ScheduledNodes Where a pending job is planned to run.
 	ScheduledNodes string `json:"scheduled_nodes,omitempty,omitzero"`
@@ -2008,6 +2023,41 @@ type TransactionList struct {
 	Warnings     []string      `json:"warnings,omitempty,omitzero"`
 }
 
+// Trigger defines model for Trigger.
+type Trigger struct {
+	// Event fini or time, of a job; down, up, draining, drained, resume, fail or idle, of nodes; or reconfig.
+	Event string `json:"event"`
+
+	// ID In replies only.
+	ID uint32 `json:"id,omitempty,omitzero"`
+
+	// Job With an event of nodes, it stands for the nodes of this job.
+	Job uint32 `json:"job,omitempty,omitzero"`
+
+	// Nodes A host list. Absent is any node.
+	Nodes string `json:"nodes,omitempty,omitzero"`
+
+	// Offset Seconds after the event, or for time before it if below zero.
+	Offset int64 `json:"offset,omitempty,omitzero"`
+
+	// Permanent It stays after it has fired.
+	Permanent bool `json:"permanent,omitempty,omitzero"`
+
+	// Program An absolute path and arguments. The job's id, or the nodes, are added as the last.
+	Program string `json:"program"`
+
+	// UID In replies only.
+	UID uint32 `json:"uid,omitempty,omitzero"`
+
+	// User Who set it, in replies only.
+	User string `json:"user,omitempty,omitzero"`
+}
+
+// TriggerList defines model for TriggerList.
+type TriggerList struct {
+	Triggers []Trigger `json:"triggers"`
+}
+
 // UpdateRequest defines model for UpdateRequest.
 type UpdateRequest struct {
 	// Jobs Jobs that match every field given, of which there must be at least one. Without ids, jobs that have ended and jobs that the caller may not change are passed over.
@@ -2446,6 +2496,9 @@ type RebuildUsageParams struct {
 // IssueCertificateJSONRequestBody defines body for IssueCertificate for application/json ContentType.
 type IssueCertificateJSONRequestBody = CertificateRequest
 
+// SetCrontabJSONRequestBody defines body for SetCrontab for application/json ContentType.
+type SetCrontabJSONRequestBody = Crontab
+
 // ChangeDirectoryJSONRequestBody defines body for ChangeDirectory for application/json ContentType.
 type ChangeDirectoryJSONRequestBody = DirectoryChanges
 
@@ -2517,3 +2570,6 @@ type UpdateReservationJSONRequestBody = ReservationRequest
 
 // CreateTokenJSONRequestBody defines body for CreateToken for application/json ContentType.
 type CreateTokenJSONRequestBody = TokenRequest
+
+// SetTriggerJSONRequestBody defines body for SetTrigger for application/json ContentType.
+type SetTriggerJSONRequestBody = Trigger

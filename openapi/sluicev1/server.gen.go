@@ -38,6 +38,12 @@ type ServerInterface interface {
 	// GetConfig Get the settings in force
 	// (GET /sluice/v1/config)
 	GetConfig(w http.ResponseWriter, r *http.Request)
+	// GetCrontab Get a user's table of recurring jobs
+	// (GET /sluice/v1/crontabs/{name})
+	GetCrontab(w http.ResponseWriter, r *http.Request, name Name)
+	// SetCrontab Replace a user's table of recurring jobs
+	// (PUT /sluice/v1/crontabs/{name})
+	SetCrontab(w http.ResponseWriter, r *http.Request, name Name)
 	// ResetDiagnostics Count from zero again
 	// (DELETE /sluice/v1/diagnostics)
 	ResetDiagnostics(w http.ResponseWriter, r *http.Request)
@@ -218,6 +224,15 @@ type ServerInterface interface {
 	// ListTransactions List the audit of the directory
 	// (GET /sluice/v1/transactions)
 	ListTransactions(w http.ResponseWriter, r *http.Request, params ListTransactionsParams)
+	// ListTriggers List triggers
+	// (GET /sluice/v1/triggers)
+	ListTriggers(w http.ResponseWriter, r *http.Request)
+	// SetTrigger Have a program run on the controller when something happens
+	// (POST /sluice/v1/triggers)
+	SetTrigger(w http.ResponseWriter, r *http.Request)
+	// ClearTrigger Remove a trigger
+	// (DELETE /sluice/v1/triggers/{trigger})
+	ClearTrigger(w http.ResponseWriter, r *http.Request, trigger uint32)
 	// GetUsage Sum what jobs used in a period
 	// (GET /sluice/v1/usage)
 	GetUsage(w http.ResponseWriter, r *http.Request, params GetUsageParams)
@@ -274,6 +289,18 @@ func (_ Unimplemented) GetCluster(w http.ResponseWriter, r *http.Request) {
 // GetConfig Get the settings in force
 // (GET /sluice/v1/config)
 func (_ Unimplemented) GetConfig(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// GetCrontab Get a user's table of recurring jobs
+// (GET /sluice/v1/crontabs/{name})
+func (_ Unimplemented) GetCrontab(w http.ResponseWriter, r *http.Request, name Name) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SetCrontab Replace a user's table of recurring jobs
+// (PUT /sluice/v1/crontabs/{name})
+func (_ Unimplemented) SetCrontab(w http.ResponseWriter, r *http.Request, name Name) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -637,6 +664,24 @@ func (_ Unimplemented) ListTransactions(w http.ResponseWriter, r *http.Request, 
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
+// ListTriggers List triggers
+// (GET /sluice/v1/triggers)
+func (_ Unimplemented) ListTriggers(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SetTrigger Have a program run on the controller when something happens
+// (POST /sluice/v1/triggers)
+func (_ Unimplemented) SetTrigger(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// ClearTrigger Remove a trigger
+// (DELETE /sluice/v1/triggers/{trigger})
+func (_ Unimplemented) ClearTrigger(w http.ResponseWriter, r *http.Request, trigger uint32) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
 // GetUsage Sum what jobs used in a period
 // (GET /sluice/v1/usage)
 func (_ Unimplemented) GetUsage(w http.ResponseWriter, r *http.Request, params GetUsageParams) {
@@ -804,6 +849,58 @@ func (siw *ServerInterfaceWrapper) GetConfig(w http.ResponseWriter, r *http.Requ
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.GetConfig(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// GetCrontab operation middleware
+func (siw *ServerInterfaceWrapper) GetCrontab(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", chi.URLParam(r, "name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "name", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.GetCrontab(w, r, name)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SetCrontab operation middleware
+func (siw *ServerInterfaceWrapper) SetCrontab(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", chi.URLParam(r, "name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "name", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SetCrontab(w, r, name)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -3522,6 +3619,60 @@ func (siw *ServerInterfaceWrapper) ListTransactions(w http.ResponseWriter, r *ht
 	handler.ServeHTTP(w, r)
 }
 
+// ListTriggers operation middleware
+func (siw *ServerInterfaceWrapper) ListTriggers(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ListTriggers(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SetTrigger operation middleware
+func (siw *ServerInterfaceWrapper) SetTrigger(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SetTrigger(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// ClearTrigger operation middleware
+func (siw *ServerInterfaceWrapper) ClearTrigger(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "trigger" -------------
+	var trigger uint32
+
+	err = runtime.BindStyledParameterWithOptions("simple", "trigger", chi.URLParam(r, "trigger"), &trigger, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "integer", Format: "uint32", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "trigger", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ClearTrigger(w, r, trigger)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
 // GetUsage operation middleware
 func (siw *ServerInterfaceWrapper) GetUsage(w http.ResponseWriter, r *http.Request) {
 
@@ -3779,6 +3930,12 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 		r.Get(options.BaseURL+"/sluice/v1/config", wrapper.GetConfig)
 	})
 	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/sluice/v1/crontabs/{name}", wrapper.GetCrontab)
+	})
+	r.Group(func(r chi.Router) {
+		r.Put(options.BaseURL+"/sluice/v1/crontabs/{name}", wrapper.SetCrontab)
+	})
+	r.Group(func(r chi.Router) {
 		r.Delete(options.BaseURL+"/sluice/v1/diagnostics", wrapper.ResetDiagnostics)
 	})
 	r.Group(func(r chi.Router) {
@@ -3957,6 +4114,15 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/sluice/v1/transactions", wrapper.ListTransactions)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/sluice/v1/triggers", wrapper.ListTriggers)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/sluice/v1/triggers", wrapper.SetTrigger)
+	})
+	r.Group(func(r chi.Router) {
+		r.Delete(options.BaseURL+"/sluice/v1/triggers/{trigger}", wrapper.ClearTrigger)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/sluice/v1/usage", wrapper.GetUsage)
