@@ -1,7 +1,10 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
+	"net"
+	"net/http"
 	"os"
 	"runtime"
 	"strings"
@@ -9,7 +12,9 @@ import (
 	"testing"
 
 	"sluice/internal/clustertest"
+	"sluice/internal/stepwire"
 	"sluice/nodeagent/hardware"
+	"sluice/openapi/sluicev1"
 )
 
 var fourNodes = strings.Replace(clustertest.TwoNodes, "n[1-2]", "n[1-4]", 1)
@@ -17,6 +22,22 @@ var fourNodes = strings.Replace(clustertest.TwoNodes, "n[1-2]", "n[1-4]", 1)
 // allocate holds nodes with no command, and returns the job's id.
 func allocate(c *clustertest.Client, options string) string {
 	return c.Sh("salloc --no-shell " + options + " 2>&1 | grep -o '[0-9]*$' | tail -n 1")
+}
+
+// launchAgain greets a step as its srun would, and returns the refusal.
+func launchAgain(t *testing.T, node sluicev1.StepNode, ticket string) string {
+	conn, err := net.Dial("unix", node.Address)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close()
+	var welcome stepwire.Welcome
+	err = stepwire.Write(conn, stepwire.Encode(stepwire.KindHello, 0, stepwire.Hello{Ticket: ticket, Node: node.Name, Role: stepwire.RoleLaunch, Secret: "new"}))
+	frame, readErr := stepwire.Read(conn, stepwire.MaxPayload)
+	if err := errors.Join(err, readErr, frame.Decode(&welcome)); err != nil {
+		t.Fatal(err)
+	}
+	return welcome.Refusal
 }
 
 func TestStepsShareTheirJob(t *testing.T) {
@@ -48,6 +69,18 @@ func TestStepsShareTheirJob(t *testing.T) {
 	other.ExpectRefusal("srun --overlap true", "belongs to root")
 	other.ExpectRefusal("sattach "+job+".3", "belongs to root")
 
+	c.Sh("sacctmgr -i add account staff; sacctmgr -i add user user1 account=staff adminlevel=operator")
+	other.Expect("sstat -nP -o NTasks -j "+job, "2")
+	other.ExpectRefusal("sattach "+job+".3", "the step is another user's")
+	var tickets sluicev1.TicketList
+	c.JSON(http.MethodGet, "/sluice/v1/jobs/"+job+".3/tickets", "", &tickets)
+	own := tickets.Tickets[0]
+	for ticket, want := range map[string]string{own.Ticket: "has another srun", "x" + own.Ticket: "not this cluster's"} {
+		if got := launchAgain(t, own.Nodes[0], ticket); !strings.Contains(got, want) {
+			t.Errorf("a second launch got %q, want %q", got, want)
+		}
+	}
+
 	c.Sh("scancel " + job + ".3")
 	c.Await("cat second.out; sacct -nP -j "+job+".3 -o State,ExitCode", "second\nCANCELLED by 0|0:9")
 	c.ExpectRefusal("scontrol update StepId="+job+".3 TimeLimit=1", "is not running")
@@ -75,6 +108,7 @@ func TestTasksAndTheirStreams(t *testing.T) {
 	user.Expect(`srun -m arbitrary -w n2,n1,n2 -l printenv SLURMD_NODENAME | sort`, "0: n2\n1: n1\n2: n2")
 	user.Expect(`srun -w n3 -l printenv SLURMD_NODENAME : -w n1 -n2 echo other | sort`, "0: n3\n1: other\n2: other")
 	user.Expect(`salloc -Q -N4 sh -c 'srun -r2 -N1 printenv SLURMD_NODENAME; srun -x n1,n3 printenv SLURMD_NODENAME | sort'`, "n3\nn2\nn4")
+	user.Expect(`srun -Q -w "n[3-4]" -n1 printenv SLURMD_NODENAME`, "n3")
 	user.Expect(`srun -n2 -l printf 'no end' | sort; srun -u sh -c '[ -t 1 ] && printf "a\nb"'`, "0: no end\n1: no end\na\nb")
 	user.Expect(`srun -n2 -o 1 -e none sh -c 'echo $SLURM_PROCID; echo lost >&2' 2>&1`, "1")
 	user.Expect(`A=1 B=$'\xff' srun --export=B sh -c 'printf %s "$A$B$1" | od -An -tx1' - $'\xfe'`, " ff fe")

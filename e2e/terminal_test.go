@@ -86,6 +86,11 @@ func TestStepsInATerminal(t *testing.T) {
 	})
 	screen.press("", "status=1")
 
+	screen = openTerminal(t, user, `set -m; salloc -Q sh -c 'echo up; read line; echo got $line'; echo status=$?`)
+	screen.press("", "up")
+	screen.press("\x1a", "^Z")
+	screen.press("on\r", "got on\r\nstatus=0")
+
 	screen = openTerminal(t, user, `SHELL=/bin/sh PS1='ready> ' salloc -N2 -J shell; echo status=$?`)
 	screen.press("", "ready> ")
 	screen.press("echo on $SLURMD_NODENAME; srun printenv SLURMD_NODENAME | sort\r", "on n1\r\nn1\r\nn2")

@@ -6,7 +6,7 @@ import (
 )
 
 // measureTasks fills in what each running task has used, with the processes below it.
-func (s *supervisor) measureTasks(states []stepwire.TaskState) {
+func measureTasks(states []stepwire.TaskState) {
 	owner := map[int]int{} // from a process to its task's place in states
 	for i, state := range states {
 		if state.PID != 0 {

@@ -75,7 +75,7 @@ func (s *supervisor) receive(conn net.Conn, visitor *Visitor) {
 	case reply.Refusal != "":
 		answer(conn, reply)
 	case visitor.Role == stepwire.RoleUsage:
-		s.measureTasks(reply.Tasks)
+		measureTasks(reply.Tasks)
 		answer(conn, reply)
 	case visitor.Role == stepwire.RoleAttach:
 		s.serveViewer(conn, visitor, reply)

@@ -136,6 +136,8 @@ func run(call *cli.Call, job *jobopts.Options, allocation *launch.Allocation, co
 			}
 		case caught := <-signals:
 			switch caught {
+			case syscall.SIGTSTP:
+				_ = syscall.Kill(0, syscall.SIGCONT) // salloc must go on, so no shell would ever resume what the same key stopped
 			case syscall.SIGHUP:
 				allocation.Release(stepwire.Exit{Signal: int32(syscall.SIGHUP)})
 				fallthrough

@@ -198,6 +198,11 @@ func (p *part) request(ownJob bool) sluicev1.StepPart {
 	if r.Tasks > 0 && r.TasksPerNode > 0 && typed.Tasks == 0 && typed.MinNodes > 0 {
 		r.Tasks = min(r.Tasks, r.TasksPerNode*r.MaxNodes)
 	}
+	if hosts := hostsOf(&p.Options); r.Tasks > 0 && len(hosts) > int(r.Tasks) && !arbitrary(&p.Options) {
+		slices.SortFunc(hosts, hostlist.Compare)
+		hosts = slices.Compact(hosts)
+		r.RequiredNodes = hostlist.Fold(hosts[:min(len(hosts), int(r.Tasks))])
+	}
 	p.requestGRES(&r, ownJob)
 	if p.Step.Interactive {
 		return sluicev1.StepPart{Tasks: 1}
