@@ -35,6 +35,7 @@ var leastRanks = map[string]rank{
 	"POST jobs/bulk": anyUser, "POST jobs/{id}/rerun": superuser, "GET jobs/{id}/output": operator,
 	// These answer job by job.
 	"POST jobs/cancel": anyUser, "POST jobs/signal": anyUser, "POST jobs/update": anyUser, "POST jobs/hold": anyUser,
+	"POST jobs/notify": anyUser, "POST jobs/top": anyUser,
 	"POST jobs/release": anyUser, "POST jobs/requeue": anyUser, "POST jobs/suspend": anyUser, "POST jobs/resume": anyUser,
 	"GET jobs/{id}/script": operator, "GET jobs/{id}/environment": operator, "PATCH jobs/{id}": operator, "DELETE jobs/{id}": operator,
 	"GET jobs/{id}/allocation": operator, "GET jobs/{id}/tickets": operator, "POST jobs/{id}/complete": operator,
@@ -53,6 +54,7 @@ var nativeBodies = map[string]string{
 	"POST jobs":          `{"script":"#!/bin/sh\n","hold":true,"name":"other"}`,
 	"POST jobs/bulk":     `{"jobs":[{"script":"#!/bin/sh\n","hold":true,"name":"other"}]}`,
 	"POST jobs/signal":   `{"jobs":{"ids":["JOB"]},"signal":"KILL"}`,
+	"POST jobs/notify":   `{"jobs":{"ids":["JOB"]},"message":"hello"}`,
 	"POST jobs/update":   `{"jobs":{"ids":["JOB"]},"update":{"comment":"changed"}}`,
 	"PATCH jobs/{id}":    `{"comment":"changed"}`,
 	"PATCH history":      `{"ids":["JOB"],"comment":"changed"}`,

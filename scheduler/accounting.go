@@ -21,7 +21,8 @@ type accounting struct {
 	Directory *accounts.Directory
 	Book      *limits.Book
 
-	keeper *limits.Keeper // only in the core, where Book is its working copy
+	keeper   *limits.Keeper                           // only in the core, where Book is its working copy
+	withheld map[limits.Payer]*btree.Set[model.JobID] // only in the core
 	// placed is what a class was last offered, where that was more than a limit left room for.
 	placed *btree.Map[uint64, offer]
 	ranking
@@ -46,7 +47,7 @@ func (c *Core) loadAccounting() error {
 		readings = append(readings, reading)
 	}
 	c.keeper, c.placed = limits.NewKeeper(c.policy(), readings), new(btree.Map[uint64, offer])
-	c.Book = &c.keeper.Book
+	c.Book, c.withheld = &c.keeper.Book, map[limits.Payer]*btree.Set[model.JobID]{}
 	return c.loadRanking()
 }
 
@@ -86,7 +87,8 @@ func (c *Core) partitionsChanged() {
 }
 
 func (c *Core) policy() limits.Policy {
-	policy := limits.Policy{Directory: c.Directory, PartitionQOS: map[string]string{}, Decay: limits.Decay(c.Config.Priority.DecayHalfLife)}
+	policy := limits.Policy{Directory: c.Directory, PartitionQOS: map[string]string{}, Decay: limits.Decay(c.Config.Priority.DecayHalfLife),
+		Enforced: c.Config.Accounting.Enforce.Limits}
 	for _, partition := range c.partitions {
 		if partition.QOS != "" {
 			policy.PartitionQOS[partition.Name] = partition.QOS
@@ -120,7 +122,7 @@ func (c *Core) storeEdit(edit *accounts.Edit) {
 	}
 }
 
-// EditDirectory makes all the changes of an edit or none, and returns its audit and warnings.
+// EditDirectory makes all the changes of an edit or none, and returns its audit.
 // Waiting jobs feel it at once. A dry run only checks it.
 func (c *Core) EditDirectory(actor model.Actor, dryRun bool, change func(*accounts.Edit) error) (*accounts.Edit, error) {
 	edit := c.Directory.Edit(actor, c.Now, c.Config.Accounting.TRES)

@@ -115,6 +115,9 @@ func (c *Core) backfillSlice() (more bool) {
 	r.ration.refill(c.Now, backfillWorkPerSecond)
 	// A booking whose time has come and gone is for a job that still waits, so it ends too soon.
 	r.outdated = r.outdated || r.firstBooked < c.Now && len(r.arrivals) > 0
+	if c.backfillPending() {
+		c.Counts.BackfillSlices++
+	}
 	started := c.Counts.Backfilled
 	more = r.ration.spend(c.backfillPending, func() int64 {
 		before := c.timeline().Work

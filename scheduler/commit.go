@@ -48,7 +48,7 @@ func (c *Core) Commit() Batch {
 		body, _ := c.Record(key.kind, key.name)
 		changes.Records = append(changes.Records, model.Record{Kind: key.kind, Name: key.name, Body: body})
 	}
-	if len(done.edits) > 0 || len(done.records) > 0 {
+	if len(done.edits)+len(done.records)+len(done.nodes) > 0 {
 		c.Changed = c.Now
 	}
 	return Batch{Changes: changes, Edits: done.edits, Nodes: done.nodes, Snapshot: c.clone(), Notes: done.notes}

@@ -15,7 +15,7 @@ func (c *Core) configure(conf *slurmconf.Config) error {
 	if err != nil {
 		return err
 	}
-	c.Config, c.outlook, c.pass = conf, outlook{}, passState{}
+	c.Config, c.outlook, c.pass, c.Changed = conf, outlook{}, passState{}, c.Now
 	c.Counts.Pending, c.Counts.Running, c.Counts.Suspended, c.Counts.Completing = 0, 0, 0, 0
 	c.jobs, c.arrays = new(btree.Map[model.JobID, *model.Job]), new(btree.Map[model.JobID, ArrayTally])
 	c.members, c.onNode, c.guests = newTree(member.less), newTree(tenant.less), newTree(guest.less)

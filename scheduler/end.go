@@ -104,7 +104,7 @@ func (c *Core) endedBy(job *model.Job, end End) *model.Job {
 	case end.Exit.Signal != 0:
 		outcome.Reason = "RaisedSignal"
 	case slices.Contains(c.Config.RequeueExitHold, end.Exit.Code):
-		state, outcome.Requeue, outcome.Hold = model.Requeued, true, model.HeldOnRequeue
+		state, outcome.Requeue, outcome.Hold = model.Requeued, true, model.HeldOnSpecialExit
 	case slices.Contains(c.Config.RequeueExit, end.Exit.Code):
 		state, outcome.Requeue = model.Requeued, true
 	case end.Exit.Code != 0:

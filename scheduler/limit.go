@@ -9,6 +9,7 @@ import (
 	"sluice/scheduler/accounts"
 	"sluice/scheduler/limits"
 	"sluice/scheduler/model"
+	"sluice/scheduler/place"
 	"sluice/scheduler/queue"
 )
 
@@ -84,7 +85,7 @@ func (s *Snapshot) breaksAlone(spec *model.Spec, partition *Partition, rules []l
 func (s *Snapshot) askOf(spec *model.Spec, partition *Partition, total Resources, shares []model.Share) *limits.Ask {
 	ask := &limits.Ask{
 		Total: amountsOf(total, spec.Licenses), PerNode: limits.Amounts{}, Minutes: minutesOf(s.runnableTime(spec, partition)),
-		Factor: 1, Safe: s.Config.Accounting.Enforce.Safe,
+		Shares: shares, Factor: 1, Safe: s.Config.Accounting.Enforce.Safe,
 	}
 	ask.Total[limits.Billing] = float64(s.billing(spec, partition, total))
 	if qos := s.Directory.QOS(spec.QOS); qos.Has(accounts.UsageFactorSafe) {
@@ -152,7 +153,13 @@ func (s *Snapshot) mostNodes(spec *model.Spec, partition *Partition) int32 {
 	if !s.Config.Accounting.Enforce.Limits || spec.Shape.MaxNodes != 0 && spec.Shape.MaxNodes <= spec.Shape.MinNodes {
 		return 0
 	}
-	return int32(s.Book.Room(s.Book.Rules(payerIn(spec, partition.Name)), "node"))
+	room := int32(s.Book.Room(s.Book.Rules(payerIn(spec, partition.Name)), "node"))
+	if room == 0 {
+		return 0
+	}
+	// A job that needs more may find them among the nodes that its group already has.
+	least := place.Least(&spec.Shape)
+	return max(room, int32(least.Nodes), s.NodesFor(spec, int32(least.CPUs)))
 }
 
 // An offer is a placement that a limit refused. Whole cores, whole nodes and types of GPU can make

@@ -347,3 +347,40 @@ func TestAPartitionsAccountsIncludeThoseBelow(t *testing.T) {
 	_, err = r.try(root, Part{Spec: model.Spec{Partitions: "open"}})
 	r.refused(err, model.InvalidAccount, `does not admit account "root"`)
 }
+
+func TestALimitOnNodesCountsEachOnce(t *testing.T) {
+	r := newLab(t, enforcing)
+	on := func(node string) model.JobID {
+		return r.submit(Part{Spec: model.Spec{Shape: model.Shape{RequiredNodes: node}}})
+	}
+	first := on("n1")
+	r.limit(membership("lab", ""), "GrpTRES.node=1")
+	second, elsewhere := on("n1"), on("n2")
+	r.restart()
+	third := on("n1")
+	for _, id := range []model.JobID{first, second, third} {
+		r.expect("RUNNING AssocGrpNodeLimit", id, elsewhere)
+		r.exit(id, 0)
+	}
+	r.expect("RUNNING", elsewhere)
+}
+
+func TestOnlySoManyJobsGainAge(t *testing.T) {
+	r := newLab(t, enforcing+"PriorityType=priority/multifactor\nPriorityWeightAge=1000\nPriorityMaxAge=100\nPriorityCalcPeriod=1\n")
+	r.limit(membership("lab", "alice"), "MaxJobsAccrue=1")
+	blocker := r.submit(cpus(8))
+	first, second, bobs := r.submit(cpus(8)), r.submit(cpus(8)), r.submitAs(bob, cpus(8))
+	r.wait(600)
+	r.restart()
+	if got := [...]uint32{r.Priority(r.Job(first)), r.Priority(r.Job(second))}; got != [...]uint32{100, 1} {
+		t.Errorf("the priorities are %v", got)
+	}
+	r.exit(blocker, 0)
+	r.wait(60)
+	r.wait(600)
+	if got := r.Priority(r.Job(second)); got != 100 {
+		t.Errorf("ten minutes after its turn came, the second has %d", got)
+	}
+	r.exit(first, 0)
+	r.expect("RUNNING Resources", bobs, second)
+}

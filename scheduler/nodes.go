@@ -122,6 +122,7 @@ func (c *Core) editStatus(name string, edit func(*model.NodeStatus)) {
 	status := *node.Status
 	if edit(&status); status != *node.Status {
 		node.Status = &status
+		c.recordOutage(c.Node(name), &node)
 		c.setNode(node)
 	}
 }

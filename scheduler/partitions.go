@@ -17,7 +17,8 @@ type Partition struct {
 	// Total is the configured resources of its nodes.
 	Total Resources
 
-	nodes *bitset.BitSet
+	mostCPUs int32 // of any one node
+	nodes    *bitset.BitSet
 }
 
 // Partitions returns every partition, in the order of the configuration. The caller must not change the slice.
@@ -96,6 +97,7 @@ func (c *Core) newPartition(conf slurmconf.Partition) *Partition {
 		node := c.Node(name)
 		partition.nodes.Set(uint(node.Index))
 		addShare(&partition.Total, new(wholeOf(node.Conf)))
+		partition.mostCPUs = max(partition.mostCPUs, node.Conf.CPUs)
 	}
 	return partition
 }

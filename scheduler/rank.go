@@ -104,6 +104,7 @@ func (c *Core) tickPriorities() {
 		c.PutRecord(usagePeriodRecord, reset, start)
 	}
 	c.stopOverspent()
+	c.grantAge()
 	c.rerank()
 	c.queue.Wake(untilUsageFades)
 }
@@ -145,11 +146,16 @@ func (s *Snapshot) ages() bool {
 
 // agingFrom is when a job began to gain age, or zero if it has not.
 func (s *Snapshot) agingFrom(job *model.Job) model.Time {
-	if s.Config.Priority.AccrueAlways {
+	switch {
+	case s.Config.Priority.AccrueAlways:
 		return job.Submit
+	case job.AgeWithheld:
+		return 0
 	}
-	return job.Eligible
+	return max(job.Eligible, job.AgingSince)
 }
+
+func (s *Snapshot) ageless(job *model.Job) bool { return job.AgeWithheld && s.agingFrom(job) == 0 }
 
 // agedAt is when a waiting job stops gaining priority. It depends on the job and the configuration alone.
 func (s *Snapshot) agedAt(job *model.Job) model.Time {
@@ -222,6 +228,8 @@ func (s *Snapshot) laneOffset(lane queue.LaneKey) int64 {
 	f := s.laneFactors(limits.Payer{User: lane.User, Account: lane.Account, Partitions: lane.Partition, QOS: lane.QOS})
 	if f.Age = s.age(s.Started, s.rankedAt); lane.Aged {
 		f.Age = 1
+	} else if lane.Ageless {
+		f.Age = 0
 	}
 	return int64(math.Floor(f.Weighted(&s.Config.Priority).Sum()))
 }
@@ -234,7 +242,7 @@ func (s *Snapshot) ownRank(job *model.Job, partition *Partition) int64 {
 		return -int64(job.Spec.Nice)
 	}
 	f := s.ownFactors(job, partition)
-	if s.agedAt(job) > s.Now {
+	if s.agedAt(job) > s.Now && !s.ageless(job) {
 		f.Age = s.age(s.agingFrom(job), s.Started)
 	}
 	return int64(math.Floor(f.Weighted(&s.Config.Priority).Sum())) - int64(job.Spec.Nice)

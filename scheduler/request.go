@@ -131,7 +131,7 @@ func (c *Core) checkIn(actor model.Actor, spec *model.Spec, partition *Partition
 		return err
 	}
 	if spec.TimeMin.Exceeds(c.timeLimitIn(spec, partition)) {
-		return model.Refuse(model.InvalidTimeLimit, "the least time, %s, is above the time limit, %s",
+		return model.Refuse(model.InvalidTimeMin, "the least time, %s, is above the time limit, %s",
 			showTimeLimit(spec.TimeMin), showTimeLimit(c.timeLimitIn(spec, partition)))
 	}
 	shape := c.shapeIn(spec, partition)

@@ -18,7 +18,7 @@ func (c *Core) Requeue(actor model.Actor, selector model.JobSelector, hold model
 		case job.Component != nil && (selector.Offset != nil || job.GroupID() != selector.ID):
 			return model.Refuse(model.NotRequeueable, "job %d is part of the heterogeneous job %d, which can only be requeued whole", job.ID, job.GroupID())
 		case job.State == model.Pending:
-			return model.Refuse(model.NotRunning, "job %d is already waiting", job.ID)
+			return model.Refuse(model.StillPending, "job %d is already waiting", job.ID)
 		}
 		*job = *c.requeued(job, hold, new(actor.User))
 		job.Begin = max(job.Begin, c.Now.Add(c.Config.Scheduling.RequeueDelay))

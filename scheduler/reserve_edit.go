@@ -28,7 +28,7 @@ type ReservationChange struct {
 // CreateReservation adds a reservation, and returns its name, which it makes up if none is given.
 func (c *Core) CreateReservation(actor model.Actor, name string, change ReservationChange) (string, error) {
 	if c.Reservation(name) != nil {
-		return "", model.Refuse(model.Conflict, "there is already a reservation %q", name)
+		return "", model.Refuse(model.ReservationExists, "there is already a reservation %q", name)
 	}
 	if len(name) > 255 || strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || r == ',' || r == '/' }) {
 		return "", model.Refuse(model.InvalidRequest, "%.80q cannot name a reservation: use up to 255 bytes, with no space, comma or slash", name)
@@ -73,7 +73,7 @@ func (c *Core) DeleteReservation(actor model.Actor, name string) error {
 	for _, started := range [...]bool{true, false} {
 		for job := range c.jobsIn(name, started) {
 			if !job.State.Ended() {
-				return model.Refuse(model.Conflict, "reservation %s is in use by job %d", name, job.ID)
+				return model.Refuse(model.ReservationInUse, "reservation %s is in use by job %d", name, job.ID)
 			}
 		}
 	}
@@ -176,13 +176,13 @@ func (c *Core) checkLicenseRoom(r *Reservation, rivals []rival) error {
 }
 
 // spareCores counts the cores of a node that a reservation could have, and says what has the rest.
-func (c *Core) spareCores(r *model.Reservation, was *Reservation, rivals []rival, node *Node) (spare int64, taken string) {
+func (c *Core) spareCores(r *model.Reservation, was *Reservation, rivals []rival, node *Node) (spare int64, taken error) {
 	all := c.ledger.Hardware(node.Index).Total[ledger.Cores]
 	spare = all
 	for _, other := range rivals {
 		if other.Has(node) {
 			spare -= cmp.Or(other.cores[node.Index], all)
-			taken = fmt.Sprintf("is in reservation %s at %s", other.Name, showTime(other.at))
+			taken = model.Refuse(model.ReservationOverlap, "node %s is in reservation %s at %s", node.Conf.Name, other.Name, showTime(other.at))
 		}
 	}
 	first, _ := reserve.Next(r, c.Now, c.zone)
@@ -193,7 +193,7 @@ func (c *Core) spareCores(r *model.Reservation, was *Reservation, rivals []rival
 	for job, position := range c.JobsOn(node.Conf.Name) {
 		if end, limited := job.Run.Deadline(); job.State.Active() && job.Spec.Reservation != cmp.Or(r.Name, "\x00") && (!limited || end > first.Start) {
 			spare -= c.coresOf(node.Index, &job.Run.Shares[position])
-			taken = fmt.Sprintf("may still run job %d then; Flags=IGNORE_JOBS overlooks that", job.ID)
+			taken = model.Refuse(model.NodesBusy, "node %s may still run job %d then; Flags=IGNORE_JOBS overlooks that", node.Conf.Name, job.ID)
 		}
 	}
 	return spare, taken
@@ -225,7 +225,7 @@ func (c *Core) chooseNodes(r *model.Reservation, was *Reservation, rivals []riva
 	}
 	chosen, left := map[int]int64{}, sum(cores)
 	for i, node := range candidates {
-		if len(chosen) == count && (count > 0 || left == 0) {
+		if count > 0 && len(chosen) == count || count == 0 && left <= 0 {
 			break
 		}
 		spare, taken := c.spareCores(r, was, rivals, node)
@@ -238,11 +238,11 @@ func (c *Core) chooseNodes(r *model.Reservation, was *Reservation, rivals []riva
 		if wanted <= spare {
 			chosen[node.Index], left = wanted, left-wanted
 		} else if i < len(r.Nodes) && count >= len(r.Nodes) {
-			return model.Refuse(model.Conflict, "node %s %s", node.Conf.Name, cmp.Or(taken, fmt.Sprintf("has only %d cores", spare)))
+			return cmp.Or(taken, model.Refuse(model.NodesBusy, "node %s has only %d cores", node.Conf.Name, spare))
 		}
 	}
 	if len(chosen) < count || cores != nil && left > 0 {
-		return model.Refuse(model.Conflict, "only %d suitable nodes are free for that time, which is too few", len(chosen))
+		return model.Refuse(model.NodesBusy, "only %d suitable nodes are free for that time, which is too few", len(chosen))
 	}
 	r.Nodes, r.Cores = nil, nil
 	for node := range c.Nodes() {

@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -44,6 +45,19 @@ func (s *Snapshot) Licenses() []ledger.License { return s.licenses }
 
 // Least is the smallest totals that a job could be given.
 func (s *Snapshot) Least(job *model.Job) Resources { return place.Least(&job.Spec.Shape) }
+
+// NodesFor is the fewest nodes of a request's partitions that could hold so many CPUs.
+func (s *Snapshot) NodesFor(spec *model.Spec, cpus int32) int32 {
+	var most int32
+	for partition := range s.partitionsOf(spec) {
+		most = max(most, partition.mostCPUs)
+	}
+	perTask := max(spec.Shape.CPUsPerTask, 1)
+	if most -= most % perTask; most == 0 || cpus == 0 {
+		return 0
+	}
+	return min((cpus-1)/most+1, cmp.Or(spec.Shape.MaxNodes, math.MaxInt32))
+}
 
 // Total sums shares.
 func Total(shares []model.Share) (total Resources) {

@@ -7,6 +7,7 @@ import "sluice/scheduler/model"
 func (c *Core) save(job *model.Job) {
 	before := c.Job(job.ID)
 	c.settleEligible(job)
+	c.settleAccrual(before, job)
 	c.settleSteps(before, job)
 	c.settleClaim(before, job)
 	finishes := job.Finished() && (before == nil || !before.Finished())

@@ -19,7 +19,8 @@ func (c *Core) newQueue() *queue.Queue {
 
 // ready reports that nothing about the job itself keeps it waiting.
 func (s *Snapshot) ready(job *model.Job) bool {
-	return job.State == model.Pending && job.Claim == nil && job.Hold == model.NotHeld && job.Dependency == nil && job.Begin <= s.Now && !s.throttled(job)
+	return job.State == model.Pending && job.Claim == nil && job.Hold == model.NotHeld && job.Dependency == nil && job.Begin <= s.Now && !s.throttled(job) &&
+		lastChanceToStart(job) > s.Now
 }
 
 // seat gives a job that is ready a place in the line of each of its partitions.
@@ -57,7 +58,7 @@ func (s *Snapshot) laneOf(job *model.Job, partition *Partition) queue.LaneKey {
 	lane := queue.LaneKey{
 		LineKey: queue.LineKey{Partition: partition.Name, Reservation: spec.Reservation},
 		User:    spec.User.Name, Account: spec.Account, QOS: spec.QOS,
-		Aged: s.agedAt(job) <= s.Now, Fixed: job.FixedPriority != 0,
+		Aged: s.agedAt(job) <= s.Now, Ageless: s.ageless(job), Fixed: job.FixedPriority != 0,
 	}
 	if job.Component != nil {
 		lane.Alone = job.ID

@@ -35,6 +35,7 @@ type Counts struct {
 	Pending, Running, Suspended, Completing int64
 	// These count from the core's start.
 	Submitted, Started, Backfilled, Completed, Cancelled, Failed int64
+	BackfillSlices                                               int64
 }
 
 func (c *Counts) add(job *model.Job, sign int64) {

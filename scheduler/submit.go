@@ -121,8 +121,14 @@ func (c *Core) draft(actor model.Actor, part *Part, past Past) (*model.Job, []st
 	if err != nil {
 		return nil, nil, err
 	}
-	if lastChanceToStart(job) <= max(c.Now, job.Begin) {
-		return nil, nil, model.Refuse(model.InvalidTimeLimit, "the job could not end before its deadline, even if it started as early as it may")
+	switch earliest := max(c.Now, job.Begin); {
+	case lastChanceToStart(job) > earliest:
+	case job.Spec.Deadline <= earliest:
+		return nil, nil, model.Refuse(model.InvalidTimeLimit, "the job's deadline, %s, is before it may start", showTime(job.Spec.Deadline))
+	case !job.Spec.TimeMin.IsZero():
+		return nil, nil, model.Refuse(model.InvalidTimeMin, "the job's least time would pass its deadline, even if it started as early as it may")
+	default:
+		warnings = append(warnings, "the job's time limit would pass its deadline, so it ends as DEADLINE without running; give a shorter limit or --time-min")
 	}
 	if priority, given := part.Priority.Number(); part.Hold || given && priority == 0 {
 		job.Hold = model.HeldByUser

@@ -28,7 +28,7 @@ func (c *Core) Resume(actor model.Actor, selector model.JobSelector) error {
 			return err
 		}
 		if !job.Run.Vacated {
-			return model.Refuse(model.Conflict, "job %d was not suspended by an operator: %s", job.ID, c.Progress(job, c.Now))
+			return model.Refuse(model.NotSuspended, "job %d was not suspended by an operator: %s", job.ID, c.Progress(job, c.Now))
 		}
 		job.Run = new(*job.Run)
 		job.Run.Vacated = false
@@ -39,6 +39,9 @@ func (c *Core) Resume(actor model.Actor, selector model.JobSelector) error {
 func checkSuspension(actor model.Actor, job *model.Job) error {
 	if !overrules(actor, job) {
 		return model.Refuse(model.AccessDenied, "only an operator or a coordinator may suspend or resume job %d", job.ID)
+	}
+	if job.State == model.Pending {
+		return model.Refuse(model.StillPending, "job %d has not started", job.ID)
 	}
 	return requireActive(job, model.AlreadyDone)
 }

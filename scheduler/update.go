@@ -15,6 +15,7 @@ type JobUpdate struct {
 
 	TimeLimit   limit.Limit // seconds
 	TimeLimitBy int64       // seconds more, or below zero fewer
+	End         model.Time  // of a job that runs, for its time limit
 	Begin       *model.Time
 	// Dependency replaces the job's; one with no conditions clears it.
 	Dependency *model.Dependency
@@ -121,7 +122,7 @@ func updateHold(actor model.Actor, job *model.Job, update *JobUpdate) error {
 }
 
 func (c *Core) updateTimeLimit(actor model.Actor, job *model.Job, update *JobUpdate) error {
-	if update.TimeLimit.IsZero() && update.TimeLimitBy == 0 {
+	if update.TimeLimit.IsZero() && update.TimeLimitBy == 0 && update.End == 0 {
 		return nil
 	}
 	current, wanted := c.TimeLimit(job), update.TimeLimit
@@ -131,6 +132,14 @@ func (c *Core) updateTimeLimit(actor model.Actor, job *model.Job, update *JobUpd
 			return model.Refuse(model.InvalidTimeLimit, "the time limit of job %d is %s, which cannot move by %d minutes", job.ID, showTimeLimit(current), by/60)
 		}
 		wanted = limit.Of(seconds + by)
+	}
+	if update.End != 0 {
+		if job.State != model.Running {
+			return model.Refuse(model.NotRunning, "job %d is not running, so set its time limit and not its end", job.ID)
+		} else if update.End <= c.Now {
+			return model.Refuse(model.InvalidTimeLimit, "the end time %s has passed", showTime(update.End))
+		}
+		wanted = limit.Of(job.Run.Elapsed(update.End)).Per(60).Times(60)
 	}
 	if wanted.Exceeds(current) && !overrules(actor, job) {
 		return model.Refuse(model.AccessDenied, "only an operator may raise the time limit of job %d above %s", job.ID, showTimeLimit(current))
@@ -193,7 +202,7 @@ func checkPrivileges(actor model.Actor, was, wanted *model.Spec) error {
 	switch {
 	case actor.Role >= model.RoleOperator:
 	case wanted.Nice < was.Nice:
-		return model.Refuse(model.AccessDenied, "only an operator may lower a job's nice value from %d to %d", was.Nice, wanted.Nice)
+		return model.Refuse(model.InvalidNice, "only an operator may lower a job's nice value from %d to %d", was.Nice, wanted.Nice)
 	case wanted.AdminComment != was.AdminComment || wanted.SystemComment != was.SystemComment:
 		return model.Refuse(model.AccessDenied, "only an operator may set a job's administrator or system comment")
 	}

@@ -76,12 +76,12 @@ func (s *Snapshot) checkNodeUpdate(names []string, update *NodeUpdate) error {
 		}
 	}
 	switch update.State {
-	case "", NodeIdle:
+	case "", NodeIdle, NodeUndrain:
 	case NodeDown, NodeDrain, NodeFail:
 		if update.Reason == nil || *update.Reason == "" {
 			return model.Refuse(model.InvalidRequest, "the state %s needs a reason", update.State)
 		}
-	case NodeResume, NodeUndrain:
+	case NodeResume:
 		if outOfService == 0 {
 			return model.Refuse(model.InvalidNodeState, "%s is for a node that is down, drained or failing, and none of those named is", update.State)
 		}

@@ -63,16 +63,16 @@ func stakeOf(job *model.Job) *limits.Stake {
 	if job == nil || job.State.Ended() {
 		return nil
 	}
-	stake := &limits.Stake{Payer: PayerOf(job), Submitted: job.Count()}
+	stake := &limits.Stake{Payer: PayerOf(job), Submitted: job.Count(), Accruing: accrues(job)}
 	if run := job.Run; run != nil {
 		stake.Held, stake.Spending, stake.Since = Held(job), job.State == model.Running, run.Start
-		stake.Deadline = run.Start.Add(run.SuspendedFor + run.TimeLimit.NumberOr(withoutLimit))
+		stake.Shares, stake.Deadline = run.Shares, run.Start.Add(run.SuspendedFor+run.TimeLimit.NumberOr(withoutLimit))
 	}
 	return stake
 }
 
 func sameStake(a, b *model.Job) bool {
-	if a == nil || b == nil || a.State != b.State || a.Count() != b.Count() || PayerOf(a) != PayerOf(b) {
+	if a == nil || b == nil || a.State != b.State || a.Count() != b.Count() || PayerOf(a) != PayerOf(b) || accrues(a) != accrues(b) {
 		return false
 	}
 	return a.Run == b.Run || a.Run != nil && b.Run != nil && a.Run.TimeLimit == b.Run.TimeLimit && a.Run.Billing == b.Run.Billing &&
@@ -84,6 +84,7 @@ func (c *Core) moveUsage(before, after *model.Job) {
 	if before != nil && before.State == model.Pending {
 		c.withdrawOffers(before.Spec)
 	}
+	c.moveWithheld(before, after)
 	if sameStake(before, after) {
 		return
 	}
@@ -111,7 +112,7 @@ func (c *Core) moveUsage(before, after *model.Job) {
 // reserveUsage counts a launch that is not yet made, so that the parts of one job cannot pass a limit together.
 func (c *Core) reserveUsage(spec *model.Spec, at launch, sign int64) {
 	run := &model.Run{Partition: at.partition.Name, Shares: at.shares, Billing: c.billing(spec, at.partition, Total(at.shares))}
-	c.keeper.Move(&limits.Stake{Payer: payerIn(spec, run.Partition), Submitted: 1, Held: Held(&model.Job{Spec: spec, Run: run})}, sign)
+	c.keeper.Move(&limits.Stake{Payer: payerIn(spec, run.Partition), Submitted: 1, Shares: at.shares, Held: Held(&model.Job{Spec: spec, Run: run})}, sign)
 }
 
 // stopOverspent ends the running jobs whose group has spent all that it may.
@@ -138,23 +139,28 @@ func (c *Core) stopOverspent() {
 
 func minutesOf(seconds limit.Limit) float64 { return float64(seconds.NumberOr(withoutLimit)) / 60 }
 
-// Capacity is all that the configured nodes and licences have. A node bills what its dearest partition would charge for it.
+// Capacity is all that the configured nodes and licences have.
 func (s *Snapshot) Capacity() limits.Amounts {
 	capacity := limits.Amounts{}
 	for node := range s.Nodes() {
-		whole, billing := Total([]model.Share{wholeOf(node.Conf)}), int64(0)
-		for _, partition := range s.partitions {
-			if partition.Has(node) {
-				billing = max(billing, s.billing(&model.Spec{}, partition, whole))
-			}
-		}
-		for name, amount := range amountsOf(whole, "") {
+		for name, amount := range s.CapacityOf(node) {
 			capacity[name] += amount
 		}
-		capacity[limits.Billing] += float64(billing)
 	}
 	for _, license := range s.licenses {
 		capacity["license/"+strings.ToLower(license.Name)] = float64(license.Total)
+	}
+	return capacity
+}
+
+// CapacityOf is all that a node has. It bills what its dearest partition would charge for it.
+func (s *Snapshot) CapacityOf(node *Node) limits.Amounts {
+	whole := Total([]model.Share{wholeOf(node.Conf)})
+	capacity := amountsOf(whole, "")
+	for _, partition := range s.partitions {
+		if partition.Has(node) {
+			capacity[limits.Billing] = max(capacity[limits.Billing], float64(s.billing(&model.Spec{}, partition, whole)))
+		}
 	}
 	return capacity
 }

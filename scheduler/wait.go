@@ -26,6 +26,7 @@ var holdWaits = [...]Wait{
 	model.HeldByUser:            {"JobHeldUser", "it is held, until its owner releases it", true},
 	model.HeldByAdmin:           {"JobHeldAdmin", "it is held, until an administrator releases it", true},
 	model.HeldOnRequeue:         {"job requeued in held state", "it was requeued with a hold, until its owner releases it", true},
+	model.HeldOnSpecialExit:     {"job requeued in held state", "it was requeued with a special exit, until its owner releases it", true},
 	model.HeldAfterReservation:  {"ReservationDeleted", "its reservation is over, so it is held until its owner releases it", true},
 	model.HeldAfterFailedLaunch: {"launch failed requeued held", "a node could not launch it, so it is held until its owner releases it", true},
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"net/http"
+	"strings"
 
 	"sluice/internal/link"
 	"sluice/openapi/sluicev1"
@@ -48,6 +49,9 @@ func Discard(response *http.Response, err error) error {
 func During(operation string, err error) error {
 	if err == nil {
 		return nil
+	}
+	if strings.HasPrefix(operation, "Error ") {
+		return Verbatim(operation + ": " + err.Error())
 	}
 	return Verbatim(operation + " error: " + err.Error())
 }

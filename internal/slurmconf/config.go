@@ -126,7 +126,7 @@ type License struct {
 
 // PrivateData is what users may not see of each other.
 type PrivateData struct {
-	Accounts, Jobs, Nodes, Partitions, Reservations, Usage, Users bool
+	Accounts, Events, Jobs, Nodes, Partitions, Reservations, Usage, Users bool
 }
 
 // Auth is AuthAltParameters.

@@ -19,6 +19,8 @@ type Scheduling struct {
 	MaxSwitchWait     int64
 	RequeueDelay      int64 // seconds that a job waits after a user requeues it
 	MaxArrayTasks     limit.Limit
+	MaxScriptSize     limit.Limit // bytes
+	UserTop           bool        // enable_user_top
 	KillInvalidDepend bool
 	NoHoldOnPrologErr bool // nohold_on_prolog_fail
 }

@@ -27,12 +27,37 @@ type Process struct {
 type Processes []Process
 
 // Descendants lists all that the calling process has started or adopted.
-func Descendants() Processes {
+func Descendants() Processes { return below(os.Getpid(), byParent(all())) }
+
+// Supervised lists the processes of each shepherd on this machine.
+func Supervised() (units []Processes) {
+	processes := all()
+	children := byParent(processes)
+	for _, process := range processes {
+		if commandLine := readFile(fmt.Sprintf("/proc/%d/cmdline", process.ID)); strings.HasSuffix(commandLine, "sluice\x00shepherd\x00") {
+			units = append(units, below(process.ID, children))
+		}
+	}
+	return units
+}
+
+// Getenv reads a variable that the process started with. It is empty where the caller may not see it.
+func (p Process) Getenv(name string) string {
+	_, rest, _ := strings.Cut("\x00"+readFile(fmt.Sprintf("/proc/%d/environ", p.ID)), "\x00"+name+"=")
+	value, _, _ := strings.Cut(rest, "\x00")
+	return value
+}
+
+func byParent(processes Processes) map[int]Processes {
 	children := map[int]Processes{}
-	for _, process := range all() {
+	for _, process := range processes {
 		children[process.Parent] = append(children[process.Parent], process)
 	}
-	found := children[os.Getpid()]
+	return children
+}
+
+func below(ancestor int, children map[int]Processes) Processes {
+	found := children[ancestor]
 	for i := 0; i < len(found); i++ {
 		parent := found[i].ID
 		found = append(found, children[parent]...)

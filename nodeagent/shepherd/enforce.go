@@ -87,6 +87,8 @@ func (s *supervisor) deliver(reached func(time.Time) bool) {
 		}
 		s.delivered = signal.Serial
 		switch {
+		case signal.Message != "":
+			s.complain("%s", signal.Message)
 		case signal.Scope == agentv1.SignalScopeBatch || s.step != nil: // a step is sent only its own
 			s.signalOwn(signal.Number)
 		case signal.Scope == agentv1.SignalScopeFull:

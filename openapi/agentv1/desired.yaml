@@ -125,6 +125,7 @@ components:
         serial: {type: integer, format: int32}
         number: {type: integer, format: int32}
         scope: {type: string, enum: [steps, batch, full, step]}
+        message: {type: string, description: Written to standard error in place of a signal.}
         step: {type: integer, format: int32}
     Batch:
       description: How to run a script. Paths are absolute and expanded.

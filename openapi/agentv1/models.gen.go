@@ -419,10 +419,12 @@ type Settings struct {
 
 // Signal Each serial number is delivered once.
 type Signal struct {
-	Number int32       `json:"number"`
-	Scope  SignalScope `json:"scope"`
-	Serial int32       `json:"serial"`
-	Step   int32       `json:"step,omitempty,omitzero"`
+	// Message Written to standard error in place of a signal.
+	Message string      `json:"message,omitempty,omitzero"`
+	Number  int32       `json:"number"`
+	Scope   SignalScope `json:"scope"`
+	Serial  int32       `json:"serial"`
+	Step    int32       `json:"step,omitempty,omitzero"`
 }
 
 // SignalScope defines model for Signal.Scope.

@@ -123,6 +123,32 @@ paths:
           description: How each job fared.
           content: {application/json: {schema: {$ref: '#/components/schemas/JobResults'}}}
         default: {$ref: '#/components/responses/Problem'}
+  /sluice/v1/jobs/notify:
+    post:
+      operationId: notifyJobs
+      tags: [jobs]
+      summary: Write a message to the standard error of running jobs
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/NotifyRequest'}}}
+      responses:
+        '200':
+          description: How each job fared.
+          content: {application/json: {schema: {$ref: '#/components/schemas/JobResults'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /sluice/v1/jobs/top:
+    post:
+      operationId: topJobs
+      tags: [jobs]
+      summary: Move waiting jobs ahead of their owner's others of the same partition, account and QOS
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/JobSelection'}}}
+      responses:
+        '200':
+          description: How each job fared.
+          content: {application/json: {schema: {$ref: '#/components/schemas/JobResults'}}}
+        default: {$ref: '#/components/responses/Problem'}
 components:
   schemas:
     JobFilter:
@@ -167,6 +193,13 @@ components:
       properties:
         jobs: {$ref: '#/components/schemas/JobFilter'}
         hold: {type: boolean}
+        special_exit: {type: boolean, description: Hold them and show them as SPECIAL_EXIT.}
+    NotifyRequest:
+      type: object
+      required: [jobs, message]
+      properties:
+        jobs: {$ref: '#/components/schemas/JobFilter'}
+        message: {type: string, description: 'One line of up to 1,024 bytes.'}
     UpdateRequest:
       type: object
       required: [jobs, update]
@@ -190,6 +223,8 @@ components:
         dependency: {type: string, x-go-type-skip-optional-pointer: false}
         time_limit: {$ref: '#/components/schemas/Limit'}
         time_limit_change: {type: integer, format: int64, description: 'Minutes to add, or if negative to take away.'}
+        end_time: {type: integer, format: int64, description: Sets the time limit of a running job so that it ends then or within a minute after.}
+        cpus: {type: integer, format: int32, description: 'The least in all. It is made up with more tasks, or where tasks are given with more CPUs for each.'}
         time_min: {$ref: '#/components/schemas/Limit'}
         begin_time: {type: integer, format: int64, x-go-type-skip-optional-pointer: false}
         deadline: {type: integer, format: int64, x-go-type-skip-optional-pointer: false}

@@ -9,6 +9,7 @@ paths:
         - {name: users, in: query, explode: false, schema: {type: array, items: {type: string}}, description: 'Only these users, and only their associations.'}
         - {name: accounts, in: query, explode: false, schema: {type: array, items: {type: string}}, description: 'Only these accounts, and only the associations in them.'}
         - {name: qos, in: query, explode: false, schema: {type: array, items: {type: string}}, description: Only these QOS.}
+        - {name: with_deleted, in: query, schema: {type: boolean}, description: Also what was removed and not added again.}
       responses:
         '200':
           description: The parts asked for.
@@ -220,7 +221,6 @@ components:
       required: [transactions]
       properties:
         transactions: {type: array, items: {$ref: '#/components/schemas/Transaction'}}
-        warnings: {type: array, items: {type: string}}
     Transaction:
       type: object
       required: [time, actor, action, entity]

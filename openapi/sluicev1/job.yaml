@@ -20,6 +20,7 @@ components:
         account: {type: string}
         association_id: {type: integer, format: int64, description: That of the association which the job would be charged to now.}
         qos: {type: string}
+        qos_id: {type: integer, format: int64, description: Absent once the QOS is removed.}
         partition: {type: string, description: 'Until the job starts, all that it may use, joined by commas.'}
         reservation: {type: string}
         wckey: {type: string}

@@ -119,6 +119,7 @@ components:
       properties:
         cluster: {type: string}
         capacity: {$ref: '#/components/schemas/Amounts'}
+        down_seconds: {$ref: '#/components/schemas/Amounts'}
         usage: {type: array, items: {$ref: '#/components/schemas/UsageSum'}}
     UsageSum:
       type: object

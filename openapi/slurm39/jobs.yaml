@@ -29,7 +29,7 @@ paths:
       operationId: slurm_get_jobs
       summary: List the queue
       parameters:
-        - {name: update_time, in: query, schema: {type: integer, format: int64}, description: 'Not acted on. The whole list is sent, whenever it last changed.'}
+        - {name: update_time, in: query, schema: {type: integer, format: int64}, description: 'Epoch seconds. If nothing has changed since then, a list is left empty, with a warning.'}
       responses:
         '200': {description: Done., content: {application/json: {schema: {$ref: '#/components/schemas/jobs_response'}}}}
         default: {$ref: '#/components/responses/failure'}

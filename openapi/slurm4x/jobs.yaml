@@ -7,7 +7,7 @@ paths:
       operationId: slurm_get_job
       summary: Get a job from the queue
       parameters:
-        - {name: update_time, in: query, schema: {type: string}, description: 'Not acted on. The whole list is sent, whenever it last changed.'}
+        - {name: update_time, in: query, schema: {type: string}, description: 'Epoch seconds. If nothing has changed since then, a list is left empty, with a warning.'}
         - {name: flags, in: query, schema: {type: string, enum: [ALL, DETAIL, MIXED, LOCAL, SIBLING, FEDERATION, FUTURE]}}
       responses:
         '200': {description: Done., content: {application/json: {schema: {$ref: '#/components/schemas/openapi_job_info_resp'}}}}
@@ -35,7 +35,7 @@ paths:
       operationId: slurm_get_jobs
       summary: List the queue
       parameters:
-        - {name: update_time, in: query, schema: {type: string}, description: 'Not acted on. The whole list is sent, whenever it last changed.'}
+        - {name: update_time, in: query, schema: {type: string}, description: 'Epoch seconds. If nothing has changed since then, a list is left empty, with a warning.'}
         - {name: flags, in: query, schema: {type: string, enum: [ALL, DETAIL, MIXED, LOCAL, SIBLING, FEDERATION, FUTURE]}}
         - {name: account, in: query, schema: {type: string}, description: 'Only these, joined by commas.'}
       responses:

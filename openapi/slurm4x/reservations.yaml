@@ -17,7 +17,7 @@ paths:
       operationId: slurm_get_reservation
       summary: Get a reservation
       parameters: &query
-        - {name: update_time, in: query, schema: {type: string}, description: 'Not acted on. The whole list is sent, whenever it last changed.'}
+        - {name: update_time, in: query, schema: {type: string}, description: 'Epoch seconds. If nothing has changed since then, a list is left empty, with a warning.'}
       responses:
         '200': {description: Done., content: {application/json: {schema: {$ref: '#/components/schemas/openapi_reservation_resp'}}}}
         default: {$ref: '#/components/responses/failure'}

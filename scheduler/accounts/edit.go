@@ -2,7 +2,6 @@ package accounts
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -25,7 +24,6 @@ type Edit struct {
 	// Transactions is the audit of what was done, and Records stores both.
 	Transactions []Transaction
 	Records      []model.Record
-	Warnings     []string
 	// Touched is the associations that were added, changed or removed, and QOSTouched says if any QOS was.
 	Touched    []Key
 	QOSTouched bool
@@ -98,12 +96,6 @@ func found[T any](value *T, what string) error {
 
 func firstError(errs ...error) error { return cmp.Or(errs...) }
 
-func (e *Edit) warn(text string) {
-	if !slices.Contains(e.Warnings, text) {
-		e.Warnings = append(e.Warnings, text)
-	}
-}
-
 // checkName keeps out what would break a list, a table or a dump file.
 func checkName(what, name string) error {
 	odd := func(r rune) bool {
@@ -145,8 +137,6 @@ func (e *Edit) checkLimits(limits quota.Limits, owner quota.Owner) error {
 		case tres != "" && !slices.Contains(e.tracked, tres):
 			return model.Refuse(model.InvalidRequest, "%.80q is not a tracked resource; those are %s (see AccountingStorageTRES)",
 				tres, strings.Join(e.tracked, ","))
-		case kind.Measure == quota.Accruing:
-			e.warn(fmt.Sprintf("%s is stored but not enforced: every eligible job gains age", kind.Name))
 		}
 	}
 	return nil

@@ -2,8 +2,10 @@ package accounts
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strconv"
@@ -22,6 +24,8 @@ const (
 	associationKind = "association"
 	qosKind         = "qos"
 	serialsKind     = "account-serials"
+	// RemovedKind records hold the last state of what was removed. Each name begins with its kind and a space.
+	RemovedKind = "removed"
 	// TransactionKind records are named so that they sort by time.
 	TransactionKind = "transaction"
 )
@@ -53,10 +57,7 @@ type Transaction struct {
 // Open makes a directory of the stored records, and begins the edit that gives it what it must always have:
 // the normal QOS, and root in this cluster.
 func Open(cluster string, records []model.Record, now model.Time) (*Edit, error) {
-	d := &Directory{
-		Cluster: cluster, accounts: new(btree.Map[string, *Account]), users: new(btree.Map[string, *User]), qos: new(btree.Map[string, *QOS]),
-		associations: new(btree.Map[string, *Association]), memberships: new(btree.Map[string, *Association]),
-	}
+	d := emptyDirectory(cluster)
 	for _, record := range records {
 		if err := d.load(record); err != nil {
 			return nil, fmt.Errorf("the stored %s %s: %w", record.Kind, record.Name, err)
@@ -69,6 +70,30 @@ func Open(cluster string, records []model.Record, now model.Time) (*Edit, error)
 		e.PutUser(Add, Root, func(u *User) { u.DefaultAccount, u.Role = Root, model.RoleAdministrator }),
 		e.AddCluster(cluster))
 	return e, err
+}
+
+func emptyDirectory(cluster string) *Directory {
+	return &Directory{
+		Cluster: cluster, accounts: new(btree.Map[string, *Account]), users: new(btree.Map[string, *User]), qos: new(btree.Map[string, *QOS]),
+		associations: new(btree.Map[string, *Association]), memberships: new(btree.Map[string, *Association]),
+	}
+}
+
+// WithRemoved returns a directory, only to be listed, that also has what was removed and not added again.
+func WithRemoved(cluster string, records func(kind string) iter.Seq2[string, []byte]) (*Directory, error) {
+	d := emptyDirectory(cluster)
+	for _, kind := range slices.Concat([]string{RemovedKind}, RecordKinds) {
+		for name, body := range records(kind) {
+			record := model.Record{Kind: kind, Name: name, Body: body}
+			if kind == RemovedKind {
+				record.Kind, _, _ = strings.Cut(name, " ")
+			}
+			if err := d.load(record); err != nil {
+				return nil, fmt.Errorf("the stored %s %s: %w", kind, name, err)
+			}
+		}
+	}
+	return d, nil
 }
 
 func (d *Directory) load(record model.Record) error {
@@ -151,6 +176,7 @@ func track[T any](e *Edit, t Transaction, recordName string, before, after *T) {
 	case after == nil:
 		t.Action = Removed
 		e.Records = append(e.Records, model.Record{Kind: t.Entity, Name: recordName})
+		e.store(RemovedKind, fmt.Sprintf("%s %x", t.Entity, sha256.Sum256([]byte(t.Name+separator+t.Key.byAccount()))), before)
 	case before == nil:
 		t.Action, t.Info = Added, differences(new(T), after)
 	default:

@@ -61,6 +61,8 @@ type Policy struct {
 	// PartitionQOS is by partition, for those that have one.
 	PartitionQOS map[string]string
 	Decay        Decay
+	// Enforced is AccountingStorageEnforce=limits.
+	Enforced bool
 }
 
 // association is the lowest one above a payer's jobs: the user's, or for a stranger the account's.
@@ -106,7 +108,12 @@ func (p *Policy) qosOf(payer Payer) []*accounts.QOS {
 // Book is the use of every holder. One from Publish never changes.
 type Book struct {
 	Policy
-	uses *btree.Map[Holder, *Use]
+	uses    *btree.Map[Holder, *Use]
+	tenants *btree.Map[string, int64] // jobs, by holder and node
+}
+
+func emptyBook(policy Policy) Book {
+	return Book{policy, new(btree.Map[Holder, *Use]), new(btree.Map[string, int64])}
 }
 
 // Use returns what a holder uses.
@@ -147,6 +154,8 @@ func (b *Book) Knows(key accounts.Key) bool {
 type Stake struct {
 	Payer     Payer
 	Submitted int64
+	Accruing  bool
+	Shares    []model.Share
 	// Held is nil unless the job is running or suspended. Spending is false while it is suspended.
 	Held     Amounts
 	Spending bool
@@ -160,9 +169,9 @@ type Stake struct {
 type Keeper struct {
 	Book
 	// summed is false until the first Regroup, while the stored jobs are being counted.
-	summed  bool
-	holders map[Payer][]Holder
-	unsaved map[Holder]bool
+	summed               bool
+	holders, nodeHolders map[Payer][]Holder
+	unsaved              map[Holder]bool
 }
 
 // Reading is a meter as it is stored. Those of payers and of whole QOS are; the rest are sums.
@@ -173,7 +182,7 @@ type Reading struct {
 
 // NewKeeper starts from stored meters. Move each stored job in, and then Regroup.
 func NewKeeper(policy Policy, stored []Reading) *Keeper {
-	k := &Keeper{Book: Book{policy, new(btree.Map[Holder, *Use])}, unsaved: map[Holder]bool{}}
+	k := &Keeper{Book: emptyBook(policy), unsaved: map[Holder]bool{}}
 	for _, reading := range stored {
 		k.edit(reading.Holder, func(u *Use) { u.meter = reading.Meter })
 	}
@@ -181,11 +190,11 @@ func NewKeeper(policy Policy, stored []Reading) *Keeper {
 }
 
 // Publish returns the book as it is now.
-func (k *Keeper) Publish() *Book { return &Book{k.Policy, k.uses.Copy()} }
+func (k *Keeper) Publish() *Book { return &Book{k.Policy, k.uses.Copy(), k.tenants.Copy()} }
 
 func (k *Keeper) edit(holder Holder, change func(*Use)) {
 	use := *k.Use(holder)
-	if change(&use); use.Submitted == 0 && use.Running == 0 && use.meter.At == 0 {
+	if change(&use); use.Submitted == 0 && use.repeatedNodes == 0 && use.Running == 0 && use.meter.At == 0 {
 		k.uses.Delete(holder)
 	} else {
 		k.uses.Set(holder, &use)
@@ -194,6 +203,7 @@ func (k *Keeper) edit(holder Holder, change func(*Use)) {
 
 // Move counts a stake in, with sign 1, or out, with -1. It returns the holders that it counts for.
 func (k *Keeper) Move(stake *Stake, sign int64) []Holder {
+	k.moveNodes(stake, sign)
 	own := stake.Payer.holder()
 	k.edit(own, func(u *Use) { u.move(stake, sign, 1) })
 	if !k.summed {
@@ -237,7 +247,7 @@ func (k *Keeper) Redirect(directory *accounts.Directory) { k.Directory = directo
 // Regroup makes every sum again under a new policy. It visits each payer.
 func (k *Keeper) Regroup(policy Policy, now model.Time) {
 	old := k.Book
-	k.Book, k.holders = Book{policy, new(btree.Map[Holder, *Use])}, map[Payer][]Holder{}
+	k.Book, k.holders, k.nodeHolders = emptyBook(policy), map[Payer][]Holder{}, map[Payer][]Holder{}
 	sums := map[Holder]*Use{}
 	sum := func(holder Holder) *Use {
 		if sums[holder] == nil {
@@ -259,6 +269,7 @@ func (k *Keeper) Regroup(policy Policy, now model.Time) {
 			own.factor, k.unsaved[holder] = factor, true
 		}
 		k.uses.Load(holder, &own)
+		k.regroupNodes(&old, holder, sum)
 		for _, above := range policy.Holders(payer) {
 			sum(above).include(&own, !strings.HasPrefix(string(above), qosPrefix))
 		}
@@ -275,6 +286,7 @@ func (k *Keeper) Regroup(policy Policy, now model.Time) {
 func (u *Use) include(payer *Use, withMeter bool) {
 	u.Submitted += payer.Submitted
 	u.Running += payer.Running
+	u.Accruing += payer.Accruing
 	u.Held = u.Held.plus(payer.Held, 1)
 	u.rate, u.promised = u.rate.plus(payer.rate, payer.factor), u.promised.plus(payer.promised, payer.factor)
 	if withMeter || u.meter.At == 0 {

@@ -1,7 +1,9 @@
 package limits
 
 import (
+	"iter"
 	"math"
+	"slices"
 
 	"sluice/internal/quota"
 	"sluice/scheduler/model"
@@ -10,6 +12,7 @@ import (
 // Ask is what a job would take.
 type Ask struct {
 	Total, PerNode Amounts
+	Shares         []model.Share // nil until it is placed
 	// Minutes is its time limit, and Factor what its QOS multiplies those by when a start must be safe.
 	Minutes, Factor float64
 	// Safe is AccountingStorageEnforce=safe: a job starts only if what is left would cover all of it.
@@ -26,8 +29,10 @@ type Breach struct {
 // Alone reports that the job would break the limit even if nothing else ran or had run.
 func (b *Breach) Alone() bool { return b.Asked > b.Value || b.Kind.Measure == quota.LeastTRES }
 
-// Timed reports that time alone may make room.
-func (b *Breach) Timed() bool { return b.Spends() || b.Kind.Measure == quota.TRESRunMinutes }
+// Timed reports that time, or the end of another holder's job, may make room.
+func (b *Breach) Timed() bool {
+	return b.Spends() || b.Kind.Measure == quota.TRESRunMinutes || b.onGroupsNodes()
+}
 
 // Start returns the first limit that keeps a job from starting, or nil. One that it breaks alone comes first.
 func (b *Book) Start(payer Payer, rules []Rule, ask *Ask, now model.Time) *Breach {
@@ -39,6 +44,11 @@ func (b *Book) Start(payer Payer, rules []Rule, ask *Ask, now model.Time) *Breac
 		breach := Breach{Rule: rule, Payer: payer, Asked: rule.asked(ask)}
 		if rule.Kind.Scope != quota.PerJob {
 			breach.Used = rule.used(b.Use(rule.Holder), ask.Safe, now)
+		}
+		if rule.onGroupsNodes() && !breach.Alone() {
+			if breach.Asked = b.newNodes(rule.Holder, breach.Asked, ask.Shares); breach.Asked == 0 {
+				continue
+			}
 		}
 		switch {
 		case !breach.broken(ask):
@@ -85,12 +95,16 @@ func (r *Rule) used(use *Use, safe bool, now model.Time) float64 {
 	switch r.Kind.Measure {
 	case quota.Jobs:
 		return float64(use.Running)
+	case quota.Submissions:
+		return float64(use.Submitted)
+	case quota.Accruing:
+		return float64(use.Accruing)
 	case quota.TRESRunMinutes:
 		return use.Owed(tres, now) / 60
 	case quota.Wall:
 		tres = Wall
 	case quota.TRES:
-		return use.Held[tres]
+		return use.Holding(tres)
 	}
 	if safe {
 		return (use.Spent(tres, now) + use.Owed(tres, now)) / 60
@@ -110,6 +124,30 @@ func (b *Book) Submit(payer Payer, rules []Rule, count int64, coming map[Holder]
 		}
 	}
 	return nil
+}
+
+// MayAccrue reports that one more of a payer's jobs may gain age.
+func (b *Book) MayAccrue(payer Payer) bool {
+	return !slices.ContainsFunc(b.Rules(payer), func(rule Rule) bool {
+		return rule.Kind.Measure == quota.Accruing && float64(b.Use(rule.Holder).Accruing) >= rule.Value
+	})
+}
+
+// Used is what counts against one kind of limit.
+func (b *Book) Used(holder Holder, kind *quota.Kind, tres string, now model.Time) float64 {
+	return (&Rule{Kind: kind, TRES: tres}).used(b.Use(holder), false, now)
+}
+
+// Members yields the users, or the accounts, that have used a QOS.
+func (b *Book) Members(qos string, scope quota.Scope) iter.Seq2[string, Holder] {
+	prefix := string(qosHolder(qos, scope, Payer{}))
+	return func(yield func(string, Holder) bool) {
+		for holder := range b.within(prefix) {
+			if !yield(string(holder[len(prefix):]), holder) {
+				return
+			}
+		}
+	}
 }
 
 // Exhausted returns a limit on spending that a running job's group has reached, or nil.
@@ -145,7 +183,7 @@ func (b *Book) Room(rules []Rule, tres string) (room float64) {
 		}
 		left := min(rule.Value, math.MaxInt32)
 		if rule.Kind.Scope != quota.PerJob {
-			left -= b.Use(rule.Holder).Held[tres]
+			left -= b.Use(rule.Holder).Holding(tres)
 		}
 		if room == 0 || left < room {
 			room = max(left, 1)

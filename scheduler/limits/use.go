@@ -60,8 +60,10 @@ func (d Decay) gathers(seconds model.Time) float64 {
 // Spending is kept in closed form: a meter, and the rate since it was read. So usage at any moment is exact,
 // and no tick visits a job.
 type Use struct {
-	Submitted, Running int64
-	Held               Amounts
+	Submitted, Running, Accruing int64
+	Held                         Amounts
+	// repeatedNodes is how many of the nodes in Held are ones that another job was counted on.
+	repeatedNodes int64
 	// rate is what is spent each second, and promised is the sum of each job's rate times its deadline.
 	rate, promised Amounts
 	meter          Meter
@@ -97,6 +99,9 @@ func (u *Use) spend(m Meter, times float64) {
 // move counts a stake in or out. Its rate is multiplied by factor.
 func (u *Use) move(s *Stake, sign int64, factor float64) {
 	u.Submitted += sign * s.Submitted
+	if s.Accruing {
+		u.Accruing += sign
+	}
 	if s.Held == nil {
 		return
 	}

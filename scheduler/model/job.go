@@ -25,6 +25,10 @@ type Job struct {
 	Begin    Time `json:"begin,omitempty"`    // the earliest start asked for
 	Eligible Time `json:"eligible,omitempty"` // zero while held or dependent
 
+	// AgeWithheld is a job that a limit keeps from gaining age, and AgingSince is when that ended.
+	AgeWithheld bool `json:"age_withheld,omitempty"`
+	AgingSince  Time `json:"aging_since,omitempty"`
+
 	// FixedPriority is an administrator's choice, which replaces the computed priority.
 	FixedPriority uint32 `json:"fixed_priority,omitempty"`
 
@@ -86,6 +90,7 @@ const (
 	HeldOnRequeue
 	HeldAfterFailedLaunch
 	HeldAfterReservation
+	HeldOnSpecialExit
 )
 
 // Array places a record in its array.

@@ -15,6 +15,7 @@ type NodeStatus struct {
 	Reason     string `json:"reason,omitempty"`
 	ReasonBy   string `json:"reason_by,omitempty"`
 	ReasonTime Time   `json:"reason_time,omitempty"`
+	OutSince   Time   `json:"out_since,omitempty"` // the last change of state or reason
 	// Cause tells the system's reasons, which it may clear, from an administrator's, which it never touches.
 	Cause Cause `json:"cause,omitempty"`
 

@@ -65,6 +65,14 @@ const (
 	JobFinished        Code = "job-finished" // to change
 	NotPending         Code = "not-pending"
 	NotRunning         Code = "not-running"
+	StillPending       Code = "still-pending"
+	NotSuspended       Code = "not-suspended"
+	InvalidNice        Code = "invalid-nice"
+	InvalidTimeMin     Code = "invalid-time-min"
+	NodesBusy          Code = "nodes-busy"
+	ReservationExists  Code = "reservation-exists"
+	ReservationInUse   Code = "reservation-in-use"
+	ReservationOverlap Code = "reservation-overlap"
 	NotRequeueable     Code = "not-requeueable"
 	StepTooLarge       Code = "step-too-large" // for its job
 	StepBlocked        Code = "step-blocked"   // by other steps, for now

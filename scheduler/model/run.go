@@ -90,6 +90,8 @@ type Signal struct {
 	Number int32       `json:"number"`
 	Scope  SignalScope `json:"scope,omitempty"`
 	Step   StepID      `json:"step,omitempty"` // for ScopeStep
+	// Message is written to standard error in place of a signal.
+	Message string `json:"message,omitempty"`
 }
 
 // SignalScope is which processes get a signal.

@@ -14,6 +14,8 @@ type LaneKey struct {
 	User, Account, QOS string
 	// Aged jobs have waited so long that they gain no more priority by waiting.
 	Aged bool
+	// Ageless jobs are kept from gaining any by a limit.
+	Ageless bool
 	// Fixed jobs have a priority that an administrator chose.
 	Fixed bool
 	// Alone is the leader of a heterogeneous job, whose other parts make it unlike any other job.

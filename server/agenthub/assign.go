@@ -101,7 +101,7 @@ func controlOf(job *model.Job) agentv1.Control {
 	}
 	for _, signal := range run.Signals {
 		control.Signals = append(control.Signals, agentv1.Signal{
-			Serial: signal.Serial, Number: signal.Number, Scope: scopes[signal.Scope], Step: int32(signal.Step),
+			Serial: signal.Serial, Number: signal.Number, Scope: scopes[signal.Scope], Step: int32(signal.Step), Message: signal.Message,
 		})
 	}
 	return control

@@ -50,3 +50,9 @@ func (s *Server) GetUsage(w http.ResponseWriter, r *http.Request, params sluicev
 func (s *Server) RebuildUsage(w http.ResponseWriter, r *http.Request, params sluicev1.RebuildUsageParams) {
 	done(w, s.service.RebuildUsage(r.Context(), params))
 }
+
+// ListLimitUse lists limits with their use.
+func (s *Server) ListLimitUse(w http.ResponseWriter, r *http.Request, params sluicev1.ListLimitUseParams) {
+	uses, err := s.service.ListLimitUse(r.Context(), params)
+	reply(w, r, uses, err)
+}

@@ -58,3 +58,13 @@ func (s *Server) SuspendJobs(w http.ResponseWriter, r *http.Request) {
 func (s *Server) ResumeJobs(w http.ResponseWriter, r *http.Request) {
 	post(w, r, s.service.ResumeJobs)
 }
+
+// NotifyJobs writes a message to jobs.
+func (s *Server) NotifyJobs(w http.ResponseWriter, r *http.Request) {
+	post(w, r, s.service.NotifyJobs)
+}
+
+// TopJobs moves jobs ahead of their owners' others.
+func (s *Server) TopJobs(w http.ResponseWriter, r *http.Request) {
+	post(w, r, s.service.TopJobs)
+}

@@ -76,3 +76,14 @@ func (s *Server) CreatePartition(w http.ResponseWriter, r *http.Request, name st
 func (s *Server) DeletePartition(w http.ResponseWriter, r *http.Request, name string) {
 	done(w, s.service.DeletePartition(r.Context(), name))
 }
+
+// ListOutages lists the times when nodes were out of service.
+func (s *Server) ListOutages(w http.ResponseWriter, r *http.Request, params sluicev1.ListOutagesParams) {
+	outages, err := s.service.ListOutages(r.Context(), params)
+	reply(w, r, outages, err)
+}
+
+// GetTopology lists switches or blocks.
+func (s *Server) GetTopology(w http.ResponseWriter, r *http.Request) {
+	get(w, r, s.service.GetTopology)
+}

@@ -20,11 +20,21 @@ const (
 // Stats counts what this controller has done.
 type Stats struct {
 	// Commands is how many were answered by committed batches, and Commits how many transactions those took.
-	Commands, Commits, FailedCommits int64
-	CommitTime, MaxCommitTime        time.Duration
-	// A cycle fires timers, schedules and closes a batch.
-	Cycles                                 int64
-	CycleTime, LastCycleTime, MaxCycleTime time.Duration
+	Commands, FailedCommits int64
+	Commits                 Timing
+	// A cycle fires timers, schedules and closes a batch. BackfillCycles are those of them that also backfilled.
+	Cycles, BackfillCycles Timing
+	backfillSlices         int64
+}
+
+// Timing is how often something was done, and how long it took.
+type Timing struct {
+	Count            int64
+	Total, Last, Max time.Duration
+}
+
+func (t *Timing) add(took time.Duration) {
+	*t = Timing{t.Count + 1, t.Total + took, took, max(t.Max, took)}
 }
 
 // Stats returns the counts so far.
@@ -76,8 +86,7 @@ func (c *Controller) commitBatch(ctx context.Context) (idle time.Duration, err e
 	c.pipeline.Landed()
 	c.stats.Commands += int64(len(flight.waiters))
 	if flight.Stores {
-		c.stats.Commits++
-		c.stats.CommitTime, c.stats.MaxCommitTime = c.stats.CommitTime+took, max(c.stats.MaxCommitTime, took)
+		c.stats.Commits.add(took)
 	}
 	c.writer.Unlock()
 	c.publish(flight.Committed)
@@ -89,8 +98,11 @@ func (c *Controller) seal() (*Flight, time.Duration) {
 	began := time.Now()
 	flight, more := c.pipeline.Seal(model.Time(began.Unix()))
 	took := time.Since(began)
-	c.stats.Cycles++
-	c.stats.CycleTime, c.stats.LastCycleTime, c.stats.MaxCycleTime = c.stats.CycleTime+took, took, max(c.stats.MaxCycleTime, took)
+	c.stats.Cycles.add(took)
+	if flight != nil && flight.Snapshot.Counts.BackfillSlices != c.stats.backfillSlices {
+		c.stats.backfillSlices = flight.Snapshot.Counts.BackfillSlices
+		c.stats.BackfillCycles.add(took)
+	}
 	if more || flight == nil {
 		return flight, 0
 	}

@@ -2,7 +2,10 @@ package service
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"syscall"
+	"unicode"
 
 	"sluice/internal/units"
 	"sluice/openapi/sluicev1"
@@ -72,7 +75,9 @@ func (s *Service) ReleaseJobs(ctx context.Context, request *sluicev1.JobSelectio
 // RequeueJobs puts jobs back in the queue.
 func (s *Service) RequeueJobs(ctx context.Context, request *sluicev1.RequeueRequest) (*sluicev1.JobResults, error) {
 	hold := model.NotHeld
-	if request.Hold {
+	if request.SpecialExit {
+		hold = model.HeldOnSpecialExit
+	} else if request.Hold {
 		hold = model.HeldOnRequeue
 	}
 	return s.forEach(ctx, &request.Jobs, onJobs(func(core *scheduler.Core, actor model.Actor, jobs model.JobSelector) error {
@@ -88,4 +93,25 @@ func (s *Service) SuspendJobs(ctx context.Context, request *sluicev1.JobSelectio
 // ResumeJobs lets suspended jobs go on.
 func (s *Service) ResumeJobs(ctx context.Context, request *sluicev1.JobSelection) (*sluicev1.JobResults, error) {
 	return s.forEach(ctx, &request.Jobs, onJobs((*scheduler.Core).Resume))
+}
+
+// NotifyJobs has a line written to the standard error of running jobs.
+func (s *Service) NotifyJobs(ctx context.Context, request *sluicev1.NotifyRequest) (*sluicev1.JobResults, error) {
+	const longest = 1024
+	if text := request.Message; text == "" || len(text) > longest || strings.ContainsFunc(text, unicode.IsControl) {
+		return nil, model.Refuse(model.InvalidRequest, "the message %.40q is not one line of 1 to %d bytes", text, longest)
+	}
+	return s.forEach(ctx, &request.Jobs, onJobs(func(core *scheduler.Core, actor model.Actor, jobs model.JobSelector) error {
+		message := model.Signal{Scope: model.ScopeSteps, Message: request.Message}
+		if found := core.Find(jobs); len(found) > 0 && found[0].Spec.Kind == model.KindBatch {
+			message.Scope = model.ScopeBatch
+		}
+		return core.Signal(actor, jobs, message)
+	}))
+}
+
+// TopJobs moves waiting jobs ahead of their owners' others. Of several ids, the first comes first.
+func (s *Service) TopJobs(ctx context.Context, request *sluicev1.JobSelection) (*sluicev1.JobResults, error) {
+	slices.Reverse(request.Jobs.IDs)
+	return s.forEach(ctx, &request.Jobs, onJobs((*scheduler.Core).Top))
 }

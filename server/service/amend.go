@@ -67,7 +67,7 @@ func amendmentOf(r *sluicev1.AmendRequest) (*scheduler.Amendment, error) {
 }
 
 func (s *Service) recordsToAmend(ctx context.Context, caller *auth.Caller, r *sluicev1.AmendRequest) ([]*model.Job, error) {
-	f, err := newFilter(ctx, &sluicev1.ListJobsParams{IDs: r.IDs, Users: r.Users, WCKeys: r.WCKeys})
+	f, err := s.newFilter(ctx, &sluicev1.ListJobsParams{IDs: r.IDs, Users: r.Users, WCKeys: r.WCKeys})
 	if err != nil {
 		return nil, err
 	}

@@ -25,8 +25,9 @@ type bulk struct {
 	caller *auth.Caller
 	// matches is nil where the filter is only ids.
 	matches func(*model.Job) bool
-	byID    bool
-	results []sluicev1.JobResult
+	// A refusal is reported for a job that was named by its id or by its owner.
+	byID, byUser bool
+	results      []sluicev1.JobResult
 	// missing is the scheduler's call for history, which it makes before it changes the first job.
 	missing *scheduler.MissingHistory
 }
@@ -36,14 +37,14 @@ func (s *Service) forEach(ctx context.Context, jobs *sluicev1.JobFilter, act act
 	if err != nil {
 		return nil, err
 	}
-	f, err := newFilter(ctx, &sluicev1.ListJobsParams{
+	f, err := s.newFilter(ctx, &sluicev1.ListJobsParams{
 		IDs: jobs.IDs, Users: jobs.Users, Groups: jobs.Groups, Accounts: jobs.Accounts, Partitions: jobs.Partitions, QOS: jobs.QOS,
 		Names: jobs.Names, States: jobs.States, Reservations: jobs.Reservations, WCKeys: jobs.WCKeys, Licenses: jobs.Licenses, Nodes: jobs.Nodes,
 	})
 	if err != nil {
 		return nil, err
 	}
-	b := bulk{act: act, caller: caller, byID: len(f.targets) > 0, results: []sluicev1.JobResult{}}
+	b := bulk{act: act, caller: caller, byID: len(f.targets) > 0, byUser: len(jobs.Users) > 0, results: []sluicev1.JobResult{}}
 	if f.criteria > 0 {
 		inQueue := f.inQueue()
 		b.matches = func(job *model.Job) bool {
@@ -118,7 +119,7 @@ func (b *bulk) apply(core *scheduler.Core, wanted target) {
 			part.Offset = nil // a heterogeneous job waits as one, under its leader
 		}
 		err := b.act(core, b.caller.Actor, part)
-		if err == nil || b.byID || b.caller.Oversees(job.Spec.User.UID) {
+		if err == nil || b.byID || b.byUser || b.caller.Oversees(job.Spec.User.UID) {
 			b.record(part, job.ID, err)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"sluice/openapi/sluicev1"
 	"sluice/server/auth"
+	"sluice/server/control"
 )
 
 // GetDiagnostics gets the counters since their last reset.
@@ -25,6 +26,7 @@ func (s *Service) GetDiagnostics(ctx context.Context) (*sluicev1.Diagnostics, er
 		d.JobsCancelled -= base.JobsCancelled
 		d.JobsFailed -= base.JobsFailed
 		subtract(&d.Schedule, base.Schedule)
+		subtract(&d.Backfill, base.Backfill)
 		subtract(&d.Commit, base.Commit)
 		d.RequestsByRoute, d.RequestsByUser = since(d.RequestsByRoute, base.RequestsByRoute), since(d.RequestsByUser, base.RequestsByUser)
 	}
@@ -51,11 +53,7 @@ func (s *Service) diagnostics() *sluicev1.Diagnostics {
 		Now: int64(now()), Since: int64(snapshot.Started), Goroutines: int32(runtime.NumGoroutine()),
 		JobsSubmitted: counts.Submitted, JobsStarted: counts.Started, JobsBackfilled: counts.Backfilled, JobsCompleted: counts.Completed,
 		JobsCancelled: counts.Cancelled, JobsFailed: counts.Failed, JobsPending: counts.Pending, JobsRunning: counts.Running,
-		Schedule: sluicev1.Timing{
-			Count: stats.Cycles, TotalMicros: stats.CycleTime.Microseconds(),
-			LastMicros: stats.LastCycleTime.Microseconds(), MaxMicros: stats.MaxCycleTime.Microseconds(),
-		},
-		Commit:          sluicev1.Timing{Count: stats.Commits, TotalMicros: stats.CommitTime.Microseconds(), MaxMicros: stats.MaxCommitTime.Microseconds()},
+		Schedule: timingOf(stats.Cycles), Backfill: timingOf(stats.BackfillCycles), Commit: timingOf(stats.Commits),
 		RequestsByRoute: requests.Routes, RequestsByUser: requests.Users,
 	}
 }
@@ -74,4 +72,8 @@ func since(timings, bases []sluicev1.Timing) []sluicev1.Timing {
 		subtract(&timings[i], byName[timings[i].Name])
 	}
 	return slices.DeleteFunc(timings, func(timing sluicev1.Timing) bool { return timing.Count == 0 })
+}
+
+func timingOf(t control.Timing) sluicev1.Timing {
+	return sluicev1.Timing{Count: t.Count, TotalMicros: t.Total.Microseconds(), LastMicros: t.Last.Microseconds(), MaxMicros: t.Max.Microseconds()}
 }

@@ -54,6 +54,17 @@ func (s *Service) GetDirectory(ctx context.Context, params sluicev1.GetDirectory
 	if err != nil {
 		return nil, err
 	}
+	if params.WithDeleted {
+		// A removed account would give its coordinators their view of it again.
+		private := v.Config.Private
+		if err := checkPublic(v.caller, private.Accounts || private.Users, "removed accounts and users"); err != nil {
+			return nil, err
+		}
+		v.Snapshot = new(*v.Snapshot)
+		if v.Directory, err = accounts.WithRemoved(v.Directory.Cluster, v.Records); err != nil {
+			return nil, err
+		}
+	}
 	params.Accounts, params.QOS = lowered(params.Accounts), lowered(params.QOS)
 	shown := &sluicev1.Directory{Cluster: v.Directory.Cluster}
 	if len(params.Parts) == 0 {

@@ -38,7 +38,7 @@ func (s *Service) ChangeDirectory(ctx context.Context, request *sluicev1.Directo
 	if err != nil {
 		return nil, err
 	}
-	list := &sluicev1.TransactionList{Transactions: []sluicev1.Transaction{}, Warnings: done.Warnings}
+	list := &sluicev1.TransactionList{Transactions: []sluicev1.Transaction{}}
 	for _, t := range done.Transactions {
 		list.Transactions = append(list.Transactions, view.Transaction(t))
 	}

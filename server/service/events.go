@@ -105,7 +105,7 @@ func (s *Service) newEventStream(ctx context.Context, params *sluicev1.StreamEve
 	if err := checkPublic(e.caller, e.nodes && s.control.Snapshot().Config.Private.Nodes, "nodes"); err != nil {
 		return nil, err
 	}
-	if e.filter, err = newFilter(ctx, &sluicev1.ListJobsParams{
+	if e.filter, err = s.newFilter(ctx, &sluicev1.ListJobsParams{
 		IDs: params.IDs, Users: params.Users, Groups: params.Groups, Accounts: params.Accounts, QOS: params.QOS, Names: params.Names,
 		States: params.States, Reservations: params.Reservations, WCKeys: params.WCKeys, Partitions: params.Partitions, Nodes: params.Nodes,
 	}); err != nil {

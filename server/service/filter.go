@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,7 +34,7 @@ type filter struct {
 	criteria int
 }
 
-func newFilter(ctx context.Context, params *sluicev1.ListJobsParams) (*filter, error) {
+func (s *Service) newFilter(ctx context.Context, params *sluicev1.ListJobsParams) (*filter, error) {
 	f := &filter{licenses: params.Licenses, query: plainQuery(params)}
 	for _, count := range []int{
 		len(params.Users), len(params.Groups), len(params.Accounts), len(params.Partitions), len(params.QOS), len(params.Names), len(params.States),
@@ -55,7 +56,24 @@ func newFilter(ctx context.Context, params *sluicev1.ListJobsParams) (*filter, e
 	if f.states, err = parseStates(params.States); err != nil {
 		return nil, err
 	}
+	if err := s.checkUserNames(ctx, params.Users); err != nil {
+		return nil, err
+	}
 	return f, f.setOwners(ctx, params.Users, params.Groups)
+}
+
+// checkUserNames refuses a name that neither accounting nor the system knows. Those who have left are found by number.
+func (s *Service) checkUserNames(ctx context.Context, userList []string) error {
+	names, _ := namesAndNumbers(userList)
+	for _, name := range names {
+		if s.control.Snapshot().Directory.User(name) != nil {
+			continue
+		}
+		if _, err := users.ByName(ctx, name); errors.Is(err, users.ErrUnknown) {
+			return model.Refuse(model.UnknownUser, "Invalid user: %.80s", name)
+		}
+	}
+	return nil
 }
 
 // plainQuery holds the parameters that need no parsing.

@@ -20,7 +20,7 @@ func (s *Service) History(ctx context.Context, params sluicev1.ListJobsParams) (
 	if params.NewestFirst {
 		return nil, model.Refuse(model.InvalidRequest, "newest_first is for the queue; narrow the history with since")
 	}
-	f, err := newFilter(ctx, &params)
+	f, err := s.newFilter(ctx, &params)
 	if err != nil {
 		return nil, err
 	}

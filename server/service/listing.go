@@ -13,7 +13,7 @@ import (
 	"sluice/server/view"
 )
 
-// Listing is one page of jobs, made as it is read.
+// Listing is one page of jobs, made as it is read. The zero value is empty.
 type Listing struct {
 	Now int64
 	// Changed is when the cluster last changed.
@@ -54,6 +54,9 @@ func newListing(caller *auth.Caller, snapshot *scheduler.Snapshot, params *sluic
 // All yields the page's jobs in one reused value. It ends after an error.
 func (l *Listing) All() iter.Seq2[*sluicev1.Job, error] {
 	return func(yield func(*sluicev1.Job, error) bool) {
+		if l.attempts == nil {
+			return
+		}
 		var count int
 		emit := func(attempt model.Attempt) bool {
 			if count++; l.params.Limit > 0 && count > l.params.Limit {

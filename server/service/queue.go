@@ -18,11 +18,14 @@ func (s *Service) Jobs(ctx context.Context, params sluicev1.ListJobsParams) (*Li
 	if err != nil {
 		return nil, err
 	}
-	f, err := newFilter(ctx, &params)
+	f, err := s.newFilter(ctx, &params)
 	if err != nil {
 		return nil, err
 	}
 	snapshot := s.control.Snapshot()
+	if at := slices.IndexFunc(f.query.Nodes, func(name string) bool { return snapshot.Node(name) == nil }); at >= 0 && !snapshot.Config.Private.Nodes {
+		return nil, model.Refuse(model.UnknownNode, "there is no node %.80q", f.query.Nodes[at])
+	}
 	listing, err := newListing(caller, snapshot, &params, f, false)
 	if err != nil {
 		return nil, err

@@ -61,7 +61,7 @@ func (s *Service) ListPriorities(ctx context.Context, params sluicev1.ListPriori
 	if !conf.Multifactor {
 		return sluicev1.PriorityFactors{}, nil, model.Refuse(model.InvalidRequest, "PriorityType is priority/basic, under which a priority has no factors")
 	}
-	f, err := newFilter(ctx, &sluicev1.ListJobsParams{IDs: params.IDs, Users: params.Users})
+	f, err := s.newFilter(ctx, &sluicev1.ListJobsParams{IDs: params.IDs, Users: params.Users})
 	if err != nil {
 		return sluicev1.PriorityFactors{}, nil, err
 	}

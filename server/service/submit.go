@@ -72,8 +72,9 @@ func (s *Service) originOf(ctx context.Context, idempotencyKey string) (submit.O
 	} else if err != nil {
 		return submit.Origin{}, fmt.Errorf("looking up the job's user: %w", err)
 	}
+	conf := s.control.Snapshot().Config
 	return submit.Origin{
-		Actor: caller.Actor, Home: user.Home, Shell: user.Shell, Cluster: s.control.Snapshot().Config.ClusterName, Now: time.Now(),
+		Actor: caller.Actor, Home: user.Home, Shell: user.Shell, Cluster: conf.ClusterName, Now: time.Now(), MaxScript: conf.Scheduling.MaxScriptSize,
 	}, nil
 }
 

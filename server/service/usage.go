@@ -103,7 +103,11 @@ func (s *Service) GetUsage(ctx context.Context, params sluicev1.GetUsageParams) 
 	if err != nil {
 		return nil, err
 	}
-	report := &sluicev1.UsageReport{Cluster: v.Directory.Cluster, Capacity: v.tracked(v.Capacity()), Usage: []sluicev1.UsageSum{}}
+	down, err := downSeconds(v.Snapshot, model.Time(params.Since), min(model.Time(params.Until), now()))
+	if err != nil {
+		return nil, err
+	}
+	report := &sluicev1.UsageReport{Cluster: v.Directory.Cluster, Capacity: v.tracked(v.Capacity()), DownSeconds: v.tracked(down), Usage: []sluicev1.UsageSum{}}
 	for _, k := range slices.SortedFunc(maps.Keys(sums), func(a, b usageKey) int {
 		return cmp.Or(strings.Compare(a.account, b.account), strings.Compare(a.user, b.user), strings.Compare(a.wckey, b.wckey), cmp.Compare(a.cpus, b.cpus))
 	}) {

@@ -27,6 +27,8 @@ type Origin struct {
 	Home, Shell string
 	Cluster     string
 	Now         time.Time
+	// MaxScript is max_script_size, which can only lower the limit.
+	MaxScript limit.Limit
 }
 
 // Prepared is a request that is ready for the scheduler.
@@ -95,7 +97,7 @@ func (p *Prepared) prepare(origin Origin) (err error) {
 }
 
 func (p *Prepared) readScript(origin Origin) (*script, error) {
-	text, err := p.cleanScript()
+	text, err := p.cleanScript(int(min(origin.MaxScript.NumberOr(jobopts.MaxScript), jobopts.MaxScript)))
 	if err != nil || text == nil {
 		return &script{}, err
 	}
@@ -119,7 +121,7 @@ func tooLarge(what string, size, most int) error {
 }
 
 // cleanScript returns nil for an allocation.
-func (p *Prepared) cleanScript() ([]byte, error) {
+func (p *Prepared) cleanScript(most int) ([]byte, error) {
 	r := &p.request
 	size := len(r.Script) + len(r.ScriptBase64)
 	switch {
@@ -132,8 +134,8 @@ func (p *Prepared) cleanScript() ([]byte, error) {
 		return nil, nil
 	case size == 0:
 		return nil, invalid("the request has no script")
-	case size > jobopts.MaxScript:
-		return nil, tooLarge("the script", size, jobopts.MaxScript)
+	case size > most:
+		return nil, tooLarge("the script", size, most)
 	case r.Script != "" && len(r.ScriptBase64) > 0:
 		return nil, invalid("give script or script_base64, not both")
 	}

@@ -142,7 +142,8 @@ func (p *Prepared) distinctHosts(list string) ([]string, error) {
 // implyTasks gives a job that describes its nodes' insides, and counts no tasks, a task for each thread described.
 func implyTasks(shape *model.Shape) error {
 	perNode := int64(max(shape.SocketsPerNode, 1)) * int64(max(shape.CoresPerSocket, 1)) * int64(max(shape.ThreadsPerCore, 1))
-	if perNode == 1 || shape.Tasks != 0 || shape.TasksPerNode != 0 || shape.TasksPerSocket != 0 || shape.TasksPerGPU != 0 {
+	counted := shape.MinNodes != 0 || shape.SocketsPerNode != 0 && shape.CoresPerSocket != 0 // by -N or by -B
+	if perNode == 1 || !counted || shape.Tasks != 0 || shape.TasksPerNode != 0 || shape.TasksPerSocket != 0 || shape.TasksPerGPU != 0 {
 		return nil
 	}
 	tasks := min(perNode, maxCount+1) * int64(max(shape.MinNodes, 1))

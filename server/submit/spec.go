@@ -101,7 +101,7 @@ func stepDefaults(r *sluicev1.JobRequest) (string, error) {
 		{"SLURM_GPUS", r.GPUs}, {"SLURM_GPUS_PER_NODE", r.GPUsPerNode},
 		{"SLURM_GPUS_PER_SOCKET", r.GPUsPerSocket}, {"SLURM_GPUS_PER_TASK", r.GPUsPerTask},
 		{"SLURM_DISTRIBUTION", r.Distribution}, {"SLURM_HINT", string(r.Hint)}, {"SLURM_MEM_BIND", r.MemoryBind},
-		{"SLURM_GPU_BIND", r.GPUBind}, {"SLURM_CPU_FREQ_REQ", r.CPUFrequency}, {"SLURM_JOB_DEPENDENCY", r.Dependency},
+		{"SLURM_GPU_BIND", r.GPUBind}, {"SLURM_CPU_FREQ_REQ", r.CPUFrequency}, {"SLURM_JOB_DEPENDENCY", r.Dependency}, {"SLURM_JOB_DEPENDENCY", r.Dependency},
 	} {
 		if hint.value != "" {
 			hints += hint.name + "=" + hint.value + "\x00"

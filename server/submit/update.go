@@ -3,6 +3,7 @@ package submit
 import (
 	"cmp"
 	"path"
+	"time"
 
 	"sluice/internal/hostlist"
 	"sluice/internal/limit"
@@ -14,9 +15,12 @@ import (
 
 // Update checks a change to jobs by the rules of a submission, and converts it for the scheduler.
 func Update(u *sluicev1.JobUpdate) (scheduler.JobUpdate, error) {
-	update := scheduler.JobUpdate{TimeLimitBy: u.TimeLimitChange * minute, Priority: u.Priority, Throttle: u.ArrayThrottle}
+	update := scheduler.JobUpdate{TimeLimitBy: u.TimeLimitChange * minute, End: model.Time(u.EndTime), Priority: u.Priority, Throttle: u.ArrayThrottle}
 	if most := int64(units.MaxDuration / minute); u.TimeLimitChange > most || u.TimeLimitChange < -most {
 		return update, model.Refuse(model.InvalidTimeLimit, "time_limit_change is %d minutes, over the limit of %d", u.TimeLimitChange, most)
+	}
+	if u.CPUs < 0 || u.CPUs > maxCount || u.EndTime > time.Now().Unix()+units.MaxDuration {
+		return update, invalid("cpus, %d, or end_time, %d, is out of range", u.CPUs, u.EndTime)
 	}
 	if u.WorkDir != nil && !path.IsAbs(*u.WorkDir) {
 		return update, invalid("work_dir %.200q is not an absolute path", *u.WorkDir)
@@ -135,6 +139,11 @@ func editShape(shape, checked *model.Shape, u *sluicev1.JobUpdate) {
 		shape.Sharing = model.SharingOversubscribe
 	case u.Oversubscribe != nil && shape.Sharing == model.SharingOversubscribe:
 		shape.Sharing = model.SharingDefault
+	}
+	if u.CPUs != 0 && u.Tasks != nil && shape.Tasks != 0 {
+		shape.CPUsPerTask = (u.CPUs-1)/shape.Tasks + 1
+	} else if u.CPUs != 0 {
+		shape.Tasks = (u.CPUs-1)/max(shape.CPUsPerTask, 1) + 1
 	}
 	followCounts(shape, u)
 }

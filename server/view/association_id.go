@@ -8,3 +8,10 @@ func (j *Jobs) associationID() int64 {
 	}
 	return 0
 }
+
+func (j *Jobs) qosID() int64 {
+	if qos := j.snapshot.Directory.QOS(j.spec.QOS); qos != nil {
+		return int64(qos.ID)
+	}
+	return 0
+}

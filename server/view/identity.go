@@ -25,6 +25,7 @@ var identityFields = map[string]fill{
 	"account":        func(j *Jobs, o *sluicev1.Job) { o.Account = j.spec.Account },
 	"association_id": func(j *Jobs, o *sluicev1.Job) { o.AssociationID = j.associationID() },
 	"qos":            func(j *Jobs, o *sluicev1.Job) { o.QOS = j.spec.QOS },
+	"qos_id":         func(j *Jobs, o *sluicev1.Job) { o.QOSID = j.qosID() },
 	"partition":      func(j *Jobs, o *sluicev1.Job) { o.Partition = cmp.Or(j.run.Partition, j.spec.Partitions) },
 	"reservation":    func(j *Jobs, o *sluicev1.Job) { o.Reservation = j.spec.Reservation },
 	"wckey":          func(j *Jobs, o *sluicev1.Job) { o.WCKey = j.spec.WCKey },

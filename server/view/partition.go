@@ -33,6 +33,10 @@ func Partition(snapshot *scheduler.Snapshot, partition *scheduler.Partition, gro
 	if p.OverSubscribe == slurmconf.OverSubscribeYes || p.OverSubscribe == slurmconf.OverSubscribeForce {
 		shown.Oversubscribe += fmt.Sprintf(":%d", p.MaxShare)
 	}
+	shown.NodeSets = strings.Join(slices.DeleteFunc(strings.Split(p.NodesText, ","), func(name string) bool {
+		_, isSet := conf.NodeSets[name]
+		return !isSet && !strings.EqualFold(name, "ALL")
+	}), ",")
 	var cpus, memory int64
 	installed := tally{tracked: conf.Accounting.TRES}
 	for _, name := range p.Nodes {

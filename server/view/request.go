@@ -34,7 +34,7 @@ var requestFields = map[string]fill{
 	"overcommit":        func(j *Jobs, o *sluicev1.Job) { o.Overcommit = j.spec.Shape.Overcommit },
 	"spread":            func(j *Jobs, o *sluicev1.Job) { o.Spread = j.spec.Shape.Spread },
 	"switches":          func(j *Jobs, o *sluicev1.Job) { o.Switches = j.spec.Shape.Switches },
-	"switch_wait":       func(j *Jobs, o *sluicev1.Job) { o.SwitchWait = j.spec.Shape.SwitchWait.NumberOr(0) },
+	"switch_wait":       func(j *Jobs, o *sluicev1.Job) { o.SwitchWait = j.switchWait() },
 	"sharing":           func(j *Jobs, o *sluicev1.Job) { o.Sharing = sharingNames[j.spec.Shape.Sharing] },
 	"tres_per_job":      func(j *Jobs, o *sluicev1.Job) { o.TRESPerJob = asTRES(j.spec.Shape.GRESPerJob) },
 	"tres_per_node":     func(j *Jobs, o *sluicev1.Job) { o.TRESPerNode = asTRES(j.spec.Shape.GRESPerNode) },
@@ -64,7 +64,16 @@ func (j *Jobs) least() demand {
 	if j.demandOf != j.spec {
 		least := j.snapshot.Least(j.job)
 		amounts := j.tracked(j.demand.amounts[:0]).sized(least.CPUs, least.MemoryMB, least.Nodes, least.CPUs).granted(least.GRES).licensed(j.spec.Licenses)
-		j.demandOf, j.demand = j.spec, demand{int32(least.Nodes), int32(least.Tasks), int32(least.CPUs), amounts.list}
+		nodes := max(int32(least.Nodes), j.snapshot.NodesFor(j.spec, int32(least.CPUs)))
+		j.demandOf, j.demand = j.spec, demand{nodes, int32(least.Tasks), int32(least.CPUs), amounts.list}
 	}
 	return j.demand
+}
+
+func (j *Jobs) switchWait() int64 {
+	if j.spec.Shape.Switches == 0 {
+		return 0
+	}
+	most := j.snapshot.Config.Scheduling.MaxSwitchWait
+	return min(j.spec.Shape.SwitchWait.NumberOr(most), most)
 }

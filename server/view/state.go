@@ -40,13 +40,17 @@ var stateFields = map[string]fill{
 
 var holdNames = [...]string{
 	model.HeldByUser: "user", model.HeldByAdmin: "admin", model.HeldOnRequeue: "requeue", model.HeldAfterFailedLaunch: "launch",
+	model.HeldAfterReservation: "user", model.HeldOnSpecialExit: "requeue",
 }
 
-var completing, configuring = []string{"COMPLETING"}, []string{"CONFIGURING"}
+var completing, configuring, specialExit = []string{"COMPLETING"}, []string{"CONFIGURING"}, []string{"SPECIAL_EXIT"}
 
 func stateFlags(job *model.Job) []string {
 	if job.Completing() {
 		return completing
+	}
+	if job.State == model.Pending && job.Hold == model.HeldOnSpecialExit {
+		return specialExit
 	}
 	if job.AwaitsProlog() {
 		return configuring

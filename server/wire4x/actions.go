@@ -57,6 +57,7 @@ func readUpdate(o slurmjson.Object) (u sluicev1.JobUpdate) {
 	u.Tasks, u.TasksPerNode = unlessZero(o.Count("tasks")), unlessZero(o.Count("tasks_per_node"))
 	u.CPUsPerTask, u.MinCPUsPerNode = unlessZero(o.Count("cpus_per_task")), unlessZero(o.Count("minimum_cpus_per_node"))
 	u.MemoryPerNode, u.MemoryPerCPU, u.GRES = o.Limit("memory_per_node"), o.Limit("memory_per_cpu"), o.Text("tres_per_node")
+	u.CPUs, u.EndTime = o.Count("minimum_cpus"), o.Limit("end_time").NumberOr(0)
 	u.Constraint, u.Prefer = o.Text("constraints"), o.Text("prefer")
 	u.RequiredNodes, u.ExcludedNodes = o.Text("required_nodes"), o.Text("excluded_nodes")
 	u.WorkDir, u.MailUser = o.Text("current_working_directory"), o.Text("mail_user")

@@ -94,9 +94,6 @@ func change(c *wire.Call, read func(*edit)) (*sluicev1.TransactionList, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, warning := range done.Warnings {
-		c.Warn("", "%s", warning)
-	}
 	return done, nil
 }
 

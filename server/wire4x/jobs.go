@@ -16,7 +16,11 @@ import (
 // Queue lists the job in the path, or else the whole queue.
 func Queue(c *wire.Call) (*service.Listing, error) {
 	readShowFlags(c)
-	listing, err := c.Service.Jobs(c, sluicev1.ListJobsParams{IDs: nonEmpty(c.Name), Accounts: c.Query.Words("account")})
+	params := sluicev1.ListJobsParams{IDs: nonEmpty(c.Name), Accounts: c.Query.Words("account")}
+	if unchanged(c, "job") {
+		return &service.Listing{}, nil
+	}
+	listing, err := c.Service.Jobs(c, params)
 	if err == nil && len(listing.Unknown) > 0 {
 		return nil, model.Refuse(model.UnknownJob, "Unable to query JobId=%s: it is not in the queue", c.Name)
 	}

@@ -20,7 +20,9 @@ type NodeList = iter.Seq2[*sluicev1.Node, error]
 // FindNodes lists the node in the path, or else all.
 func FindNodes(c *wire.Call) (NodeList, error) {
 	readShowFlags(c)
-	if c.Name == "" {
+	if unchanged(c, "node") {
+		return func(func(*sluicev1.Node, error) bool) {}, nil
+	} else if c.Name == "" {
 		return c.Service.ListNodes(c, sluicev1.ListNodesParams{})
 	}
 	node, err := c.Service.GetNode(c, c.Name)

@@ -19,7 +19,7 @@ func Partitions(c *wire.Call) (slurm4x.OpenapiPartitionResp, error) {
 	readShowFlags(c)
 	reply := slurm4x.OpenapiPartitionResp{LastUpdate: set(time.Now().Unix())}
 	list, err := c.Service.ListPartitions(c)
-	if err != nil {
+	if err != nil || unchanged(c, "partition") {
 		return reply, err
 	}
 	for i := range list.Partitions {

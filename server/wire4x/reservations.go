@@ -19,7 +19,7 @@ var reservationFlags = spellings{{"LICENSE_ONLY", "ANY_NODES"}}
 func Reservations(c *wire.Call) (slurm4x.OpenapiReservationResp, error) {
 	reply := slurm4x.OpenapiReservationResp{LastUpdate: set(time.Now().Unix())}
 	list, err := c.Service.ListReservations(c)
-	if err != nil {
+	if err != nil || unchanged(c, "reservation") {
 		return reply, err
 	}
 	found := slices.DeleteFunc(list.Reservations, func(r sluicev1.Reservation) bool { return c.Name != "" && c.Name != r.Name })

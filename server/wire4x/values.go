@@ -130,3 +130,19 @@ func (s spellings) toNative(list []string) []string {
 	}
 	return list
 }
+
+// unchanged reports, with a warning, that nothing has changed since the call's update_time, so that a list may be left empty.
+func unchanged(c *wire.Call, what string) bool {
+	// A change bears the time of its batch, but is seen only once that is stored.
+	const commitSeconds = 5
+	since := c.Query.Limit("update_time").NumberOr(0)
+	if since == 0 || c.Name != "" {
+		return false
+	}
+	cluster, err := c.Service.GetCluster(c)
+	if err != nil || since <= cluster.ChangeTime+commitSeconds {
+		return false
+	}
+	c.Warn("", "No %s changes since update_time=%d", what, since)
+	return true
+}

@@ -96,6 +96,7 @@ func identityFields() []table.Field[row] {
 		jobOnly("GID", 6, "gid", func(j job) string { return table.Decimal(j.GID) }),
 		jobOnly("Partition", 10, "partition", func(j job) string { return j.Partition }),
 		jobOnly("QOS", 10, "qos", func(j job) string { return j.QOS }),
+		jobOnly("QOSRAW", 6, "qos_id", func(j job) string { return table.Decimal(j.QOSID) }),
 		jobOnly("QOSREQ", 10, "qos", func(j job) string { return j.QOS }),
 		jobOnly("Reservation", 20, "reservation", func(j job) string { return j.Reservation }),
 		jobOnly("ReqReservation", 20, "reservation", func(j job) string { return j.Reservation }),
@@ -217,7 +218,7 @@ func (o *options) scriptFields() []table.Field[row] {
 // lackingFields are Slurm's fields for what Sluice does not record. They are blank.
 func lackingFields() (fields []table.Field[row]) {
 	for width, names := range map[int]string{
-		6: "QOSRAW", 8: "MaxPages ReservationId", 9: "Layout", 12: "MaxPagesNode McsLabel",
+		8: "MaxPages ReservationId", 9: "Layout", 12: "MaxPagesNode McsLabel",
 		10: "AveCPUFreq AvePages AveVMSize MaxVMSize ReqCPUFreq WCKeyID", 13: "ReqCPUFreqGov ReqCPUFreqMax ReqCPUFreqMin",
 		14: "MaxPagesTask MaxVMSizeNode MaxVMSizeTask", 16: "BlockID",
 	} {

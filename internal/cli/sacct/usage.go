@@ -44,7 +44,7 @@ func (z sizes) amounts(amounts sluicev1.Amounts) string {
 }
 
 func cpuTime(micros int64) string {
-	if seconds := micros / 1e6; micros > 0 && seconds < 60*60 {
+	if seconds := micros / 1e6; micros >= 1e3 && seconds < 60*60 {
 		return fmt.Sprintf("%02d:%02d.%03d", seconds/60, seconds%60, micros%1e6/1e3)
 	}
 	return units.FormatDuration(micros / 1e6)

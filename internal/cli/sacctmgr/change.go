@@ -64,9 +64,6 @@ func (s *session) commit(changes plan) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	for _, warning := range result.Warnings {
-		s.call.Warnf("%s", warning)
-	}
 	if !s.quiet || request.DryRun {
 		s.describe(result.Transactions)
 	}

@@ -22,7 +22,8 @@ type row struct {
 	qos         sluicev1.QOS
 	tres        sluicev1.TrackedResource
 	transaction sluicev1.Transaction
-	// note is a wckey or a problem.
+	outage      sluicev1.NodeOutage
+	// note is a wckey, a problem, or the host of a cluster's controller.
 	note string
 }
 
@@ -91,6 +92,12 @@ func memberFields(e entity, tree bool) table.Fields[*row] {
 		{Name: "Lineage", Width: -20, Text: lineageText},
 		{Name: "WCKey", Aliases: "WCKeys", Width: 10, Text: func(r *row) string { return cmp.Or(r.note, joined(r.user.WCKeys)) }},
 		{Name: "Problem", Width: 40, Text: func(r *row) string { return r.note }},
+	}
+	if e == clusters {
+		// Commands need no port, and speak no RPC. The columns keep their places for those who count them.
+		blank := func(*row) string { return "" }
+		fields = append(fields, field{Name: "ControlHost", Width: 15, Text: func(r *row) string { return r.note }},
+			field{Name: "ControlPort", Width: 12, Text: blank}, field{Name: "RPC", Width: 5, Text: blank})
 	}
 	if own := map[entity]string{accounts: "Account", users: "User", clusters: "Cluster", wckeys: "WCKey"}[e]; own != "" {
 		fields.Named(own).Aliases += " Name"
@@ -183,7 +190,8 @@ func subjectText(t *sluicev1.Transaction) string {
 
 func defaultFormat(e entity, q *query) string {
 	format := map[entity]string{
-		accounts: "Account,Description,Organization", users: "User,DefaultAccount,AdminLevel", clusters: "Cluster",
+		accounts: "Account,Description,Organization", users: "User,DefaultAccount,AdminLevel", clusters: "Cluster,ControlHost,ControlPort,RPC",
+		events:       "Cluster,NodeName,TimeStart,TimeEnd,State,Reason,User",
 		associations: "Cluster,Account,User,Partition", wckeys: "WCKey,Cluster,User", tres: "Type,Name,ID",
 		transactions: "TimeStamp,Action,Actor,Where,Info", problems: "Cluster,Account,User,Problem",
 		qos: "Name,Priority,GraceTime,Preempt,PreemptExemptTime,PreemptMode,Flags,UsageThreshold,UsageFactor,GrpTRES,GrpTRESMins," +

@@ -16,6 +16,10 @@ func (s *session) list(e entity, clauses []clause) error {
 	if e == coordinators {
 		return errors.New("coordinators are listed with: sacctmgr list account WithCoordinators")
 	}
+	if e == runawayJobs { // the queue and history change in one transaction
+		_, err := fmt.Fprintln(s.call.Stdout, "Runaway Jobs: No runaway jobs found")
+		return err
+	}
 	q, err := parseQuery(e, clauses)
 	if err != nil {
 		return err
@@ -57,32 +61,57 @@ func owners(rows []*row) []*row {
 
 // selectRows returns the rows that meet the conditions. An account or a user has one for each association.
 func (s *session) selectRows(q *query) ([]*row, error) {
-	var rows []*row
-	if q.entity == transactions {
-		client, err := s.call.Client()
-		if err != nil {
-			return nil, err
-		}
-		audit, err := cli.Decode[sluicev1.TransactionList](
-			client.ListTransactions(context.Background(), &sluicev1.ListTransactionsParams{Since: q.since, Until: q.until}))
-		if err != nil {
-			return nil, err
-		}
-		for _, t := range audit.Transactions {
-			rows = append(rows, &row{transaction: t})
-		}
-	} else {
-		d, err := s.directory(q.request())
-		if err != nil {
-			return nil, err
-		}
-		rows = q.rowsOf(d)
+	find := map[entity]func(*query) ([]*row, error){transactions: s.transactionRows, events: s.eventRows, clusters: s.clusterRows}[q.entity]
+	if find == nil {
+		find = s.directoryRows
 	}
-	return slices.DeleteFunc(rows, func(r *row) bool { return !q.matches(r) }), nil
+	rows, err := find(q)
+	return slices.DeleteFunc(rows, func(r *row) bool { return !q.matches(r) }), err
+}
+
+func (s *session) directoryRows(q *query) ([]*row, error) {
+	d, err := s.directory(q.request())
+	if err != nil {
+		return nil, err
+	}
+	return q.rowsOf(d), nil
+}
+
+func (s *session) clusterRows(q *query) ([]*row, error) {
+	rows, err := s.directoryRows(q)
+	if err != nil {
+		return nil, err
+	}
+	own, err := s.call.Cluster(context.Background())
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range rows {
+		if r.association.Cluster == own.Name {
+			r.note = own.Controllers[0].Host
+		}
+	}
+	return rows, nil
+}
+
+func (s *session) transactionRows(q *query) (rows []*row, err error) {
+	client, err := s.call.Client()
+	if err != nil {
+		return nil, err
+	}
+	audit, err := cli.Decode[sluicev1.TransactionList](
+		client.ListTransactions(context.Background(), &sluicev1.ListTransactionsParams{Since: q.since, Until: q.until}))
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range audit.Transactions {
+		rows = append(rows, &row{transaction: t})
+	}
+	return rows, nil
 }
 
 func (q *query) request() sluicev1.GetDirectoryParams {
-	params := sluicev1.GetDirectoryParams{Users: q.values("User"), Parts: []string{string(q.entity)}}
+	params := sluicev1.GetDirectoryParams{Users: q.values("User"), Parts: []string{string(q.entity)}, WithDeleted: q.withDeleted}
 	switch q.entity {
 	case accounts, users:
 		params.Parts = append(params.Parts, string(associations))
@@ -178,7 +207,8 @@ func findProblems(d *sluicev1.Directory) []*row {
 
 // printStructured has the controller select and render, so only the conditions that it knows will do.
 func (s *session) printStructured(q *query) error {
-	params := sluicev1.GetDirectoryParams{Parts: []string{string(q.entity)}, Users: q.values("User"), Accounts: q.values("Account"), QOS: q.values("Name")}
+	params := sluicev1.GetDirectoryParams{Parts: []string{string(q.entity)}, Users: q.values("User"), Accounts: q.values("Account"), QOS: q.values("Name"),
+		WithDeleted: q.withDeleted}
 	for _, c := range q.conditions {
 		if !slices.Contains([]string{"User", "Account", "Name"}, c.field.Name) || q.entity == tres {
 			return fmt.Errorf("--json and --yaml cannot select by %s", c.field.Name)

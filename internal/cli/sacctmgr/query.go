@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"sluice/internal/cli/table"
-	"sluice/internal/units"
-
 	"sluice/internal/getopt"
+	"sluice/internal/hostlist"
+	"sluice/internal/units"
 )
 
 // query is the conditions of a command, and how a listing should look.
@@ -18,10 +18,10 @@ type query struct {
 	fields     table.Fields[*row]
 	conditions []condition
 	format     []string
-	// since and until bound transactions.
+	// since and until bound transactions and events.
 	since, until int64
 
-	withAssociations, withCoordinators, withSubAccounts, onlyDefaults, tree, withoutLimits, ownLimits, rawQOS bool
+	withAssociations, withCoordinators, withSubAccounts, withDeleted, onlyDefaults, tree, withoutLimits, ownLimits, rawQOS bool
 }
 
 // condition holds for a row whose field has one of the values. With none, the field must be empty.
@@ -38,19 +38,28 @@ func parseQuery(e entity, clauses []clause) (*query, error) {
 		q.fields = qosFields()
 	case tres:
 		q.fields = tresFields()
+	case events:
+		q.fields = eventFields()
 	case transactions:
 		q.fields = transactionFields()
 	default:
 		q.fields = memberFields(e, q.tree)
 	}
+	timed := e == transactions || e == events
 	for _, c := range clauses {
 		var err error
 		switch {
 		case getopt.Abbreviates(c.key, "Format", 2):
 			q.format = append(q.format, c.items()...)
-		case e == transactions && getopt.Abbreviates(c.key, "Start", 1):
+		case e == events && getopt.Abbreviates(c.key, "Nodes", 1):
+			var names []string
+			names, err = hostlist.Expand(c.value)
+			q.conditions = append(q.conditions, condition{q.fields.Named("NodeName"), names})
+		case e == events && c.is("All_Time", 5):
+			q.since = 1
+		case timed && getopt.Abbreviates(c.key, "Start", 1):
 			q.since, err = parseMoment(c.value)
-		case e == transactions && getopt.Abbreviates(c.key, "End", 1):
+		case timed && getopt.Abbreviates(c.key, "End", 1):
 			q.until, err = parseMoment(c.value)
 		default:
 			err = q.addCondition(c)
@@ -76,8 +85,7 @@ func (q *query) takeFlag(c clause) bool {
 		{"WithAssociations", 5, &q.withAssociations}, {"WithCoordinators", 5, &q.withCoordinators}, {"WithSubAccounts", 5, &q.withSubAccounts},
 		{"OnlyDefaults", 5, &q.onlyDefaults}, {"Tree", 4, &q.tree}, {"WOLimits", 5, &q.withoutLimits}, {"WOPLimits", 4, &q.ownLimits},
 		{"WOPInfo", 4, &q.ownLimits}, {"WithRawQOSLevel", 5, &q.rawQOS},
-		// What is deleted is gone, so there is nothing more to show.
-		{"WithDeleted", 5, new(bool)}, {"where", 5, new(bool)},
+		{"WithDeleted", 5, &q.withDeleted}, {"where", 5, new(bool)},
 	} {
 		if c.is(flag.word, flag.least) {
 			*flag.field = true

@@ -29,7 +29,7 @@ const notes = `Commands:
   rollup [SINCE]    work out usage again from history
 
 The entities are account, user, qos, cluster and coordinator. Also listed are association,
-wckey, tres, transaction and problem. The value -1 clears a limit, and += and -= amend a list.
+wckey, tres, transaction, event and problem. The value -1 clears a limit, and += and -= amend a list.
 With no command, commands are read from standard input.`
 
 type session struct {
@@ -128,12 +128,14 @@ const (
 	wckeys       entity = "wckeys"
 	tres         entity = "tres"
 	transactions entity = "transactions"
+	events       entity = "events"
+	runawayJobs  entity = "runawayjobs"
 	problems     entity = "problems"
 	jobs         entity = "jobs"
 )
 
 func withEntity(verb string, words []string, do func(entity, []clause) error) error {
-	known := []entity{accounts, users, qos, clusters, coordinators, associations, wckeys, tres, transactions, problems, jobs}
+	known := []entity{accounts, users, qos, clusters, coordinators, associations, wckeys, tres, transactions, events, problems, runawayJobs, jobs}
 	if len(words) == 0 {
 		return fmt.Errorf("%s what? Name one of %v", verb, known)
 	}

@@ -6,11 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
+	"slices"
 	"strings"
 
 	"sluice/internal/cli"
 	"sluice/internal/cli/jobs"
+	"sluice/internal/getopt"
 	"sluice/openapi/sluicev1"
 )
 
@@ -102,12 +103,33 @@ func (s *session) requeueHeld(ctx context.Context, args []string) error {
 
 func (s *session) putBack(ctx context.Context, args []string, hold bool) error {
 	var states []string
-	if len(args) > 0 && strings.EqualFold(args[0], "Incomplete") {
-		states, args = []string{"CONFIGURING", "RUNNING", "SUSPENDED"}, args[1:]
-	}
+	special := false
+	args = slices.DeleteFunc(slices.Clone(args), func(arg string) bool {
+		switch arg = strings.ToLower(arg); {
+		case arg == "incomplete":
+			states = []string{"CONFIGURING", "RUNNING", "SUSPENDED"}
+		case hold && (arg == "state=specialexit" || arg == "state=se"):
+			special = true
+		default:
+			return false
+		}
+		return true
+	})
 	return s.act(args, func(f sluicev1.JobFilter) (*http.Response, error) {
 		f.States = states
-		return s.client.RequeueJobs(ctx, sluicev1.RequeueRequest{Jobs: f, Hold: hold})
+		return s.client.RequeueJobs(ctx, sluicev1.RequeueRequest{Jobs: f, Hold: hold, SpecialExit: special})
+	})
+}
+
+func (s *session) top(ctx context.Context, args []string) error {
+	return s.act(args, func(f sluicev1.JobFilter) (*http.Response, error) {
+		return s.client.TopJobs(ctx, sluicev1.JobSelection{Jobs: f})
+	})
+}
+
+func (s *session) notify(ctx context.Context, args []string) error {
+	return s.act(args[:1], func(f sluicev1.JobFilter) (*http.Response, error) {
+		return s.client.NotifyJobs(ctx, sluicev1.NotifyRequest{Jobs: f, Message: strings.Join(args[1:], " ")})
 	})
 }
 
@@ -130,18 +152,16 @@ func (s *session) waitForJob(ctx context.Context, args []string) error {
 }
 
 func (s *session) write(ctx context.Context, args []string) error {
+	if len(args) <= 2 && getopt.Abbreviates(args[0], "config", 1) {
+		return s.writeConfig(ctx, strings.Join(args[1:], ""))
+	}
 	if len(args) < 2 || len(args) > 3 || find([]string{"batch_script"}, strings.ToLower, args[0]) < 0 {
-		return errors.New("write needs batch_script JOB [FILE|-]")
+		return errors.New("write needs batch_script JOB [FILE|-], or config [FILE|-]")
 	}
 	script, err := cli.Bytes(s.client.GetJobScript(ctx, jobs.WithoutThrottle(args[1])))
 	if err != nil {
 		return err
 	}
 	path := cmp.Or(strings.Join(args[2:], ""), "slurm-"+args[1]+".sh")
-	if path == "-" {
-		_, err = s.call.Stdout.Write(script)
-	} else if err = os.WriteFile(path, script, 0o600); err == nil {
-		s.inform("batch script for job %s written to %s", args[1], path)
-	}
-	return err
+	return s.save(path, script, fmt.Sprintf("batch script for job %s written to %s", args[1], path))
 }

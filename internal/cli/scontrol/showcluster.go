@@ -16,6 +16,7 @@ import (
 	"sluice/internal/hostlist"
 	"sluice/internal/limit"
 	"sluice/internal/units"
+	"sluice/internal/version"
 	"sluice/openapi/sluicev1"
 )
 
@@ -172,7 +173,7 @@ func (s *session) showConfig(ctx context.Context, _ []string) error {
 		return cli.During("slurm_load_ctl_conf", err)
 	}
 	fmt.Fprintln(s.call.Stdout, "Configuration data as of", table.Time(time.Now().Unix(), ""))
-	for _, setting := range config.Settings {
+	for _, setting := range append(config.Settings, sluicev1.Setting{Name: "SLURM_VERSION", Value: version.Slurm}) {
 		fmt.Fprintf(s.call.Stdout, "%-23s = %s\n", setting.Name, orNull(setting.Value))
 	}
 	fmt.Fprintln(s.call.Stdout)

@@ -150,7 +150,9 @@ func (r *record) addJobScript(j *sluicev1.Job) {
 	} {
 		r.addAny(pair[:]...)
 	}
-	r.addAny("MailUser", j.MailUser, "MailType", strings.Join(j.MailType, ","))
+	if j.MailUser != "" || len(j.MailType) > 0 {
+		r.add("MailUser=%s MailType=%s", cmp.Or(j.MailUser, j.User), joined(j.MailType, "NONE"))
+	}
 }
 
 func (s *session) showSteps(ctx context.Context, args []string) error {

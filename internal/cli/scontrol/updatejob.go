@@ -72,6 +72,7 @@ func jobKeys(u *sluicev1.JobUpdate) []key {
 		{"TimeLimit", func(value string) error { return setTimeLimit(u, value) }},
 		{"TimeMin", getopt.Parsed(&u.TimeMin, asMinutes)},
 		{"StartTime EligibleTime", given(&u.BeginTime, asMoment)},
+		{"EndTime", getopt.Parsed(&u.EndTime, asMoment)},
 		{"Deadline", given(&u.Deadline, asMoment)},
 		text("JobName Name", &u.Name), text("Comment", &u.Comment), text("AdminComment", &u.AdminComment), text("Extra", &u.Extra),
 		text("Partition", &u.Partition), text("Account", &u.Account), text("QOS", &u.QOS), text("WCKey", &u.WCKey),
@@ -82,6 +83,7 @@ func jobKeys(u *sluicev1.JobUpdate) []key {
 		text("MailUser", &u.MailUser), text("MailType", &u.MailType),
 		number("Nice", &u.Nice), number("ArrayTaskThrottle", &u.ArrayThrottle), number("NumTasks ReqProcs", &u.Tasks),
 		number("TasksPerNode", &u.TasksPerNode), number("CPUsPerTask", &u.CPUsPerTask), number("MinCPUsNode", &u.MinCPUsPerNode),
+		{"NumCPUs", getopt.Parsed(&u.CPUs, asNumber[int32])},
 		{"Priority", getopt.Parsed(&u.Priority, asCount)},
 		{"NumNodes ReqNodes", func(value string) error {
 			if value == "0" { // hands a job's nodes to the job that it expands

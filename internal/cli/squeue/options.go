@@ -74,8 +74,9 @@ func (o *options) filterOptions() []getopt.Option {
 
 func (o *options) displayOptions(call *cli.Call) []getopt.Option {
 	return []getopt.Option{
-		{Short: 'r', Long: "array", Aliases: []string{"array-unique"}, Env: "SQUEUE_ARRAY", Help: "Give each waiting task of an array its own row.",
+		{Short: 'r', Long: "array", Env: "SQUEUE_ARRAY", Help: "Give each waiting task of an array its own row.",
 			Set: getopt.Flag(&o.filter.ExpandArrays)},
+		{Long: "array-unique", Help: "Fold the waiting tasks of an array, which is the default.", Set: getopt.Constant(&o.filter.ExpandArrays, false)},
 		{Short: 'P', Long: "priority", Env: "SQUEUE_PRIORITY", Help: "Give a waiting job a row for each of its partitions.", Set: getopt.Flag(&o.byPartition)},
 		{Long: "start", Help: "Show when and where waiting jobs are expected to start.", Set: getopt.Flag(&o.start)},
 		{Long: "only-job-state", Help: "Show only ids and states.", Set: getopt.Flag(&o.onlyState)},

@@ -1,0 +1,59 @@
+package scheduler
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/tidwall/btree"
+
+	"sluice/scheduler/limits"
+	"sluice/scheduler/model"
+)
+
+// A job that becomes eligible past a limit such as MaxJobsAccrue gains no age. At each recalculation of
+// priorities, the oldest of those take the places that have come free. An array's waiting tasks take one place.
+
+func accrues(job *model.Job) bool {
+	return job.State == model.Pending && job.Eligible != 0 && !job.AgeWithheld
+}
+
+func (c *Core) settleAccrual(before, job *model.Job) {
+	switch {
+	case job.State != model.Pending || job.Eligible == 0:
+		job.AgeWithheld, job.AgingSince = false, 0
+	case before != nil && before.State == model.Pending && before.Eligible != 0 && PayerOf(before) == PayerOf(job):
+	case c.Config.Accounting.Enforce.Limits && c.ages():
+		job.AgeWithheld = c.withheld[PayerOf(job)] != nil || !c.Book.MayAccrue(PayerOf(job))
+	}
+}
+
+func (c *Core) moveWithheld(before, after *model.Job) {
+	if before != nil && before.AgeWithheld {
+		ids := c.withheld[PayerOf(before)]
+		if ids.Delete(before.ID); ids.Len() == 0 {
+			delete(c.withheld, PayerOf(before))
+		}
+	}
+	if after != nil && after.AgeWithheld {
+		payer := PayerOf(after)
+		if c.withheld[payer] == nil {
+			c.withheld[payer] = new(btree.Set[model.JobID])
+		}
+		c.withheld[payer].Insert(after.ID)
+	}
+}
+
+func (c *Core) grantAge() {
+	oldest := func(payer limits.Payer) model.JobID {
+		id, _ := c.withheld[payer].Min()
+		return id
+	}
+	for _, payer := range slices.SortedFunc(maps.Keys(c.withheld), func(a, b limits.Payer) int { return cmp.Compare(oldest(a), oldest(b)) }) {
+		for c.withheld[payer] != nil && (!c.Config.Accounting.Enforce.Limits || c.Book.MayAccrue(payer)) {
+			job := *c.Job(oldest(payer))
+			job.AgeWithheld, job.AgingSince = false, c.Now
+			c.save(&job)
+		}
+	}
+}
