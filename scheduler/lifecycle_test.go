@@ -42,7 +42,7 @@ func TestOnlyOwnersAndOperatorsTouchJobs(t *testing.T) {
 	r.refused(r.Cancel(bob, whole(id)), model.AccessDenied, "belongs to alice")
 	r.refused(r.Hold(bob, whole(id), false), model.WrongUser, "belongs to alice")
 	r.refused(r.Update(alice, whole(id), JobUpdate{TimeLimitBy: 60}), model.AccessDenied, "00:10:00")
-	r.refused(r.Update(alice, whole(id), JobUpdate{Edit: func(s *model.Spec) { s.Nice = -1 }}), model.AccessDenied, "nice")
+	r.refused(r.Update(alice, whole(id), JobUpdate{Edit: func(s *model.Spec) { s.Nice = -1 }}), model.InvalidNice, "nice")
 	r.do(r.Hold(root, whole(id), false))
 	r.do(r.Hold(alice, whole(id), false))
 	r.refused(r.Release(alice, whole(id)), model.AccessDenied, "administrator")

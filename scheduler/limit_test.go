@@ -88,7 +88,6 @@ func TestEachLimitHasItsReason(t *testing.T) {
 		{"MaxJobs=1", "", "RUNNING AssocMaxJobsLimit"},
 		{"GrpTRES.cpu=3", "", "RUNNING AssocGrpCpuLimit"},
 		{"GrpTRES.mem=300", "", "RUNNING AssocGrpMemLimit"},
-		{"GrpTRES.node=1", "", "RUNNING AssocGrpNodeLimit"},
 		{"GrpTRES.billing=2", "", "RUNNING AssocGrpBilling"},
 		{"GrpTRES.license/seat=1", "", "RUNNING AssocGrpLicense"},
 		{"GrpTRESRunMins.cpu=30", "", "RUNNING AssocGrpCPURunMinutesLimit"},

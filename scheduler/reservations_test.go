@@ -34,7 +34,7 @@ func TestAReservationKeepsItsNodesFromBeginningToEnd(t *testing.T) {
 	r.wait(600)
 	r.restart()
 	r.expect("RUNNING Resources", inside, late)
-	r.refused(r.DeleteReservation(root, "class"), model.Conflict, "in use")
+	r.refused(r.DeleteReservation(root, "class"), model.ReservationInUse, "in use")
 	r.wait(600)
 	r.exit(inside, 143)
 	r.expect("RUNNING TIMEOUT ReservationDeleted", long, inside, late)
@@ -46,7 +46,7 @@ func TestAReservationKeepsItsNodesFromBeginningToEnd(t *testing.T) {
 func TestReservedCoresAreCounted(t *testing.T) {
 	r := newRig(t, smallCluster)
 	r.must(r.reserve(model.Reservation{Name: "half", Start: epoch, Seconds: 6000, Nodes: []string{"n1", "n2"}}, ReservationChange{CoreCounts: []int64{5}}))
-	r.refused(r.reserve(model.Reservation{Name: "more", Start: epoch, Seconds: 60}, ReservationChange{CoreCounts: []int64{4}}), model.Conflict, "too few")
+	r.refused(r.reserve(model.Reservation{Name: "more", Start: epoch, Seconds: 60}, ReservationChange{CoreCounts: []int64{4}}), model.NodesBusy, "too few")
 	r.expect("RUNNING Resources", r.submit(timedIn(3, 5, "")), r.submit(timedIn(1, 5, "")))
 	r.expect("RUNNING RUNNING Resources", r.submit(timedIn(4, 5, "half")), r.submit(timedIn(1, 5, "half")), r.submit(timedIn(1, 5, "half")))
 }
@@ -55,7 +55,7 @@ func TestAReservationIsRefusedWhereAJobMayStillRun(t *testing.T) {
 	r := newRig(t, smallCluster)
 	r.submit(timedIn(8, 30, ""))
 	wanted := model.Reservation{Name: "soon", Start: epoch + 600, Seconds: 60, Nodes: []string{"n1"}}
-	r.refused(r.reserve(wanted, ReservationChange{}), model.Conflict, "job 1")
+	r.refused(r.reserve(wanted, ReservationChange{}), model.NodesBusy, "job 1")
 	wanted.Flags = []model.ReservationFlag{model.IgnoreJobs}
 	r.must(r.reserve(wanted, ReservationChange{}))
 }

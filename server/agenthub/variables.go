@@ -163,7 +163,9 @@ func describeRequest(v *variables, job *model.Job) {
 	v.asked("SLURM_CPUS_PER_TASK", shape.CPUsPerTask)
 	v.asked("SLURM_CPUS_PER_GPU", shape.CPUsPerGPU)
 	v.asked("SLURM_THREADS_PER_CORE", shape.ThreadsPerCore)
-	v.amount("SLURM_MEM_PER_NODE", shape.MemoryPerNode)
+	if shape.MemoryPerNode.NumberOr(0) > 0 { // zero is all of it, which a script would take for none
+		v.amount("SLURM_MEM_PER_NODE", shape.MemoryPerNode)
+	}
 	v.amount("SLURM_MEM_PER_CPU", shape.MemoryPerCPU)
 	v.amount("SLURM_MEM_PER_GPU", shape.MemoryPerGPU)
 	if shape.Overcommit {
