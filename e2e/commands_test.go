@@ -37,7 +37,7 @@ func TestCommandsExplainThemselves(t *testing.T) {
 		`scontrol update JobId=1 TimeLimit=+0`:    "+0",
 		`scontrol update NodeName=n1 Weight=-1`:   `"-1"`,
 		`scontrol show hostnames 'n[1-99999999]'`: "n[1-99999999]",
-		`scontrol --json show config`:             "no JSON",
+		`scontrol --json show aliases`:            "no JSON",
 		`sluice why 99`:                           "Invalid job id specified",
 
 		`SLUICE_SOCKET=./none SLUICE_TIMEOUT=0 squeue`:        "slurm_load_jobs error: Unable to contact slurm controller",

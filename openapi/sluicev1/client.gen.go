@@ -295,6 +295,20 @@ type ClientInterface interface {
 	// Corresponds with POST /sluice/v1/jobs/hold (the `HoldJobs` operationId).
 	HoldJobs(ctx context.Context, body HoldJobsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// NotifyJobsWithBody Write a message to the standard error of running jobs
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /sluice/v1/jobs/notify (the `NotifyJobs` operationId).
+	NotifyJobsWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// NotifyJobs Write a message to the standard error of running jobs
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /sluice/v1/jobs/notify (the `NotifyJobs` operationId).
+	NotifyJobs(ctx context.Context, body NotifyJobsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// ReleaseJobsWithBody Let held jobs start
 	//
 	// Takes any type of body and a specified content type.
@@ -364,6 +378,20 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /sluice/v1/jobs/suspend (the `SuspendJobs` operationId).
 	SuspendJobs(ctx context.Context, body SuspendJobsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// TopJobsWithBody Move waiting jobs ahead of their owner's others of the same partition, account and QOS
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /sluice/v1/jobs/top (the `TopJobs` operationId).
+	TopJobsWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// TopJobs Move waiting jobs ahead of their owner's others of the same partition, account and QOS
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /sluice/v1/jobs/top (the `TopJobs` operationId).
+	TopJobs(ctx context.Context, body TopJobsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// UpdateJobsWithBody Change jobs
 	//
@@ -511,6 +539,11 @@ type ClientInterface interface {
 	// Corresponds with GET /sluice/v1/licenses (the `ListLicenses` operationId).
 	ListLicenses(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// ListLimitUse List the limits of associations and QOS, with what counts against them
+	//
+	// Corresponds with GET /sluice/v1/limits (the `ListLimitUse` operationId).
+	ListLimitUse(ctx context.Context, params *ListLimitUseParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// UpdateLoggingWithBody Change what the controller logs
 	//
 	// Takes any type of body and a specified content type.
@@ -567,6 +600,11 @@ type ClientInterface interface {
 	//
 	// Corresponds with PATCH /sluice/v1/nodes/{name} (the `UpdateNodes` operationId).
 	UpdateNodes(ctx context.Context, name Name, body UpdateNodesJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ListOutages List the times when nodes were down, drained or failing
+	//
+	// Corresponds with GET /sluice/v1/outages (the `ListOutages` operationId).
+	ListOutages(ctx context.Context, params *ListOutagesParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ListPartitions List partitions
 	//
@@ -702,6 +740,11 @@ type ClientInterface interface {
 	//
 	// Corresponds with DELETE /sluice/v1/tokens/{id} (the `RevokeToken` operationId).
 	RevokeToken(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetTopology List the switches or blocks of topology.conf
+	//
+	// Corresponds with GET /sluice/v1/topology (the `GetTopology` operationId).
+	GetTopology(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ListTransactions List the audit of the directory
 	//
@@ -1268,6 +1311,40 @@ func (c *Client) HoldJobs(ctx context.Context, body HoldJobsJSONRequestBody, req
 	return c.Client.Do(req)
 }
 
+// NotifyJobsWithBody Write a message to the standard error of running jobs
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /sluice/v1/jobs/notify (the `NotifyJobs` operationId).
+func (c *Client) NotifyJobsWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewNotifyJobsRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// NotifyJobs Write a message to the standard error of running jobs
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /sluice/v1/jobs/notify (the `NotifyJobs` operationId).
+func (c *Client) NotifyJobs(ctx context.Context, body NotifyJobsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewNotifyJobsRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // ReleaseJobsWithBody Let held jobs start
 //
 // Takes any type of body and a specified content type.
@@ -1428,6 +1505,40 @@ func (c *Client) SuspendJobsWithBody(ctx context.Context, contentType string, bo
 // Corresponds with POST /sluice/v1/jobs/suspend (the `SuspendJobs` operationId).
 func (c *Client) SuspendJobs(ctx context.Context, body SuspendJobsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewSuspendJobsRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// TopJobsWithBody Move waiting jobs ahead of their owner's others of the same partition, account and QOS
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /sluice/v1/jobs/top (the `TopJobs` operationId).
+func (c *Client) TopJobsWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewTopJobsRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// TopJobs Move waiting jobs ahead of their owner's others of the same partition, account and QOS
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /sluice/v1/jobs/top (the `TopJobs` operationId).
+func (c *Client) TopJobs(ctx context.Context, body TopJobsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewTopJobsRequest(c.Server, body)
 	if err != nil {
 		return nil, err
 	}
@@ -1804,6 +1915,21 @@ func (c *Client) ListLicenses(ctx context.Context, reqEditors ...RequestEditorFn
 	return c.Client.Do(req)
 }
 
+// ListLimitUse List the limits of associations and QOS, with what counts against them
+//
+// Corresponds with GET /sluice/v1/limits (the `ListLimitUse` operationId).
+func (c *Client) ListLimitUse(ctx context.Context, params *ListLimitUseParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListLimitUseRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // UpdateLoggingWithBody Change what the controller logs
 //
 // Takes any type of body and a specified content type.
@@ -1941,6 +2067,21 @@ func (c *Client) UpdateNodesWithBody(ctx context.Context, name Name, contentType
 // Corresponds with PATCH /sluice/v1/nodes/{name} (the `UpdateNodes` operationId).
 func (c *Client) UpdateNodes(ctx context.Context, name Name, body UpdateNodesJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewUpdateNodesRequest(c.Server, name, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ListOutages List the times when nodes were down, drained or failing
+//
+// Corresponds with GET /sluice/v1/outages (the `ListOutages` operationId).
+func (c *Client) ListOutages(ctx context.Context, params *ListOutagesParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListOutagesRequest(c.Server, params)
 	if err != nil {
 		return nil, err
 	}
@@ -2306,6 +2447,21 @@ func (c *Client) CreateToken(ctx context.Context, body CreateTokenJSONRequestBod
 // Corresponds with DELETE /sluice/v1/tokens/{id} (the `RevokeToken` operationId).
 func (c *Client) RevokeToken(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewRevokeTokenRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetTopology List the switches or blocks of topology.conf
+//
+// Corresponds with GET /sluice/v1/topology (the `GetTopology` operationId).
+func (c *Client) GetTopology(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetTopologyRequest(c.Server)
 	if err != nil {
 		return nil, err
 	}
@@ -2908,6 +3064,14 @@ func NewGetDirectoryRequest(server string, params *GetDirectoryParams) (*http.Re
 				}
 			}
 
+		}
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "with_deleted", params.WithDeleted, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
 		}
 
 		if encoded := queryValues.Encode(); encoded != "" {
@@ -4202,6 +4366,46 @@ func NewHoldJobsRequestWithBody(server string, contentType string, body io.Reade
 	return req, nil
 }
 
+// NewNotifyJobsRequest calls the generic NotifyJobs builder with application/json body
+func NewNotifyJobsRequest(server string, body NotifyJobsJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewNotifyJobsRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewNotifyJobsRequestWithBody constructs an http.Request for the NotifyJobs method, with any body, and a specified content type
+func NewNotifyJobsRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/sluice/v1/jobs/notify"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
 // NewReleaseJobsRequest calls the generic ReleaseJobs builder with application/json body
 func NewReleaseJobsRequest(server string, body ReleaseJobsJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
@@ -4383,6 +4587,46 @@ func NewSuspendJobsRequestWithBody(server string, contentType string, body io.Re
 	}
 
 	operationPath := "/sluice/v1/jobs/suspend"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewTopJobsRequest calls the generic TopJobs builder with application/json body
+func NewTopJobsRequest(server string, body TopJobsJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewTopJobsRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewTopJobsRequestWithBody constructs an http.Request for the TopJobs method, with any body, and a specified content type
+func NewTopJobsRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/sluice/v1/jobs/top"
 	if operationPath[0] == '/' {
 		operationPath = "." + operationPath
 	}
@@ -5245,6 +5489,84 @@ func NewListLicensesRequest(server string) (*http.Request, error) {
 	return req, nil
 }
 
+// NewListLimitUseRequest constructs an http.Request for the ListLimitUse method
+func NewListLimitUseRequest(server string, params *ListLimitUseParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/sluice/v1/limits"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Users != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "users", params.Users, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Accounts != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "accounts", params.Accounts, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.QOS != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "qos", params.QOS, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewUpdateLoggingRequest calls the generic UpdateLogging builder with application/json body
 func NewUpdateLoggingRequest(server string, body UpdateLoggingJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
@@ -5498,6 +5820,64 @@ func NewUpdateNodesRequestWithBody(server string, name Name, contentType string,
 	}
 
 	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewListOutagesRequest constructs an http.Request for the ListOutages method
+func NewListOutagesRequest(server string, params *ListOutagesParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/sluice/v1/outages"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "since", params.Since, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: "int64"}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "until", params.Until, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: "int64"}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
 
 	return req, nil
 }
@@ -6207,6 +6587,33 @@ func NewRevokeTokenRequest(server string, id string) (*http.Request, error) {
 	return req, nil
 }
 
+// NewGetTopologyRequest constructs an http.Request for the GetTopology method
+func NewGetTopologyRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/sluice/v1/topology"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewListTransactionsRequest constructs an http.Request for the ListTransactions method
 func NewListTransactionsRequest(server string, params *ListTransactionsParams) (*http.Request, error) {
 	var err error
@@ -6787,6 +7194,20 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /sluice/v1/jobs/hold (the `HoldJobs` operationId).
 	HoldJobsWithResponse(ctx context.Context, body HoldJobsJSONRequestBody, reqEditors ...RequestEditorFn) (*HoldJobsResponse, error)
 
+	// NotifyJobsWithBodyWithResponse Write a message to the standard error of running jobs
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /sluice/v1/jobs/notify (the `NotifyJobs` operationId).
+	NotifyJobsWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*NotifyJobsResponse, error)
+
+	// NotifyJobsWithResponse Write a message to the standard error of running jobs
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /sluice/v1/jobs/notify (the `NotifyJobs` operationId).
+	NotifyJobsWithResponse(ctx context.Context, body NotifyJobsJSONRequestBody, reqEditors ...RequestEditorFn) (*NotifyJobsResponse, error)
+
 	// ReleaseJobsWithBodyWithResponse Let held jobs start
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
@@ -6856,6 +7277,20 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with POST /sluice/v1/jobs/suspend (the `SuspendJobs` operationId).
 	SuspendJobsWithResponse(ctx context.Context, body SuspendJobsJSONRequestBody, reqEditors ...RequestEditorFn) (*SuspendJobsResponse, error)
+
+	// TopJobsWithBodyWithResponse Move waiting jobs ahead of their owner's others of the same partition, account and QOS
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /sluice/v1/jobs/top (the `TopJobs` operationId).
+	TopJobsWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*TopJobsResponse, error)
+
+	// TopJobsWithResponse Move waiting jobs ahead of their owner's others of the same partition, account and QOS
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /sluice/v1/jobs/top (the `TopJobs` operationId).
+	TopJobsWithResponse(ctx context.Context, body TopJobsJSONRequestBody, reqEditors ...RequestEditorFn) (*TopJobsResponse, error)
 
 	// UpdateJobsWithBodyWithResponse Change jobs
 	//
@@ -7027,6 +7462,13 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /sluice/v1/licenses (the `ListLicenses` operationId).
 	ListLicensesWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*ListLicensesResponse, error)
 
+	// ListLimitUseWithResponse List the limits of associations and QOS, with what counts against them
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /sluice/v1/limits (the `ListLimitUse` operationId).
+	ListLimitUseWithResponse(ctx context.Context, params *ListLimitUseParams, reqEditors ...RequestEditorFn) (*ListLimitUseResponse, error)
+
 	// UpdateLoggingWithBodyWithResponse Change what the controller logs
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
@@ -7089,6 +7531,13 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with PATCH /sluice/v1/nodes/{name} (the `UpdateNodes` operationId).
 	UpdateNodesWithResponse(ctx context.Context, name Name, body UpdateNodesJSONRequestBody, reqEditors ...RequestEditorFn) (*UpdateNodesResponse, error)
+
+	// ListOutagesWithResponse List the times when nodes were down, drained or failing
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /sluice/v1/outages (the `ListOutages` operationId).
+	ListOutagesWithResponse(ctx context.Context, params *ListOutagesParams, reqEditors ...RequestEditorFn) (*ListOutagesResponse, error)
 
 	// ListPartitionsWithResponse List partitions
 	//
@@ -7250,6 +7699,13 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with DELETE /sluice/v1/tokens/{id} (the `RevokeToken` operationId).
 	RevokeTokenWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*RevokeTokenResponse, error)
+
+	// GetTopologyWithResponse List the switches or blocks of topology.conf
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /sluice/v1/topology (the `GetTopology` operationId).
+	GetTopologyWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetTopologyResponse, error)
 
 	// ListTransactionsWithResponse List the audit of the directory
 	//
@@ -8385,6 +8841,54 @@ func (r HoldJobsResponse) ContentType() string {
 	return ""
 }
 
+type NotifyJobsResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *JobResults
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r NotifyJobsResponse) GetJSON200() *JobResults {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r NotifyJobsResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r NotifyJobsResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r NotifyJobsResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r NotifyJobsResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r NotifyJobsResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type ReleaseJobsResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -8619,6 +9123,54 @@ func (r SuspendJobsResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r SuspendJobsResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type TopJobsResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *JobResults
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r TopJobsResponse) GetJSON200() *JobResults {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r TopJobsResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r TopJobsResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r TopJobsResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r TopJobsResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r TopJobsResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -9413,6 +9965,54 @@ func (r ListLicensesResponse) ContentType() string {
 	return ""
 }
 
+type ListLimitUseResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *LimitUseList
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ListLimitUseResponse) GetJSON200() *LimitUseList {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ListLimitUseResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ListLimitUseResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListLimitUseResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListLimitUseResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListLimitUseResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type UpdateLoggingResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -9667,6 +10267,54 @@ func (r UpdateNodesResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r UpdateNodesResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type ListOutagesResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *OutageList
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ListOutagesResponse) GetJSON200() *OutageList {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ListOutagesResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ListOutagesResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListOutagesResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListOutagesResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListOutagesResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -10481,6 +11129,54 @@ func (r RevokeTokenResponse) ContentType() string {
 	return ""
 }
 
+type GetTopologyResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Topology
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetTopologyResponse) GetJSON200() *Topology {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetTopologyResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetTopologyResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetTopologyResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetTopologyResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetTopologyResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type ListTransactionsResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -11178,6 +11874,32 @@ func (c *ClientWithResponses) HoldJobsWithResponse(ctx context.Context, body Hol
 	return ParseHoldJobsResponse(rsp)
 }
 
+// NotifyJobsWithBodyWithResponse Write a message to the standard error of running jobs
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /sluice/v1/jobs/notify (the `NotifyJobs` operationId).
+func (c *ClientWithResponses) NotifyJobsWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*NotifyJobsResponse, error) {
+	rsp, err := c.NotifyJobsWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseNotifyJobsResponse(rsp)
+}
+
+// NotifyJobsWithResponse Write a message to the standard error of running jobs
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /sluice/v1/jobs/notify (the `NotifyJobs` operationId).
+func (c *ClientWithResponses) NotifyJobsWithResponse(ctx context.Context, body NotifyJobsJSONRequestBody, reqEditors ...RequestEditorFn) (*NotifyJobsResponse, error) {
+	rsp, err := c.NotifyJobs(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseNotifyJobsResponse(rsp)
+}
+
 // ReleaseJobsWithBodyWithResponse Let held jobs start
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
@@ -11306,6 +12028,32 @@ func (c *ClientWithResponses) SuspendJobsWithResponse(ctx context.Context, body 
 		return nil, err
 	}
 	return ParseSuspendJobsResponse(rsp)
+}
+
+// TopJobsWithBodyWithResponse Move waiting jobs ahead of their owner's others of the same partition, account and QOS
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /sluice/v1/jobs/top (the `TopJobs` operationId).
+func (c *ClientWithResponses) TopJobsWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*TopJobsResponse, error) {
+	rsp, err := c.TopJobsWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseTopJobsResponse(rsp)
+}
+
+// TopJobsWithResponse Move waiting jobs ahead of their owner's others of the same partition, account and QOS
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /sluice/v1/jobs/top (the `TopJobs` operationId).
+func (c *ClientWithResponses) TopJobsWithResponse(ctx context.Context, body TopJobsJSONRequestBody, reqEditors ...RequestEditorFn) (*TopJobsResponse, error) {
+	rsp, err := c.TopJobs(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseTopJobsResponse(rsp)
 }
 
 // UpdateJobsWithBodyWithResponse Change jobs
@@ -11610,6 +12358,19 @@ func (c *ClientWithResponses) ListLicensesWithResponse(ctx context.Context, reqE
 	return ParseListLicensesResponse(rsp)
 }
 
+// ListLimitUseWithResponse List the limits of associations and QOS, with what counts against them
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /sluice/v1/limits (the `ListLimitUse` operationId).
+func (c *ClientWithResponses) ListLimitUseWithResponse(ctx context.Context, params *ListLimitUseParams, reqEditors ...RequestEditorFn) (*ListLimitUseResponse, error) {
+	rsp, err := c.ListLimitUse(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListLimitUseResponse(rsp)
+}
+
 // UpdateLoggingWithBodyWithResponse Change what the controller logs
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
@@ -11725,6 +12486,19 @@ func (c *ClientWithResponses) UpdateNodesWithResponse(ctx context.Context, name 
 		return nil, err
 	}
 	return ParseUpdateNodesResponse(rsp)
+}
+
+// ListOutagesWithResponse List the times when nodes were down, drained or failing
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /sluice/v1/outages (the `ListOutages` operationId).
+func (c *ClientWithResponses) ListOutagesWithResponse(ctx context.Context, params *ListOutagesParams, reqEditors ...RequestEditorFn) (*ListOutagesResponse, error) {
+	rsp, err := c.ListOutages(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListOutagesResponse(rsp)
 }
 
 // ListPartitionsWithResponse List partitions
@@ -12024,6 +12798,19 @@ func (c *ClientWithResponses) RevokeTokenWithResponse(ctx context.Context, id st
 		return nil, err
 	}
 	return ParseRevokeTokenResponse(rsp)
+}
+
+// GetTopologyWithResponse List the switches or blocks of topology.conf
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /sluice/v1/topology (the `GetTopology` operationId).
+func (c *ClientWithResponses) GetTopologyWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetTopologyResponse, error) {
+	rsp, err := c.GetTopology(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetTopologyResponse(rsp)
 }
 
 // ListTransactionsWithResponse List the audit of the directory
@@ -12871,6 +13658,39 @@ func ParseHoldJobsResponse(rsp *http.Response) (*HoldJobsResponse, error) {
 	return response, nil
 }
 
+// ParseNotifyJobsResponse parses an HTTP response from a NotifyJobsWithResponse call
+func ParseNotifyJobsResponse(rsp *http.Response) (*NotifyJobsResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &NotifyJobsResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest JobResults
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
 // ParseReleaseJobsResponse parses an HTTP response from a ReleaseJobsWithResponse call
 func ParseReleaseJobsResponse(rsp *http.Response) (*ReleaseJobsResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -13012,6 +13832,39 @@ func ParseSuspendJobsResponse(rsp *http.Response) (*SuspendJobsResponse, error) 
 	}
 
 	response := &SuspendJobsResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest JobResults
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseTopJobsResponse parses an HTTP response from a TopJobsWithResponse call
+func ParseTopJobsResponse(rsp *http.Response) (*TopJobsResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &TopJobsResponse{
 		Body:         bodyBytes,
 		HTTPResponse: rsp,
 	}
@@ -13587,6 +14440,39 @@ func ParseListLicensesResponse(rsp *http.Response) (*ListLicensesResponse, error
 	return response, nil
 }
 
+// ParseListLimitUseResponse parses an HTTP response from a ListLimitUseWithResponse call
+func ParseListLimitUseResponse(rsp *http.Response) (*ListLimitUseResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListLimitUseResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest LimitUseList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
 // ParseUpdateLoggingResponse parses an HTTP response from a UpdateLoggingWithResponse call
 func ParseUpdateLoggingResponse(rsp *http.Response) (*UpdateLoggingResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -13756,6 +14642,39 @@ func ParseUpdateNodesResponse(rsp *http.Response) (*UpdateNodesResponse, error) 
 	switch {
 	case rsp.StatusCode == 204:
 		break // No content-type
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseListOutagesResponse parses an HTTP response from a ListOutagesWithResponse call
+func ParseListOutagesResponse(rsp *http.Response) (*ListOutagesResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListOutagesResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest OutageList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
 
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
 		var dest Problem
@@ -14318,6 +15237,39 @@ func ParseRevokeTokenResponse(rsp *http.Response) (*RevokeTokenResponse, error) 
 	switch {
 	case rsp.StatusCode == 204:
 		break // No content-type
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseGetTopologyResponse parses an HTTP response from a GetTopologyWithResponse call
+func ParseGetTopologyResponse(rsp *http.Response) (*GetTopologyResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetTopologyResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Topology
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
 
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
 		var dest Problem

@@ -762,6 +762,9 @@ type Job struct {
 	Priority    uint32 `json:"priority,omitempty,omitzero"`
 	QOS         string `json:"qos,omitempty,omitzero"`
 
+	// QOSID Absent once the QOS is removed.
+	QOSID int64 `json:"qos_id,omitempty,omitzero"`
+
 	// QueueState The one word that squeue shows: a flag such as COMPLETING, or else the state.
 	QueueState string `json:"queue_state,omitempty,omitzero"`
 
@@ -1211,9 +1214,15 @@ type JobUpdate struct {
 	Comment       *string `json:"comment,omitempty"`
 	Constraint    *string `json:"constraint,omitempty"`
 	Contiguous    *bool   `json:"contiguous,omitempty"`
-	CPUsPerTask   *int32  `json:"cpus_per_task,omitempty"`
-	Deadline      *int64  `json:"deadline,omitempty"`
-	Dependency    *string `json:"dependency,omitempty"`
+
+	// CPUs The least in all. It is made up with more tasks, or where tasks are given with more CPUs for each.
+	CPUs        int32   `json:"cpus,omitempty,omitzero"`
+	CPUsPerTask *int32  `json:"cpus_per_task,omitempty"`
+	Deadline    *int64  `json:"deadline,omitempty"`
+	Dependency  *string `json:"dependency,omitempty"`
+
+	// EndTime Sets the time limit of a running job so that it ends then or within a minute after.
+	EndTime       int64   `json:"end_time,omitempty,omitzero"`
 	ExcludedNodes *string `json:"excluded_nodes,omitempty"`
 	Extra         *string `json:"extra,omitempty"`
 
@@ -1297,6 +1306,35 @@ type LicenseList struct {
 
 // Limit A number, or "unlimited". Absent where it is not set.
 type Limit = limit.Limit
+
+// LimitHolder An association; or with qos a whole QOS, or one account's or user's part of it.
+type LimitHolder struct {
+	Account   string     `json:"account,omitempty,omitzero"`
+	ID        int64      `json:"id,omitempty,omitzero"`
+	Limits    []LimitUse `json:"limits"`
+	Partition string     `json:"partition,omitempty,omitzero"`
+	QOS       string     `json:"qos,omitempty,omitzero"`
+	User      string     `json:"user,omitempty,omitzero"`
+}
+
+// LimitUse defines model for LimitUse.
+type LimitUse struct {
+	// Name Such as GrpJobs or GrpTRES.
+	Name string `json:"name"`
+	TRES string `json:"tres,omitempty,omitzero"`
+
+	// Used Absent for a limit on single jobs.
+	Used Optional `json:"used,omitempty,omitzero"`
+
+	// Value A number for which zero and absent differ.
+	Value Optional `json:"value,omitempty,omitzero"`
+}
+
+// LimitUseList defines model for LimitUseList.
+type LimitUseList struct {
+	Cluster string        `json:"cluster"`
+	Holders []LimitHolder `json:"holders"`
+}
 
 // Limits Limits by their names in sacctmgr, such as MaxJobs, GrpSubmitJobs or MaxWallDurationPerJob. A limit on a resource has a dot and the resource after its name, as in GrpTRES.cpu or MaxTRESPerUser.gres/gpu. In a change, those left out stay and "unlimited" removes one.
 type Limits = quota.Limits
@@ -1388,10 +1426,38 @@ type NodeDefinition struct {
 	Line string `json:"line"`
 }
 
+// NodeGroup defines model for NodeGroup.
+type NodeGroup struct {
+	// Level Of a switch; 0 for a leaf.
+	Level int    `json:"level,omitempty,omitzero"`
+	Name  string `json:"name"`
+
+	// Nodes A host list of all that are below it.
+	Nodes string `json:"nodes"`
+
+	// Switches Those directly below a switch.
+	Switches string `json:"switches,omitempty,omitzero"`
+}
+
 // NodeList defines model for NodeList.
 type NodeList struct {
 	Nodes []Node `json:"nodes"`
 	Now   int64  `json:"now,omitempty,omitzero"`
+}
+
+// NodeOutage defines model for NodeOutage.
+type NodeOutage struct {
+	// EndTime Absent while it lasts.
+	EndTime   int64  `json:"end_time,omitempty,omitzero"`
+	Node      string `json:"node"`
+	Reason    string `json:"reason,omitempty,omitzero"`
+	StartTime int64  `json:"start_time"`
+
+	// State DOWN, DRAIN or FAIL.
+	State string `json:"state"`
+
+	// User Who gave the reason.
+	User string `json:"user,omitempty,omitzero"`
 }
 
 // NodeShare What a job holds on one node.
@@ -1428,8 +1494,23 @@ type NodeUpdate struct {
 	Weight *uint32 `json:"weight,omitempty"`
 }
 
+// NotifyRequest defines model for NotifyRequest.
+type NotifyRequest struct {
+	// Jobs Jobs that match every field given, of which there must be at least one. Without ids, jobs that have ended and jobs that the caller may not change are passed over.
+	Jobs JobFilter `json:"jobs"`
+
+	// Message One line of up to 1,024 bytes.
+	Message string `json:"message"`
+}
+
 // Optional A number for which zero and absent differ.
 type Optional = limit.Limit
+
+// OutageList defines model for OutageList.
+type OutageList struct {
+	Cluster string       `json:"cluster"`
+	Outages []NodeOutage `json:"outages"`
+}
 
 // Partition defines model for Partition.
 type Partition struct {
@@ -1626,6 +1707,9 @@ type RequeueRequest struct {
 
 	// Jobs Jobs that match every field given, of which there must be at least one. Without ids, jobs that have ended and jobs that the caller may not change are passed over.
 	Jobs JobFilter `json:"jobs"`
+
+	// SpecialExit Hold them and show them as SPECIAL_EXIT.
+	SpecialExit bool `json:"special_exit,omitempty,omitzero"`
 }
 
 // Reservation defines model for Reservation.
@@ -1989,6 +2073,12 @@ type TokenRequest struct {
 	User string `json:"user,omitempty,omitzero"`
 }
 
+// Topology defines model for Topology.
+type Topology struct {
+	Blocks   []NodeGroup `json:"blocks,omitempty,omitzero"`
+	Switches []NodeGroup `json:"switches,omitempty,omitzero"`
+}
+
 // TrackedResource defines model for TrackedResource.
 type TrackedResource struct {
 	ID   int32  `json:"id"`
@@ -2020,7 +2110,6 @@ type Transaction struct {
 // TransactionList defines model for TransactionList.
 type TransactionList struct {
 	Transactions []Transaction `json:"transactions"`
-	Warnings     []string      `json:"warnings,omitempty,omitzero"`
 }
 
 // Trigger defines model for Trigger.
@@ -2084,9 +2173,12 @@ type Usage struct {
 // UsageReport defines model for UsageReport.
 type UsageReport struct {
 	// Capacity Trackable resources, in the order cpu, mem, node, billing, then the others.
-	Capacity Amounts    `json:"capacity,omitempty,omitzero"`
-	Cluster  string     `json:"cluster"`
-	Usage    []UsageSum `json:"usage"`
+	Capacity Amounts `json:"capacity,omitempty,omitzero"`
+	Cluster  string  `json:"cluster"`
+
+	// DownSeconds Trackable resources, in the order cpu, mem, node, billing, then the others.
+	DownSeconds Amounts    `json:"down_seconds,omitempty,omitzero"`
+	Usage       []UsageSum `json:"usage"`
 }
 
 // UsageSum defines model for UsageSum.
@@ -2154,6 +2246,9 @@ type GetDirectoryParams struct {
 
 	// QOS Only these QOS.
 	QOS []string `form:"qos,omitempty" json:"qos,omitempty,omitzero"`
+
+	// WithDeleted Also what was removed and not added again.
+	WithDeleted bool `form:"with_deleted,omitempty" json:"with_deleted,omitempty,omitzero"`
 }
 
 // StreamEventsParams defines parameters for StreamEvents.
@@ -2444,11 +2539,31 @@ type WaitForJobParams struct {
 	Timeout int `form:"timeout,omitempty" json:"timeout,omitempty,omitzero"`
 }
 
+// ListLimitUseParams defines parameters for ListLimitUse.
+type ListLimitUseParams struct {
+	// Users Of users, only these.
+	Users []string `form:"users,omitempty" json:"users,omitempty,omitzero"`
+
+	// Accounts Of accounts, only these.
+	Accounts []string `form:"accounts,omitempty" json:"accounts,omitempty,omitzero"`
+
+	// QOS Of QOS, only these.
+	QOS []string `form:"qos,omitempty" json:"qos,omitempty,omitzero"`
+}
+
 // ListNodesParams defines parameters for ListNodes.
 type ListNodesParams struct {
 	// Names A host list. A name that is not a node's is passed over.
 	Names      string   `form:"names,omitempty" json:"names,omitempty,omitzero"`
 	Partitions []string `form:"partitions,omitempty" json:"partitions,omitempty,omitzero"`
+}
+
+// ListOutagesParams defines parameters for ListOutages.
+type ListOutagesParams struct {
+	Since int64 `form:"since,omitempty" json:"since,omitempty,omitzero"`
+
+	// Until Absent is now.
+	Until int64 `form:"until,omitempty" json:"until,omitempty,omitzero"`
 }
 
 // ListPrioritiesParams defines parameters for ListPriorities.
@@ -2517,6 +2632,9 @@ type CancelJobsJSONRequestBody = JobSelection
 // HoldJobsJSONRequestBody defines body for HoldJobs for application/json ContentType.
 type HoldJobsJSONRequestBody = HoldRequest
 
+// NotifyJobsJSONRequestBody defines body for NotifyJobs for application/json ContentType.
+type NotifyJobsJSONRequestBody = NotifyRequest
+
 // ReleaseJobsJSONRequestBody defines body for ReleaseJobs for application/json ContentType.
 type ReleaseJobsJSONRequestBody = JobSelection
 
@@ -2531,6 +2649,9 @@ type SignalJobsJSONRequestBody = SignalRequest
 
 // SuspendJobsJSONRequestBody defines body for SuspendJobs for application/json ContentType.
 type SuspendJobsJSONRequestBody = JobSelection
+
+// TopJobsJSONRequestBody defines body for TopJobs for application/json ContentType.
+type TopJobsJSONRequestBody = JobSelection
 
 // UpdateJobsJSONRequestBody defines body for UpdateJobs for application/json ContentType.
 type UpdateJobsJSONRequestBody = UpdateRequest

@@ -83,6 +83,9 @@ type ServerInterface interface {
 	// HoldJobs Keep pending jobs from starting
 	// (POST /sluice/v1/jobs/hold)
 	HoldJobs(w http.ResponseWriter, r *http.Request)
+	// NotifyJobs Write a message to the standard error of running jobs
+	// (POST /sluice/v1/jobs/notify)
+	NotifyJobs(w http.ResponseWriter, r *http.Request)
 	// ReleaseJobs Let held jobs start
 	// (POST /sluice/v1/jobs/release)
 	ReleaseJobs(w http.ResponseWriter, r *http.Request)
@@ -98,6 +101,9 @@ type ServerInterface interface {
 	// SuspendJobs Stop running jobs and free their CPUs
 	// (POST /sluice/v1/jobs/suspend)
 	SuspendJobs(w http.ResponseWriter, r *http.Request)
+	// TopJobs Move waiting jobs ahead of their owner's others of the same partition, account and QOS
+	// (POST /sluice/v1/jobs/top)
+	TopJobs(w http.ResponseWriter, r *http.Request)
 	// UpdateJobs Change jobs
 	// (POST /sluice/v1/jobs/update)
 	UpdateJobs(w http.ResponseWriter, r *http.Request)
@@ -149,6 +155,9 @@ type ServerInterface interface {
 	// ListLicenses List licences
 	// (GET /sluice/v1/licenses)
 	ListLicenses(w http.ResponseWriter, r *http.Request)
+	// ListLimitUse List the limits of associations and QOS, with what counts against them
+	// (GET /sluice/v1/limits)
+	ListLimitUse(w http.ResponseWriter, r *http.Request, params ListLimitUseParams)
 	// UpdateLogging Change what the controller logs
 	// (PATCH /sluice/v1/logging)
 	UpdateLogging(w http.ResponseWriter, r *http.Request)
@@ -167,6 +176,9 @@ type ServerInterface interface {
 	// UpdateNodes Change a node, or all those of a host list
 	// (PATCH /sluice/v1/nodes/{name})
 	UpdateNodes(w http.ResponseWriter, r *http.Request, name Name)
+	// ListOutages List the times when nodes were down, drained or failing
+	// (GET /sluice/v1/outages)
+	ListOutages(w http.ResponseWriter, r *http.Request, params ListOutagesParams)
 	// ListPartitions List partitions
 	// (GET /sluice/v1/partitions)
 	ListPartitions(w http.ResponseWriter, r *http.Request)
@@ -221,6 +233,9 @@ type ServerInterface interface {
 	// RevokeToken Revoke a token, and all that were made with it
 	// (DELETE /sluice/v1/tokens/{id})
 	RevokeToken(w http.ResponseWriter, r *http.Request, id string)
+	// GetTopology List the switches or blocks of topology.conf
+	// (GET /sluice/v1/topology)
+	GetTopology(w http.ResponseWriter, r *http.Request)
 	// ListTransactions List the audit of the directory
 	// (GET /sluice/v1/transactions)
 	ListTransactions(w http.ResponseWriter, r *http.Request, params ListTransactionsParams)
@@ -382,6 +397,12 @@ func (_ Unimplemented) HoldJobs(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
+// NotifyJobs Write a message to the standard error of running jobs
+// (POST /sluice/v1/jobs/notify)
+func (_ Unimplemented) NotifyJobs(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
 // ReleaseJobs Let held jobs start
 // (POST /sluice/v1/jobs/release)
 func (_ Unimplemented) ReleaseJobs(w http.ResponseWriter, r *http.Request) {
@@ -409,6 +430,12 @@ func (_ Unimplemented) SignalJobs(w http.ResponseWriter, r *http.Request) {
 // SuspendJobs Stop running jobs and free their CPUs
 // (POST /sluice/v1/jobs/suspend)
 func (_ Unimplemented) SuspendJobs(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// TopJobs Move waiting jobs ahead of their owner's others of the same partition, account and QOS
+// (POST /sluice/v1/jobs/top)
+func (_ Unimplemented) TopJobs(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -514,6 +541,12 @@ func (_ Unimplemented) ListLicenses(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
+// ListLimitUse List the limits of associations and QOS, with what counts against them
+// (GET /sluice/v1/limits)
+func (_ Unimplemented) ListLimitUse(w http.ResponseWriter, r *http.Request, params ListLimitUseParams) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
 // UpdateLogging Change what the controller logs
 // (PATCH /sluice/v1/logging)
 func (_ Unimplemented) UpdateLogging(w http.ResponseWriter, r *http.Request) {
@@ -547,6 +580,12 @@ func (_ Unimplemented) GetNode(w http.ResponseWriter, r *http.Request, name Name
 // UpdateNodes Change a node, or all those of a host list
 // (PATCH /sluice/v1/nodes/{name})
 func (_ Unimplemented) UpdateNodes(w http.ResponseWriter, r *http.Request, name Name) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// ListOutages List the times when nodes were down, drained or failing
+// (GET /sluice/v1/outages)
+func (_ Unimplemented) ListOutages(w http.ResponseWriter, r *http.Request, params ListOutagesParams) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -655,6 +694,12 @@ func (_ Unimplemented) CreateToken(w http.ResponseWriter, r *http.Request) {
 // RevokeToken Revoke a token, and all that were made with it
 // (DELETE /sluice/v1/tokens/{id})
 func (_ Unimplemented) RevokeToken(w http.ResponseWriter, r *http.Request, id string) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// GetTopology List the switches or blocks of topology.conf
+// (GET /sluice/v1/topology)
+func (_ Unimplemented) GetTopology(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -995,6 +1040,19 @@ func (siw *ServerInterfaceWrapper) GetDirectory(w http.ResponseWriter, r *http.R
 			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "qos"})
 		} else {
 			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "qos", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "with_deleted" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "with_deleted", r.URL.Query(), &params.WithDeleted, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "with_deleted"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "with_deleted", Err: err})
 		}
 		return
 	}
@@ -2283,6 +2341,20 @@ func (siw *ServerInterfaceWrapper) HoldJobs(w http.ResponseWriter, r *http.Reque
 	handler.ServeHTTP(w, r)
 }
 
+// NotifyJobs operation middleware
+func (siw *ServerInterfaceWrapper) NotifyJobs(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.NotifyJobs(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
 // ReleaseJobs operation middleware
 func (siw *ServerInterfaceWrapper) ReleaseJobs(w http.ResponseWriter, r *http.Request) {
 
@@ -2344,6 +2416,20 @@ func (siw *ServerInterfaceWrapper) SuspendJobs(w http.ResponseWriter, r *http.Re
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.SuspendJobs(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// TopJobs operation middleware
+func (siw *ServerInterfaceWrapper) TopJobs(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.TopJobs(w, r)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -2983,6 +3069,65 @@ func (siw *ServerInterfaceWrapper) ListLicenses(w http.ResponseWriter, r *http.R
 	handler.ServeHTTP(w, r)
 }
 
+// ListLimitUse operation middleware
+func (siw *ServerInterfaceWrapper) ListLimitUse(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListLimitUseParams
+
+	// ------------- Optional query parameter "users" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", false, false, "users", r.URL.Query(), &params.Users, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "users"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "users", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "accounts" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", false, false, "accounts", r.URL.Query(), &params.Accounts, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "accounts"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "accounts", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "qos" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", false, false, "qos", r.URL.Query(), &params.QOS, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "qos"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "qos", Err: err})
+		}
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ListLimitUse(w, r, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
 // UpdateLogging operation middleware
 func (siw *ServerInterfaceWrapper) UpdateLogging(w http.ResponseWriter, r *http.Request) {
 
@@ -3126,6 +3271,52 @@ func (siw *ServerInterfaceWrapper) UpdateNodes(w http.ResponseWriter, r *http.Re
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.UpdateNodes(w, r, name)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// ListOutages operation middleware
+func (siw *ServerInterfaceWrapper) ListOutages(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListOutagesParams
+
+	// ------------- Optional query parameter "since" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "since", r.URL.Query(), &params.Since, runtime.BindQueryParameterOptions{Type: "integer", Format: "int64"})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "since"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "since", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "until" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "until", r.URL.Query(), &params.Until, runtime.BindQueryParameterOptions{Type: "integer", Format: "int64"})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "until"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "until", Err: err})
+		}
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ListOutages(w, r, params)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -3573,6 +3764,20 @@ func (siw *ServerInterfaceWrapper) RevokeToken(w http.ResponseWriter, r *http.Re
 	handler.ServeHTTP(w, r)
 }
 
+// GetTopology operation middleware
+func (siw *ServerInterfaceWrapper) GetTopology(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.GetTopology(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
 // ListTransactions operation middleware
 func (siw *ServerInterfaceWrapper) ListTransactions(w http.ResponseWriter, r *http.Request) {
 
@@ -3975,6 +4180,9 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 		r.Post(options.BaseURL+"/sluice/v1/jobs/hold", wrapper.HoldJobs)
 	})
 	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/sluice/v1/jobs/notify", wrapper.NotifyJobs)
+	})
+	r.Group(func(r chi.Router) {
 		r.Post(options.BaseURL+"/sluice/v1/jobs/release", wrapper.ReleaseJobs)
 	})
 	r.Group(func(r chi.Router) {
@@ -3988,6 +4196,9 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 	})
 	r.Group(func(r chi.Router) {
 		r.Post(options.BaseURL+"/sluice/v1/jobs/suspend", wrapper.SuspendJobs)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/sluice/v1/jobs/top", wrapper.TopJobs)
 	})
 	r.Group(func(r chi.Router) {
 		r.Post(options.BaseURL+"/sluice/v1/jobs/update", wrapper.UpdateJobs)
@@ -4041,6 +4252,9 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 		r.Get(options.BaseURL+"/sluice/v1/licenses", wrapper.ListLicenses)
 	})
 	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/sluice/v1/limits", wrapper.ListLimitUse)
+	})
+	r.Group(func(r chi.Router) {
 		r.Patch(options.BaseURL+"/sluice/v1/logging", wrapper.UpdateLogging)
 	})
 	r.Group(func(r chi.Router) {
@@ -4057,6 +4271,9 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 	})
 	r.Group(func(r chi.Router) {
 		r.Patch(options.BaseURL+"/sluice/v1/nodes/{name}", wrapper.UpdateNodes)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/sluice/v1/outages", wrapper.ListOutages)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/sluice/v1/partitions", wrapper.ListPartitions)
@@ -4111,6 +4328,9 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 	})
 	r.Group(func(r chi.Router) {
 		r.Delete(options.BaseURL+"/sluice/v1/tokens/{id}", wrapper.RevokeToken)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/sluice/v1/topology", wrapper.GetTopology)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/sluice/v1/transactions", wrapper.ListTransactions)

@@ -500,6 +500,8 @@ class Job(TypedDict, total=False):
     prefer: str
     priority: int
     qos: str
+    qos_id: int
+    """Absent once the QOS is removed."""
     queue_state: str
     """The one word that squeue shows: a flag such as COMPLETING, or else the state."""
     reason: str
@@ -817,9 +819,13 @@ class JobUpdate(TypedDict, total=False):
     comment: str
     constraint: str
     contiguous: bool
+    cpus: int
+    """The least in all. It is made up with more tasks, or where tasks are given with more CPUs for each."""
     cpus_per_task: int
     deadline: int
     dependency: str
+    end_time: int
+    """Sets the time limit of a running job so that it ends then or within a minute after."""
     excluded_nodes: str
     extra: str
     gres: str
@@ -883,6 +889,32 @@ class License(TypedDict, total=False):
 
 class LicenseList(TypedDict, total=False):
     licenses: Required[list[License]]
+
+
+class LimitHolder(TypedDict, total=False):
+    """An association; or with qos a whole QOS, or one account's or user's part of it."""
+
+    account: str
+    id: int
+    limits: Required[list[LimitUse]]
+    partition: str
+    qos: str
+    user: str
+
+
+class LimitUse(TypedDict, total=False):
+    name: Required[str]
+    """Such as GrpJobs or GrpTRES."""
+    tres: str
+    used: int
+    """Absent for a limit on single jobs."""
+    value: int
+    """A number for which zero and absent differ."""
+
+
+class LimitUseList(TypedDict, total=False):
+    cluster: Required[str]
+    holders: Required[list[LimitHolder]]
 
 
 class LoggingUpdate(TypedDict, total=False):
@@ -957,9 +989,31 @@ class NodeDefinition(TypedDict, total=False):
     """As in slurm.conf: NodeName=d[1-4] CPUs=8 Features=ib."""
 
 
+class NodeGroup(TypedDict, total=False):
+    level: int
+    """Of a switch; 0 for a leaf."""
+    name: Required[str]
+    nodes: Required[str]
+    """A host list of all that are below it."""
+    switches: str
+    """Those directly below a switch."""
+
+
 class NodeList(TypedDict, total=False):
     nodes: Required[list[Node]]
     now: int
+
+
+class NodeOutage(TypedDict, total=False):
+    end_time: int
+    """Absent while it lasts."""
+    node: Required[str]
+    reason: str
+    start_time: Required[int]
+    state: Required[str]
+    """DOWN, DRAIN or FAIL."""
+    user: str
+    """Who gave the reason."""
 
 
 class NodeShare(TypedDict, total=False):
@@ -989,6 +1043,17 @@ class NodeUpdate(TypedDict, total=False):
     state: str
     """DRAIN, UNDRAIN, RESUME, IDLE, DOWN or FAIL, in any case."""
     weight: int
+
+
+class NotifyRequest(TypedDict, total=False):
+    jobs: Required[JobFilter]
+    message: Required[str]
+    """One line of up to 1,024 bytes."""
+
+
+class OutageList(TypedDict, total=False):
+    cluster: Required[str]
+    outages: Required[list[NodeOutage]]
 
 
 class Partition(TypedDict, total=False):
@@ -1134,6 +1199,8 @@ class QOSChange(TypedDict, total=False):
 class RequeueRequest(TypedDict, total=False):
     hold: bool
     jobs: Required[JobFilter]
+    special_exit: bool
+    """Hold them and show them as SPECIAL_EXIT."""
 
 
 class Reservation(TypedDict, total=False):
@@ -1417,6 +1484,11 @@ class TokenRequest(TypedDict, total=False):
     """The default is the caller. Only an administrator may name another."""
 
 
+class Topology(TypedDict, total=False):
+    blocks: list[NodeGroup]
+    switches: list[NodeGroup]
+
+
 class TrackedResource(TypedDict, total=False):
     id: Required[int]
     name: Required[str]
@@ -1441,7 +1513,6 @@ class Transaction(TypedDict, total=False):
 
 class TransactionList(TypedDict, total=False):
     transactions: Required[list[Transaction]]
-    warnings: list[str]
 
 
 class Trigger(TypedDict, total=False):
@@ -1489,6 +1560,8 @@ class UsageReport(TypedDict, total=False):
     capacity: list[Amount]
     """Trackable resources, in the order cpu, mem, node, billing, then the others."""
     cluster: Required[str]
+    down_seconds: list[Amount]
+    """Trackable resources, in the order cpu, mem, node, billing, then the others."""
     usage: Required[list[UsageSum]]
 
 

@@ -271,6 +271,7 @@ class Operations:
         users: list[str] | None = None,
         accounts: list[str] | None = None,
         qos: list[str] | None = None,
+        with_deleted: bool | None = None,
     ) -> models.Directory:
         """List clusters, accounts, users, associations, QOS and tracked resources."""
         reply = self._link.send(
@@ -280,6 +281,7 @@ class Operations:
                 "users": users,
                 "accounts": accounts,
                 "qos": qos,
+                "with_deleted": with_deleted,
             },
         )
         return cast(models.Directory, reply.json())
@@ -429,6 +431,15 @@ class Operations:
             names=dict(name=name),
         )
         return cast(models.Reservation, reply.json())
+
+    def get_topology(
+        self,
+    ) -> models.Topology:
+        """List the switches or blocks of topology.conf."""
+        reply = self._link.send(
+            "GET", "/sluice/v1/topology",
+        )
+        return cast(models.Topology, reply.json())
 
     def get_usage(
         self,
@@ -640,6 +651,24 @@ class Operations:
         )
         return cast(models.LicenseList, reply.json())
 
+    def list_limit_use(
+        self,
+        *,
+        users: list[str] | None = None,
+        accounts: list[str] | None = None,
+        qos: list[str] | None = None,
+    ) -> models.LimitUseList:
+        """List the limits of associations and QOS, with what counts against them."""
+        reply = self._link.send(
+            "GET", "/sluice/v1/limits",
+            query={
+                "users": users,
+                "accounts": accounts,
+                "qos": qos,
+            },
+        )
+        return cast(models.LimitUseList, reply.json())
+
     def list_nodes(
         self,
         *,
@@ -655,6 +684,22 @@ class Operations:
             },
         )
         return cast(models.NodeList, reply.json())
+
+    def list_outages(
+        self,
+        *,
+        since: int | None = None,
+        until: int | None = None,
+    ) -> models.OutageList:
+        """List the times when nodes were down, drained or failing."""
+        reply = self._link.send(
+            "GET", "/sluice/v1/outages",
+            query={
+                "since": since,
+                "until": until,
+            },
+        )
+        return cast(models.OutageList, reply.json())
 
     def list_partitions(
         self,
@@ -754,6 +799,17 @@ class Operations:
             "GET", "/sluice/v1/triggers",
         )
         return cast(models.TriggerList, reply.json())
+
+    def notify_jobs(
+        self,
+        body: models.NotifyRequest,
+    ) -> models.JobResults:
+        """Write a message to the standard error of running jobs."""
+        reply = self._link.send(
+            "POST", "/sluice/v1/jobs/notify",
+            body=body,
+        )
+        return cast(models.JobResults, reply.json())
 
     def rebuild_usage(
         self,
@@ -988,6 +1044,17 @@ class Operations:
         """Stop running jobs and free their CPUs."""
         reply = self._link.send(
             "POST", "/sluice/v1/jobs/suspend",
+            body=body,
+        )
+        return cast(models.JobResults, reply.json())
+
+    def top_jobs(
+        self,
+        body: models.JobSelection,
+    ) -> models.JobResults:
+        """Move waiting jobs ahead of their owner's others of the same partition, account and QOS."""
+        reply = self._link.send(
+            "POST", "/sluice/v1/jobs/top",
             body=body,
         )
         return cast(models.JobResults, reply.json())
