@@ -97,7 +97,7 @@ func (s *Service) browser(ctx context.Context, request *Browse) (*browser, error
 	if err != nil {
 		return nil, err
 	}
-	f, err := newFilter(ctx, &request.Filter)
+	f, err := s.newFilter(ctx, &request.Filter)
 	if err != nil {
 		return nil, err
 	}
