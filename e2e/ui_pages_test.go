@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/cookiejar"
@@ -54,13 +55,16 @@ func (v *visitor) expect(route, form string, status int, phrases ...string) stri
 	return body
 }
 
+func jobsIn(page string) (labels []string) {
+	for _, match := range regexp.MustCompile(`<td><a href="/ui/jobs/[^"]+">([^<]+)`).FindAllStringSubmatch(page, -1) {
+		labels = append(labels, match[1])
+	}
+	return labels
+}
+
 func (v *visitor) expectJobs(query, want string) {
 	v.t.Helper()
-	var got []string
-	for _, match := range regexp.MustCompile(`<td><a href="/ui/jobs/[^"]+">([^<]+)`).FindAllStringSubmatch(v.expect("GET /ui/jobs?"+query, "", 200), -1) {
-		got = append(got, match[1])
-	}
-	if strings.Join(got, " ") != want {
+	if got := jobsIn(v.expect("GET /ui/jobs?"+query, "", 200)); strings.Join(got, " ") != want {
 		v.t.Errorf("the jobs of %s are %q, want %s", query, got, want)
 	}
 }
@@ -71,11 +75,11 @@ func TestPagesGuardTheSession(t *testing.T) {
 	job := cluster.Submit("--hold --wrap true")
 	stranger := &visitor{t, cluster.DirectURL, http.DefaultClient}
 	stranger.expect("GET /", "", 401, "sluice ui")
-	stranger.expect("GET /ui/api/jobs", "", 401)
+	stranger.expect("GET /ui/api/events", "", 401)
 	stranger.expect("POST /ui/sign-in", "code=", 401)
 
 	v := signedIn(t, cluster, cluster.Sh("sluice ui"))
-	v.expect("GET /ui/api/jobs/"+job, "", 200, "PENDING")
+	v.expect("GET /ui/api/jobs/"+job+"/script", "", 200, "true")
 	v.expect("DELETE /ui/api/jobs/"+job, "", 404)
 	for _, header := range [][]string{{"Sec-Fetch-Site", "same-site"}, {"Origin", "http://127.0.0.1:1"}} {
 		response, _ := v.fetch("POST /ui/jobs", "action=cancel&job="+job, header...) //nolint:bodyclose // fetch has
@@ -128,6 +132,7 @@ func TestPagesShowTheCluster(t *testing.T) {
 		v.expect("GET /ui/jobs/99", "", 404, "no job 99")
 		v.expect("GET /ui/jobs/2", "", 200, "It depends on afterok:1", ">1 Zebra<", ">3 mango<", "afterany")
 		v.expect("GET /ui/jobs/4", "", 200, "exited with code 1", "CPU time")
+		v.expect("GET /ui/jobs/7_2", "", 200, "exited with code 1")
 		v.expect("GET /ui/jobs/7", "", 200, "An array of 3 tasks")
 		v.expect("GET /ui/submit?like=1", "", 200, "sleep 600")
 		v.expect("GET /ui", "", 200, "5 doomed", "can never be met", "and 1 running")
@@ -139,6 +144,25 @@ func TestPagesShowTheCluster(t *testing.T) {
 			return strings.Contains(v.expect("GET /ui/usage.csv", "", 200), ",lab,"+user+",")
 		})
 	})
+}
+
+func TestPagesSplitWithoutLoss(t *testing.T) {
+	t.Parallel()
+	cluster := clustertest.Up(t, clustertest.Options{})
+	const count = 300 // more than the database reads at once
+	cluster.JSON("POST", "/sluice/v1/jobs/bulk", `{"defaults":{"script":"#!/bin/sh\n","hold":true},"jobs":[{}`+strings.Repeat(",{}", count-1)+"]}", new(any))
+	user := cluster.Sh("scancel --me; id -un")
+	v, next := signedIn(t, cluster, cluster.Sh("sluice ui")), regexp.MustCompile(`from=(\d+)[^>]*>(Next|Older)<`)
+	for _, query := range []string{"view=queue", "view=history", "view=history&user=" + user} {
+		var listed []string
+		for from := []string{"", "0"}; from != nil; {
+			page := v.expect("GET /ui/jobs?"+query+"&from="+from[1], "", 200)
+			listed, from = append(listed, jobsIn(page)...), next.FindStringSubmatch(page)
+		}
+		if want := cluster.Sh(fmt.Sprint("seq ", count, " -1 1")); strings.Join(listed, "\n") != want {
+			t.Errorf("the pages of %s list %v", query, listed)
+		}
+	}
 }
 
 func TestPagesKeepPrivateData(t *testing.T) {

@@ -2,6 +2,7 @@ package web
 
 import (
 	"net/http"
+	"regexp"
 	"strings"
 
 	"sluice/scheduler/model"
@@ -13,9 +14,10 @@ const (
 	policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 		"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 	staticPrefix = "/ui/static/"
-	// apiPrefix lets the pages' script read /sluice/v1, which itself never takes a cookie.
-	apiPrefix = "/ui/api/"
 )
+
+// apiPath is the parts of /sluice/v1 that the pages read. The API itself never takes a cookie.
+var apiPath = regexp.MustCompile(`^/ui/api/(events|jobs/[^/]+/(output|script))$`)
 
 // Owns reports that a path is the web UI's.
 func Owns(path string) bool { return path == "/" || path == "/ui" || strings.HasPrefix(path, "/ui/") }
@@ -47,8 +49,8 @@ func (s *Site) Admit(w http.ResponseWriter, r *http.Request) error {
 		return model.Refuse(problem.Unauthenticated, "you are not signed in")
 	}
 	r.Header.Set("Authorization", "Bearer "+session.Value)
-	if rest, isAPI := strings.CutPrefix(r.URL.Path, apiPrefix); isAPI && r.Method == http.MethodGet {
-		r.URL.Path, r.URL.RawPath = "/sluice/v1/"+rest, ""
+	if match := apiPath.FindStringSubmatch(r.URL.Path); match != nil && r.Method == http.MethodGet {
+		r.URL.Path, r.URL.RawPath = "/sluice/v1/"+match[1], ""
 	}
 	return nil
 }
