@@ -53,6 +53,7 @@ func TestScontrolOnJobs(t *testing.T) {
 func TestScontrolOnTheCluster(t *testing.T) {
 	c := upAdministered(t)
 	c.Expect(`scontrol show topology n2`, "SwitchName=b Level=0 LinkSpeed=1 Nodes=n2\nSwitchName=top Level=1 LinkSpeed=1 Nodes=n[1-2] Switches=a,b")
+	c.Expect(`scontrol show config | grep -E '^(DefMemPer[CN]|MaxMem|SLURM_V)' | xargs`, "DefMemPerCPU = 100 MaxMemPerNode = UNLIMITED SLURM_VERSION = 25.11.0")
 	c.Expect(`scontrol show partition small | grep -o 'NodeSets=.*'`, "NodeSets=first")
 	c.Expect(`scontrol create reservation ReservationName=r StartTime=2040-01-01 Duration=10 Users=root CoreCnt=2 >/dev/null
 		scontrol show reservation r | grep -o 'NodeCnt=[0-9]* CoreCnt=[0-9]*' | head -1`, "NodeCnt=1 CoreCnt=2")

@@ -23,7 +23,8 @@ func (c *Core) Top(actor model.Actor, selector model.JobSelector) error {
 		var best int64
 		peers, best = c.peersOf(job)
 		if len(peers) > 0 {
-			gain := max(best-c.standing(job), 0)
+			const aboveLeast = 2 // or the priorities shown would all be 1
+			gain := max(max(best, aboveLeast)-c.standing(job), 0)
 			job.Spec, loss = c.niced(job.Spec, -gain), max(loss, gain/int64(len(peers))+1)
 		}
 		return nil

@@ -173,11 +173,25 @@ func (s *session) showConfig(ctx context.Context, _ []string) error {
 		return cli.During("slurm_load_ctl_conf", err)
 	}
 	fmt.Fprintln(s.call.Stdout, "Configuration data as of", table.Time(time.Now().Unix(), ""))
-	for _, setting := range append(config.Settings, sluicev1.Setting{Name: "SLURM_VERSION", Value: version.Slurm}) {
+	for _, setting := range withImplied(config.Settings) {
 		fmt.Fprintf(s.call.Stdout, "%-23s = %s\n", setting.Name, orNull(setting.Value))
 	}
 	fmt.Fprintln(s.call.Stdout)
 	return s.ping(ctx, nil)
+}
+
+// withImplied adds the lines that Slurm prints even where the file says nothing, and that scripts look for.
+func withImplied(settings []sluicev1.Setting) []sluicev1.Setting {
+	for _, implied := range [...]sluicev1.Setting{
+		{Name: "DefMemPerNode", Value: "UNLIMITED"}, {Name: "MaxMemPerNode", Value: "UNLIMITED"},
+		{Name: "PrivateData", Value: "none"}, {Name: "SLURM_VERSION", Value: version.Slurm},
+	} {
+		if !slices.ContainsFunc(settings, func(s sluicev1.Setting) bool { return strings.HasPrefix(s.Name, strings.TrimSuffix(implied.Name, "Node")) }) {
+			settings = append(settings, implied)
+		}
+	}
+	slices.SortFunc(settings, func(a, b sluicev1.Setting) int { return strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) })
+	return settings
 }
 
 func (s *session) showAliases(ctx context.Context, hosts []string) error {
