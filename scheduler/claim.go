@@ -130,7 +130,7 @@ func (c *Core) redeemClaims() {
 			if demand, err := c.placer.Compile(new(c.shapeIn(job.Spec, partition))); c.blockIn(job.Spec, partition, demand, err) == nil {
 				(&hunt{Core: c, job: job, partition: partition, demand: demand, scope: c.scopeFor(job, partition)}).run()
 			}
-		case c.contest.ration.left > 0:
+		case c.contest.ration.left > contestWorkPerSecond/2:
 			c.contest.ration.left -= workPerEstimate + int64(c.ledger.Open().Count())
 			c.moveClaim(job, -1)
 			at := c.pickFor(job, partition, false)

@@ -28,18 +28,17 @@ type contest struct {
 	retryAt model.Time
 	// claimsOutdated says that room has changed since the claims were looked at.
 	claimsOutdated bool
-	ration         ration
-	cutShort       bool
+	// ration bounds the work that leads nowhere, and won counts the rest, to bound a batch.
+	ration   ration
+	won      int64
+	cutShort bool
 }
 
 func newContest() contest {
 	return contest{exposed: newTree(exposure.less), claimants: new(btree.Set[model.JobID]), retryAt: never}
 }
 
-const (
-	contestWorkPerSecond = 1_500_000
-	winsPerPass          = 128
-)
+const contestWorkPerSecond = 1_500_000
 
 type exposure struct {
 	caste
@@ -102,7 +101,7 @@ func (c *Core) newestOf(of caste) iter.Seq[*model.Job] {
 func (c *Core) startOrDisplace() bool {
 	c.contest.ration.refill(c.Now, contestWorkPerSecond)
 	c.redeemClaims()
-	for range winsPerPass {
+	for c.contest.won = 0; c.contest.won < workPerSlice; {
 		if !c.startInOrder() {
 			return false
 		}
@@ -226,10 +225,11 @@ func (h *hunt) run() bool {
 	if shares == nil && h.sharesCores(h.job.Spec, h.partition) {
 		victims, shares, row = h.victimsInSomeRow()
 	}
-	h.contest.ration.left -= h.work
 	if shares == nil || h.limitedAsPlaced(h.job.Spec, h.partition, shares) != nil {
+		h.contest.ration.left -= h.work
 		return false
 	}
+	h.contest.won += h.work
 	at := launch{partition: h.partition, shape: h.demand.Shape(), shares: shares}
 	if slices.ContainsFunc(victims, func(v *victim) bool { return v.fate == leaving || v.fate == toEvict }) {
 		return h.claim(h.job, at, victims)

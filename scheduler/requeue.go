@@ -20,6 +20,10 @@ func (c *Core) Requeue(actor model.Actor, selector model.JobSelector, hold model
 		case job.State == model.Pending:
 			return model.Refuse(model.StillPending, "job %d is already waiting", job.ID)
 		}
+		hold := hold
+		if job.State == model.Suspended && job.Run.Vacated { // or it would undo the operator's stop
+			hold = cmp.Or(hold, model.HeldOnRequeue)
+		}
 		*job = *c.requeued(job, hold, new(actor.User))
 		job.Begin = max(job.Begin, c.Now.Add(c.Config.Scheduling.RequeueDelay))
 		return nil

@@ -56,6 +56,9 @@ const (
 
 // victims returns the jobs to displace and the shares that the job then gets. There are none of those if it cannot fit.
 func (h *hunt) victims() ([]*victim, []model.Share) {
+	if shares := h.fits(h.scope.Nodes); shares != nil {
+		return nil, shares
+	}
 	for most := firstCandidates; ; most *= 16 {
 		free, costly, all := h.candidates(most)
 		h.lift(-1, free...)

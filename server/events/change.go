@@ -82,7 +82,8 @@ func edited(before, job *model.Job) bool {
 		return false
 	}
 	if before.Run != nil && job.Run != nil {
-		return before.Spec != job.Spec || before.Run.TimeLimit != job.Run.TimeLimit || before.Run.PreemptAt != job.Run.PreemptAt
+		return before.Spec != job.Spec || before.Run.TimeLimit != job.Run.TimeLimit || before.Run.PreemptAt != job.Run.PreemptAt ||
+			len(before.Run.Sizes) != len(job.Run.Sizes)
 	}
 	return job.State == model.Pending && (before.Spec != job.Spec || before.Array != job.Array || before.Dependency != job.Dependency ||
 		before.Begin != job.Begin || before.FixedPriority != job.FixedPriority ||

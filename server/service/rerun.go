@@ -91,6 +91,7 @@ func partsOf(records []*model.Job, actor model.Actor) (parts []scheduler.Part) {
 	for _, job := range records {
 		if job.Array == nil || parts == nil {
 			spec := *job.Spec
+			spec.Cron = "" // only its table makes a job recur
 			spec.User, spec.Deadline, spec.AdminComment, spec.SystemComment = actor.User, 0, "", ""
 			if actor.Role < model.RoleOperator {
 				spec.Nice = max(spec.Nice, 0)

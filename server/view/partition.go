@@ -30,6 +30,9 @@ func Partition(snapshot *scheduler.Snapshot, partition *scheduler.Partition, gro
 		ExclusiveUser: p.ExclusiveUser, RootOnly: p.RootOnly, DisableRootJobs: p.DisableRootJobs,
 		RequiresReservation: p.RequiresReservation, LeastLoaded: p.LeastLoaded,
 	}
+	if p.PreemptMode == "" && conf.Preempt.Gang {
+		shown.PreemptMode = strings.TrimSuffix("GANG,"+shown.PreemptMode, ",OFF")
+	}
 	if p.OverSubscribe == slurmconf.OverSubscribeYes || p.OverSubscribe == slurmconf.OverSubscribeForce {
 		shown.Oversubscribe += fmt.Sprintf(":%d", p.MaxShare)
 	}
