@@ -43,6 +43,7 @@ func TestScontrolOnJobs(t *testing.T) {
 	c.Expect(`sdiag | sed -n '/Backfilling/,$p' | grep -c 'Total cycles: [1-9]'`, "1")
 
 	c.AwaitState(c.Submit(`-t 60 --deadline=now+10minutes --wrap true 2>/dev/null`), "DEADLINE")
+	c.Expect(`squeue -h -O AccrueTime: -j `+c.Submit(`-b now+1hour --wrap true`), "N/A")
 	c.ExpectRefusal(`sbatch --wrap "$(printf %0200d 0)"`, "limit of 200")
 	for _, command := range []string{"squeue", "sacct", "scancel", "sprio"} {
 		c.ExpectRefusal(command+" -u no-such-user", "Invalid user: no-such-user")

@@ -144,8 +144,8 @@ func (s *Snapshot) ages() bool {
 	return conf.Multifactor && conf.WeightAge > 0 && conf.MaxAge > 0
 }
 
-// agingFrom is when a job began to gain age, or zero if it has not.
-func (s *Snapshot) agingFrom(job *model.Job) model.Time {
+// AgingFrom is when a job began to gain age, or zero if it has not.
+func (s *Snapshot) AgingFrom(job *model.Job) model.Time {
 	switch {
 	case s.Config.Priority.AccrueAlways:
 		return job.Submit
@@ -155,11 +155,11 @@ func (s *Snapshot) agingFrom(job *model.Job) model.Time {
 	return max(job.Eligible, job.AgingSince)
 }
 
-func (s *Snapshot) ageless(job *model.Job) bool { return job.AgeWithheld && s.agingFrom(job) == 0 }
+func (s *Snapshot) ageless(job *model.Job) bool { return job.AgeWithheld && s.AgingFrom(job) == 0 }
 
 // agedAt is when a waiting job stops gaining priority. It depends on the job and the configuration alone.
 func (s *Snapshot) agedAt(job *model.Job) model.Time {
-	if from := s.agingFrom(job); s.ages() && from != 0 {
+	if from := s.AgingFrom(job); s.ages() && from != 0 {
 		return from.Add(s.Config.Priority.MaxAge)
 	}
 	return never
@@ -243,7 +243,7 @@ func (s *Snapshot) ownRank(job *model.Job, partition *Partition) int64 {
 	}
 	f := s.ownFactors(job, partition)
 	if s.agedAt(job) > s.Now && !s.ageless(job) {
-		f.Age = s.age(s.agingFrom(job), s.Started)
+		f.Age = s.age(s.AgingFrom(job), s.Started)
 	}
 	return int64(math.Floor(f.Weighted(&s.Config.Priority).Sum())) - int64(job.Spec.Nice)
 }
@@ -255,7 +255,7 @@ func (s *Snapshot) Factors(job *model.Job, partition *Partition) (priority.Facto
 	}
 	f, own := s.laneFactors(payerIn(job.Spec, partition.Name)), s.ownFactors(job, partition)
 	f.JobSize, f.TRES = own.JobSize, own.TRES
-	if from := s.agingFrom(job); from != 0 {
+	if from := s.AgingFrom(job); from != 0 {
 		f.Age = min(max(s.age(from, s.Now), 0), 1)
 	}
 	return f, priorityOf(int64(f.Weighted(&s.Config.Priority).Sum()) - int64(job.Spec.Nice))

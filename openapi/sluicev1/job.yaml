@@ -53,6 +53,7 @@ components:
 
         submit_time: {type: integer, format: int64}
         begin_time: {type: integer, format: int64, description: The earliest start asked for.}
+        accrue_time: {type: integer, format: int64, description: When it began to gain age.}
         eligible_time: {type: integer, format: int64}
         start_time: {type: integer, format: int64, description: Absent until the job starts. A job that ended without starting has its end time here.}
         end_time: {type: integer, format: int64, description: Absent until the job ends.}

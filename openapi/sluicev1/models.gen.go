@@ -621,7 +621,10 @@ type Holding struct {
 
 // Job One attempt of a job or of an array task, or all the tasks of an array that have not yet been told apart. The queue and the history show the same fields.
 type Job struct {
-	Account      string `json:"account,omitempty,omitzero"`
+	Account string `json:"account,omitempty,omitzero"`
+
+	// AccrueTime When it began to gain age.
+	AccrueTime   int64  `json:"accrue_time,omitempty,omitzero"`
 	AdminComment string `json:"admin_comment,omitempty,omitzero"`
 
 	// AllocatedTRES Trackable resources, in the order cpu, mem, node, billing, then the others.

@@ -13,6 +13,7 @@ var timeFields = map[string]fill{
 	"submit_time":         func(j *Jobs, o *sluicev1.Job) { o.SubmitTime = int64(j.job.Submit) },
 	"begin_time":          func(j *Jobs, o *sluicev1.Job) { o.BeginTime = int64(j.job.Begin) },
 	"eligible_time":       func(j *Jobs, o *sluicev1.Job) { o.EligibleTime = int64(j.job.Eligible) },
+	"accrue_time":         func(j *Jobs, o *sluicev1.Job) { o.AccrueTime = int64(j.accrueTime()) },
 	"start_time":          func(j *Jobs, o *sluicev1.Job) { o.StartTime = int64(j.start()) },
 	"end_time":            func(j *Jobs, o *sluicev1.Job) { o.EndTime = int64(j.outcome.End) },
 	"expected_start_time": func(j *Jobs, o *sluicev1.Job) { o.ExpectedStartTime = int64(j.expectedStart()) },
@@ -26,6 +27,13 @@ var timeFields = map[string]fill{
 	"planned":             func(j *Jobs, o *sluicev1.Job) { o.Planned = j.planned() },
 	"time_limit":          func(j *Jobs, o *sluicev1.Job) { o.TimeLimit = j.snapshot.TimeLimit(j.job).Per(secondsPerMinute) },
 	"time_min":            func(j *Jobs, o *sluicev1.Job) { o.TimeMin = j.spec.TimeMin.Per(secondsPerMinute) },
+}
+
+func (j *Jobs) accrueTime() model.Time {
+	if from := j.snapshot.AgingFrom(j.job); from <= j.now {
+		return from
+	}
+	return 0
 }
 
 func (j *Jobs) start() model.Time { return cmp.Or(j.run.Start, j.outcome.End) }

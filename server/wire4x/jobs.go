@@ -92,7 +92,7 @@ func describeState(out *slurm4x.JobInfo, job *sluicev1.Job) {
 
 func describeTimes(out *slurm4x.JobInfo, job *sluicev1.Job, now int64) {
 	out.SubmitTime, out.Deadline = set(job.SubmitTime), set(job.Deadline)
-	out.EligibleTime, out.AccrueTime = set(job.EligibleTime), set(job.EligibleTime)
+	out.EligibleTime, out.AccrueTime = set(job.EligibleTime), set(job.AccrueTime)
 	out.StartTime, out.EndTime = set(cmp.Or(job.StartTime, job.ExpectedStartTime)), set(cmp.Or(job.EndTime, job.ExpectedEndTime))
 	out.LastSchedEvaluation = set(cmp.Or(job.StartTime, now)) // a pending job is judged anew whenever anything changes
 	out.SuspendTime, out.PreSusTime, out.PreemptTime = set(job.SuspendTime), zero, set(job.PreemptTime)

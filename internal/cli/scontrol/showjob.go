@@ -93,7 +93,7 @@ func (r *record) addJobTimes(j *sluicev1.Job) {
 	r.add("RunTime=%s TimeLimit=%s TimeMin=%s", units.FormatDuration(j.Elapsed),
 		jobs.Minutes(j.TimeLimit, units.FormatDuration, "Partition_Limit", "UNLIMITED"), jobs.Minutes(j.TimeMin, units.FormatDuration, "N/A", "UNLIMITED"))
 	r.add("SubmitTime=%s EligibleTime=%s", table.Time(j.SubmitTime, unknown), table.Time(j.EligibleTime, unknown))
-	r.add("AccrueTime=%s", table.Time(j.EligibleTime, unknown))
+	r.add("AccrueTime=%s", table.Time(j.AccrueTime, unknown))
 	r.add("StartTime=%s EndTime=%s Deadline=%s", table.Time(jobs.Start(j), unknown), table.Time(jobs.End(j), unknown), table.Time(j.Deadline, "N/A"))
 	r.addAny("PreemptTime", table.Time(j.PreemptTime, ""))
 	var beforeSuspension int64

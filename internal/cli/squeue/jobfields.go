@@ -128,7 +128,7 @@ func timeFields() []table.Field[job] {
 		duration(0, "MinTime", "TIME_MIN", "time_min", func(j job) int64 { return j.TimeMin.Times(60).NumberOr(0) }),
 		moment('V', "SubmitTime", "SUBMIT_TIME", "submit_time", func(j job) int64 { return j.SubmitTime }),
 		moment(0, "EligibleTime", "ELIGIBLE_TIME", "eligible_time", func(j job) int64 { return j.EligibleTime }),
-		moment(0, "AccrueTime", "ACCRUE_TIME", "eligible_time", func(j job) int64 { return j.EligibleTime }),
+		moment(0, "AccrueTime", "ACCRUE_TIME", "accrue_time", func(j job) int64 { return j.AccrueTime }),
 		moment('S', "StartTime", "START_TIME", "start_time expected_start_time", jobs.Start),
 		moment('e', "EndTime", "END_TIME", "end_time expected_end_time", jobs.End),
 		moment(0, "Deadline", "DEADLINE", "deadline", func(j job) int64 { return j.Deadline }),

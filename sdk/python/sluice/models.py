@@ -394,6 +394,8 @@ class Job(TypedDict, total=False):
     """One attempt of a job or of an array task, or all the tasks of an array that have not yet been told apart. The queue and the history show the same fields."""
 
     account: str
+    accrue_time: int
+    """When it began to gain age."""
     admin_comment: str
     allocated_tres: list[Amount]
     """Trackable resources, in the order cpu, mem, node, billing, then the others."""
