@@ -291,6 +291,7 @@ func (c *Core) startAhead(job *model.Job, class *queue.Class, at launch) bool {
 	c.pass.round.starting = true
 	started := c.start(job, at)
 	c.pass.round.starting = false
+	c.pass.round.outdated = c.pass.round.outdated || started && at.overreaches
 	c.followMoves()
 	return started
 }
@@ -337,7 +338,7 @@ func (c *Core) pickSpare(job *model.Job, class *queue.Class) launch {
 	at.shares = c.pickNow(job, partition, class.Demand, scope, c.timeline().Spare(c.Now, seconds))
 	if hoped := c.hopedSeconds(job, seconds); at.shares == nil && hoped < seconds {
 		at.shares = c.pickNow(job, partition, class.Demand, scope, c.timeline().Spare(c.Now, hoped))
-		c.pass.round.outdated = c.pass.round.outdated || at.shares != nil // its limit reaches into a booking
+		at.overreaches = at.shares != nil
 	}
 	shortest, flexible := job.Spec.TimeMin.Number()
 	if at.shares != nil || !flexible || shortest >= seconds {

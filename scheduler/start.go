@@ -18,6 +18,8 @@ type launch struct {
 	shares    []model.Share
 	timeLimit limit.Limit // unset is the job's own
 	backfill  bool
+	// overreaches is a job whose limit reaches into a booking, and that is predicted to end before it.
+	overreaches bool
 }
 
 // parkIfBlocked takes a class out of the order if it could not start even on idle nodes. If it could,

@@ -111,14 +111,25 @@ func (l *localCluster) announce(ctx context.Context, t term) error {
 	if err != nil {
 		return err
 	}
-	link, err := t.server.OwnerSignInLink(ctx)
-	if err != nil {
+	if err := printSignInLink(ctx, t); err != nil {
 		return err
 	}
-	fmt.Println("The web UI is at", link)
 	if err := writeEnv(l.state, l.url, token); err != nil {
 		return err
 	}
 	slog.Info("the cluster is up; source the env file to use it", "env", l.state.path("env"), "url", l.url)
 	return nil
+}
+
+// printSignInLink keeps the link out of a file that others can read, since whoever has it is the owner.
+func printSignInLink(ctx context.Context, t term) error {
+	if out, err := os.Stdout.Stat(); err == nil && out.Mode().IsRegular() && out.Mode().Perm()&0o044 != 0 {
+		fmt.Println("For a link to the web UI, run: sluice ui")
+		return nil
+	}
+	link, err := t.server.OwnerSignInLink(ctx)
+	if err == nil {
+		fmt.Println("The web UI is at", link)
+	}
+	return err
 }
