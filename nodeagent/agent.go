@@ -65,6 +65,8 @@ type Agent struct {
 	readers sync.Map
 	// settings is the latest received. Only the goroutine that polls uses it.
 	settings *agentv1.Settings
+	// nodeOrders has each node's latest, for that goroutine too.
+	nodeOrders map[string]nodeOrder
 
 	mu          sync.Mutex
 	incarnation string

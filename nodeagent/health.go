@@ -31,12 +31,17 @@ func (a *Agent) reportUnkillable(ctx context.Context, program string, claim reco
 func (a *Agent) runProgram(ctx context.Context, setting, program, node string, variables []byte) {
 	ctx, cancel := context.WithTimeout(ctx, programTimeout)
 	defer cancel()
-	command := exec.CommandContext(ctx, program)
+	if err := a.siteCommand(ctx, node, variables, program).Run(); err != nil {
+		a.Log.Warn(setting+" failed", "node", node, "program", program, "error", err)
+	}
+}
+
+// siteCommand is one of the site's programs, for a node. Its whole process group ends with ctx.
+func (a *Agent) siteCommand(ctx context.Context, node string, variables []byte, program string, args ...string) *exec.Cmd {
+	command := exec.CommandContext(ctx, program, args...)
 	command.Dir = "/"
 	command.Env = shepherd.SiteEnvironment(a.Bin, a.withNodeVariables(variables, node))
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }
-	if err := command.Run(); err != nil {
-		a.Log.Warn(setting+" failed", "node", node, "program", program, "error", err)
-	}
+	return command
 }

@@ -118,6 +118,9 @@ func (a *Agent) converse(ctx context.Context, session string) error {
 			for _, read := range desired.Reads {
 				go a.answerRead(ctx, session, read)
 			}
+			for _, order := range desired.Orders {
+				a.obey(ctx, session, order)
+			}
 			for _, node := range desired.CheckHealth {
 				go a.checkHealth(ctx, a.settings.HealthCheck, node)
 			}

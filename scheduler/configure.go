@@ -58,6 +58,7 @@ func (c *Core) loadNodes() error {
 		c.nodeIndex[conf.Name] = i
 		c.ledger.SetInService(i, node.InService())
 	}
+	c.startLifeCycle()
 	c.catalog, c.licenses, c.inService = c.placer.Catalog(), c.ledger.Licenses(), nil
 	return nil
 }

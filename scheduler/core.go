@@ -39,6 +39,7 @@ type Core struct {
 	specs        specCache
 	pass         passState
 	contest      contest
+	life         lifeCycle
 	turns        turns
 	triggers     triggers
 	predictor    backfill.Predictor

@@ -23,6 +23,7 @@ func (c *Core) RegisterNode(name, incarnation string, report model.Report) error
 			status.Reason, status.ReasonTime, status.Cause = "Node unexpectedly rebooted", c.Now, model.CauseReboot
 		}
 	})
+	c.nodeArrived(name, node.Status)
 	c.checkReport(name)
 	c.NodeHeard(name)
 	return nil
@@ -94,7 +95,7 @@ func (c *Core) NodeSilent(name string) {
 	silent.Responding = false
 	c.setNode(silent)
 	// One that has never come, or is not meant to be on, has nothing to come back from.
-	if node.Status.Incarnation != "" {
+	if node.Status.Incarnation != "" && !node.Status.Life.Phase.Away() {
 		c.takeOutOfService(name, model.CauseSilent, "Not responding")
 	}
 	c.evict(name, "stopped responding", everyShare)

@@ -29,7 +29,7 @@ type Node struct {
 
 // InService reports that the node takes new jobs.
 func (n *Node) InService() bool {
-	return n.Responding && !n.Status.Down && !n.Status.Drain && !n.Status.Fail
+	return n.Responding && !n.Status.Down && !n.Status.Drain && !n.Status.Fail && n.Status.Life.Phase == model.On && !n.Status.Life.Urgent
 }
 
 const nodeRecord = "node"
@@ -100,6 +100,7 @@ func (s *Snapshot) storedStatus(conf *slurmconf.Node) (*model.NodeStatus, error)
 			status.Reason, status.ReasonBy, status.ReasonTime, status.Cause = conf.Reason, "root", s.Now, model.CauseAdministrator
 		}
 	}
+	s.settleLife(conf, status)
 	return status, nil
 }
 
@@ -112,7 +113,10 @@ func (c *Core) setNode(node Node) {
 		c.PutRecord(nodeRecord, node.Conf.Name, node.Status)
 		c.tellTriggersOfNode(before, &node)
 	}
-	if node.InService() != before.InService() {
+	if c.life.inUse {
+		c.life.stirred.Set(uint(node.Index))
+	}
+	if node.InService() != before.InService() || node.coming() != before.coming() {
 		c.serviceChanged(&node)
 	}
 }

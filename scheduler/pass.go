@@ -20,6 +20,8 @@ type outlook struct {
 	// next is the job that heads each line and does not fit.
 	next      []lineHead
 	estimates map[model.JobID]estimate
+	// readying is the nodes that are being made ready for each job.
+	readying map[model.JobID][]int
 }
 
 type lineHead struct {
@@ -47,19 +49,20 @@ type passState struct {
 
 // roomChanged is called when nodes, partitions or policy change what could start.
 func (c *Core) roomChanged() {
+	c.life.outdated = true
 	c.contest.losers, c.contest.claimsOutdated = nil, true
 	c.pass.misfits, c.pass.round.outdated, c.pass.forecast.outdated = nil, true, true
 }
 
 // queueChanged is called when a job takes a place in the queue.
 func (c *Core) queueChanged(job *model.Job) {
-	c.pass.forecast.outdated = true
+	c.pass.forecast.outdated, c.life.outdated = true, true
 	c.pass.round.arrived(job.ID)
 }
 
 // unseated is called when a job leaves the queue, or is about to take another place in it.
 func (c *Core) unseated(id model.JobID) {
-	c.pass.forecast.outdated = true
+	c.pass.forecast.outdated, c.life.outdated = true, true
 	c.withdraw(id)
 }
 
@@ -81,6 +84,7 @@ const triesPerPass = 1024
 // waiting for a command.
 func (c *Core) Schedule() (more bool) {
 	c.followMoves()
+	c.tendNodes()
 	if ends := c.pass.patienceEnds; ends != 0 && ends <= c.Now {
 		c.pass.patienceEnds = 0
 		c.roomChanged()
@@ -88,6 +92,7 @@ func (c *Core) Schedule() (more bool) {
 	if !c.startOrDisplace() {
 		return true
 	}
+	c.prepareNodes()
 	if len(c.next) == 0 {
 		c.dropRound()
 		c.dropForecast()
@@ -154,7 +159,7 @@ func (c *Core) tryHead(entry queue.Entry, closed *bitset.BitSet) bool {
 		if c.parkFor(class, c.limitedAsPlaced(job.Spec, partition, shares)) || c.start(job, launch{partition: partition, shape: class.Demand.Shape(), shares: shares}) {
 			return true
 		}
-	} else if c.parkFor(class, c.lacksNodes(class.Spec, partition, class.Demand, c.ledger.InService())) {
+	} else if c.parkFor(class, c.lacksNodes(class.Spec, partition, class.Demand, c.usable())) {
 		return true
 	}
 	if c.pass.misfits == nil {

@@ -173,6 +173,9 @@ func (s *Snapshot) checkAccess(actor model.Actor, spec *model.Spec, partition *P
 // checkHardware refuses a shape that a partition's nodes could not serve even if they were all empty.
 func (c *Core) checkHardware(spec *model.Spec, shape *model.Shape, partition *Partition) (Resources, error) {
 	demand, err := c.placer.Compile(shape)
+	if err == nil {
+		err = c.checkMayChange(spec.User, demand)
+	}
 	if err != nil {
 		return Resources{}, err
 	}

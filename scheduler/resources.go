@@ -23,7 +23,7 @@ type cluster struct {
 	nodes     *btree.Map[int, *Node]
 	nodeIndex map[string]int
 	catalog   *place.Catalog
-	inService *bitset.BitSet // nil in the core while it is out of date; ask the ledger there
+	inService *bitset.BitSet // with the nodes that are coming; nil in the core while it is out of date, so ask usable there
 	licenses  []ledger.License
 
 	partitions       []*Partition
@@ -32,9 +32,7 @@ type cluster struct {
 }
 
 func (c *Core) cloneCluster() cluster {
-	if c.inService == nil {
-		c.inService = c.ledger.InService().Clone()
-	}
+	c.inService = c.usable()
 	clone := c.cluster
 	clone.nodes = c.nodes.Copy()
 	return clone
@@ -97,8 +95,9 @@ const (
 
 func (c *Core) serviceChanged(node *Node) {
 	c.ledger.SetInService(node.Index, node.InService())
+	c.life.coming.SetTo(uint(node.Index), node.coming())
 	c.inService = nil
-	if node.InService() {
+	if node.InService() || node.coming() {
 		c.queue.Wake(untilNodesReturn)
 		c.queue.Wake(untilReservationsChange)
 	}

@@ -105,7 +105,8 @@ const reservationTries = 16
 // earliest finds when a job would first fit on a timeline, on nodes that are in service and not reserved for others.
 func (c *Core) earliest(on *backfill.Timeline, job *model.Job, partition *Partition, demand place.Demand, from model.Time) (backfill.Booking, bool) {
 	scope, seconds := c.scopeFor(job, partition), plannedSeconds(c.runnableTime(job.Spec, partition))
-	nodes := scope.Nodes.Intersection(c.ledger.InService())
+	nodes := scope.Nodes.Intersection(c.usable())
+	scope.MayChange = true
 	for range reservationTries {
 		on.Work += workPerJob
 		scope.Nodes = c.unreserved(nodes, job.Spec, c.runWindow(job.Spec, partition, from))

@@ -9,6 +9,7 @@ import (
 // NodeUpdate is a change to nodes. What is left at its zero value stays as it is.
 type NodeUpdate struct {
 	State                    NodeAction
+	NextState                NodeAction // after a reboot
 	Reason, Comment, Extra   *string
 	Weight                   *uint32
 	Features, ActiveFeatures *[]string
@@ -44,6 +45,8 @@ func (c *Core) UpdateNodes(actor model.Actor, names []string, update NodeUpdate)
 		switch update.State {
 		case NodeDown:
 			c.evict(name, "was set down by "+actor.Name, everyShare)
+		case NodePowerDownForce:
+			c.evict(name, "was powered down by "+actor.Name, everyShare)
 		case NodeResume, NodeIdle, NodeUndrain:
 			c.checkReport(name)
 		}
@@ -68,15 +71,15 @@ func (s *Snapshot) checkNodeUpdate(names []string, update *NodeUpdate) error {
 		if node == nil {
 			return model.Refuse(model.UnknownNode, "there is no node %q", name)
 		}
-		if status := node.Status; status.Down || status.Drain || status.Fail {
+		if status := node.Status; status.Down || status.Drain || status.Fail || status.Life.Urgent {
 			outOfService++
 		}
-		if err := checkActiveFeatures(node, update); err != nil {
+		if err := s.checkActiveFeatures(node, update); err != nil {
 			return err
 		}
 	}
 	switch update.State {
-	case "", NodeIdle, NodeUndrain:
+	case "", NodeIdle, NodeUndrain, NodePowerUp, NodePowerDown, NodePowerDownASAP, NodePowerDownForce, NodeReboot, NodeRebootASAP, NodeCancelReboot:
 	case NodeDown, NodeDrain, NodeFail:
 		if update.Reason == nil || *update.Reason == "" {
 			return model.Refuse(model.InvalidRequest, "the state %s needs a reason", update.State)
@@ -86,12 +89,13 @@ func (s *Snapshot) checkNodeUpdate(names []string, update *NodeUpdate) error {
 			return model.Refuse(model.InvalidNodeState, "%s is for a node that is down, drained or failing, and none of those named is", update.State)
 		}
 	default:
-		return model.Refuse(model.InvalidNodeState, "%q is not one of the states DOWN, DRAIN, FAIL, UNDRAIN, RESUME and IDLE", update.State)
+		return model.Refuse(model.InvalidNodeState, "%q is not one of the states DOWN, DRAIN, FAIL, UNDRAIN, RESUME, IDLE, "+
+			"POWER_UP, POWER_DOWN, POWER_DOWN_ASAP, POWER_DOWN_FORCE and CANCEL_REBOOT", update.State)
 	}
-	return nil
+	return s.checkPhaseRequest(update)
 }
 
-func checkActiveFeatures(node *Node, update *NodeUpdate) error {
+func (s *Snapshot) checkActiveFeatures(node *Node, update *NodeUpdate) error {
 	if update.ActiveFeatures == nil {
 		return nil
 	}
@@ -100,6 +104,9 @@ func checkActiveFeatures(node *Node, update *NodeUpdate) error {
 		available = *update.Features
 	}
 	for _, feature := range *update.ActiveFeatures {
+		if s.Config.Changeable.HelperFor(node.Conf.Name, feature) != nil {
+			return model.Refuse(model.InvalidFeature, "%q is changeable, so only its helper says whether it is active on node %s", feature, node.Conf.Name)
+		}
 		if !slices.Contains(available, feature) {
 			return model.Refuse(model.InvalidFeature, "%q cannot be active on node %s, which does not have it", feature, node.Conf.Name)
 		}
@@ -127,6 +134,7 @@ func (c *Core) applyNodeUpdate(actor model.Actor, status *model.NodeStatus, upda
 	case !outOfService && (update.State != "" || update.Reason != nil):
 		status.Reason, status.ReasonBy, status.ReasonTime, status.Cause = "", "", 0, model.CauseNone
 	}
+	c.askPhase(actor, status, update)
 	setIfGiven(&status.Comment, update.Comment)
 	setIfGiven(&status.Extra, update.Extra)
 	if update.Weight != nil {
@@ -147,6 +155,7 @@ func (c *Core) applyOverrides(node *Node) {
 	setIfGiven(&conf.Features, status.Features)
 	node.Features = conf.Features
 	setIfGiven(&conf.Features, status.ActiveFeatures)
+	node.Features, conf.Features = c.withChangeable(conf.Name, &status.Life, node.Features, conf.Features)
 	node.Conf = &conf
 	c.placer.SetNode(node.Index, conf.Weight, conf.Features)
 }

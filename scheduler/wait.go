@@ -120,6 +120,9 @@ func (s *Snapshot) obstacle(spec *model.Spec, partition *Partition) *block {
 }
 
 func (s *Snapshot) contention(job *model.Job, partition *Partition) Wait {
+	if wait, preparing := s.preparationWait(job); preparing {
+		return wait
+	}
 	if s.heads(job, partition) {
 		return Wait{Reason: "Resources", Detail: "it is next in line, and waits for running jobs to free what it needs"}
 	}

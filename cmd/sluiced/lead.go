@@ -16,6 +16,7 @@ import (
 	"sluice/server/jobscripts"
 	"sluice/server/mail"
 	"sluice/server/outbox"
+	"sluice/server/power"
 	"sluice/server/triggers"
 )
 
@@ -146,6 +147,7 @@ func (s *site) lead(ctx context.Context, stamp model.Stamp, began func(term)) er
 	box := outbox.New()
 	mail.Watch(ctx, controller, box)
 	jobscripts.Watch(ctx, controller, box)
+	power.Watch(ctx, controller, box)
 	workers.Go(func() { box.Run(ctx) })
 	workers.Go(func() {
 		triggers.Run(ctx, controller, []string{"SLUICE_SOCKET=" + s.state.socket(), "PATH=" + s.state.path("bin") + ":" + outbox.SearchPath})

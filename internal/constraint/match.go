@@ -42,6 +42,13 @@ func (e *Expression) CountedNodes() int {
 // Options returns the ways to satisfy the expression among some nodes, in the order written.
 // The caller may change the sets that it gets.
 func (e *Expression) Options(among *bitset.BitSet, features map[string]*bitset.BitSet) []Option {
+	if e.alternatives != nil {
+		options := make([]Option, len(e.alternatives))
+		for i, wanted := range e.alternatives {
+			options[i].Nodes = Having(among, wanted, features)
+		}
+		return options
+	}
 	alternatives := 1
 	for _, t := range e.terms {
 		if t.bracketed && !t.counted() {

@@ -18,6 +18,8 @@ const MaxLength = 4096
 // Expression is a parsed constraint. It never changes.
 type Expression struct {
 	terms []term
+	// alternatives is set once it is Expanded.
+	alternatives [][]string
 }
 
 // term is a feature, or the terms inside parentheses or brackets.
@@ -39,7 +41,7 @@ func Parse(text string) (*Expression, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Expression{terms}, nil
+	return &Expression{terms: terms}, nil
 }
 
 type parser struct {

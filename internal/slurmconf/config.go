@@ -58,6 +58,8 @@ type Config struct {
 	Cgroup                 Cgroup
 	OCI                    OCI
 	Scripts                Scripts
+	Power                  Power
+	Changeable             Changeable
 
 	LogLevel string // SlurmctldDebug, in lower case
 	Debug    Debug

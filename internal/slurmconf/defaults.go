@@ -30,6 +30,10 @@ func Defaults() *Config {
 		Tasks:      Tasks{TmpFS: "/tmp", SampleEvery: 30},
 		Cgroup:     Cgroup{AllowedRAMPercent: 100, MaxRAMPercent: 100, MaxSwapPercent: 100, MinRAMSpaceMB: 30},
 		RateLimit:  RateLimit{BucketSize: 30, RefillRate: 2, RefillPeriod: 1},
+		Power: Power{
+			PowerTimes: PowerTimes{SuspendTime: limit.Unlimited, SuspendTimeout: limit.Of(30), ResumeTimeout: limit.Of(60)}, SuspendRate: 60, ResumeRate: 300,
+		},
+		Changeable: Changeable{BootTime: 300, ExecTime: 10},
 		LogLevel:   "info",
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// Load reads slurm.conf, and gres.conf, topology.conf, cgroup.conf, job_container.conf and oci.conf where they lie beside it.
+// Load reads slurm.conf, and gres.conf, topology.conf, helpers.conf, cgroup.conf, job_container.conf and oci.conf where they lie beside it.
 // Whoever starts a cluster on the result must heed Refusal and Warning.
 func Load(path string) (*Config, error) {
 	absolute, err := filepath.Abs(path)
@@ -88,7 +88,7 @@ func (l *loader) note(finding Finding) {
 }
 
 func (l *loader) finish(err error) (*Config, error) {
-	for _, step := range []func() error{l.settleCluster, l.settleNodes, l.readGRES, l.addPartitions, l.readTopology, l.readCgroup, l.readPrivate, l.readOCI} {
+	for _, step := range []func() error{l.settleCluster, l.settleNodes, l.readGRES, l.addPartitions, l.readTopology, l.readCgroup, l.readPrivate, l.readOCI, l.settlePower, l.readHelpers} {
 		if err == nil {
 			err = step()
 		}

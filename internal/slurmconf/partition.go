@@ -34,6 +34,7 @@ type Partition struct {
 	PriorityJobFactor uint32
 	PreemptMode       PreemptMode `json:",omitempty"`
 	GraceTime         int64
+	Power             PowerTimes `json:",omitzero"`
 
 	AllowGroups, AllowAccounts, DenyAccounts, AllowQOS, DenyQOS []string `json:",omitempty"`
 	AllocNodes                                                  []string `json:",omitempty"` // hosts that may submit

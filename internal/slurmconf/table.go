@@ -25,7 +25,7 @@ const (
 
 func clusterTable(c *Config) []setting {
 	return slices.Concat(identityRows(c), jobRows(c), schedulingRows(c), priorityRows(&c.Priority),
-		accountingRows(&c.Accounting), nodeSideRows(c), containmentRows(&c.Tasks), scriptRows(c), otherRows())
+		accountingRows(&c.Accounting), nodeSideRows(c), containmentRows(&c.Tasks), scriptRows(c), powerRows(c), otherRows())
 }
 
 func identityRows(c *Config) []setting {

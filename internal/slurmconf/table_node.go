@@ -44,7 +44,7 @@ func nodeStateRows(n *Node) []setting {
 			honoured("DRAIN DRAINED", is(&n.State, NodeDrain)),
 			honoured("FAIL FAILING", is(&n.State, NodeFail)),
 			honoured("FUTURE", is(&n.State, NodeFuture)),
-			planned("CLOUD", is(&n.State, NodeCloud))),
+			honoured("CLOUD", is(&n.State, NodeCloud))),
 		honoured("Reason", plain(&n.Reason)),
 	}
 }
@@ -53,7 +53,7 @@ func hosts(field *[]string) value { return bind(field, hostlist.Expand, hostlist
 
 func partitionTable(c *Config, p *Partition) []setting {
 	const maxFactor = 65533
-	return append(memoryRows(&p.Memory, &p.GPUDefaults), []setting{
+	return append(append(memoryRows(&p.Memory, &p.GPUDefaults), powerTimeRows(&p.Power)...), []setting{
 		honoured("Nodes", bind(&p.Nodes, func(text string) ([]string, error) {
 			p.NodesText = text
 			return c.resolveNodes(text)
@@ -103,7 +103,7 @@ func partitionTable(c *Config, p *Partition) []setting {
 		honoured("Alternate", plain(&p.Alternate)),
 		honoured("QOS", lower(&p.QOS)),
 		honoured("TRESBillingWeights", tresWeights(&p.BillingWeights, &p.BillingText)),
-		unsupported("power saving is not implemented", "SuspendTime SuspendTimeout ResumeTimeout PowerDownOnIdle"),
+		unsupported("use SuspendTime=0", "PowerDownOnIdle"),
 		unsupported("not implemented", "CpuBind Topology"),
 		refused("not implemented; use OverSubscribe=EXCLUSIVE", "ExclusiveTopo Exclusive"),
 	}...)

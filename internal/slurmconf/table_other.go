@@ -22,14 +22,12 @@ func otherRows() []setting {
 			"SallocDefaultCommand ExtSensorsFreq ExtSensorsType PowerParameters PowerPlugin Layouts SlurmctldPlugstack"),
 
 		unsupported("read finished jobs with sacct, or from /sluice/v1", "JobComp* AccountingStorageExternalHost"),
-		unsupported("power saving is not implemented", "SuspendProgram ResumeProgram ResumeFailProgram SuspendTime SuspendTimeout "+
-			"ResumeTimeout SuspendRate ResumeRate SuspendExcNodes SuspendExcParts SuspendExcStates"),
 		unsupported("jobs inherit the agent's nice value", "PropagatePrioProcess"),
 		unsupported("use ConstrainRAMSpace in cgroup.conf", "VSizeFactor MemLimitEnforce JobAcctGatherParams"),
 		unsupported("use the node's own monitoring", "AcctGather*"),
 		unsupported("Slurm's plugins cannot be loaded", "BurstBufferType CliFilterPlugins CliFilterParameters PlugStackConfig SwitchType "+
 			"SwitchParameters PrioritySiteFactorPlugin PrioritySiteFactorParameters PriorityParameters"),
-		unsupported("not implemented", "NodeFeaturesPlugins RebootProgram ReconfigFlags ResvProlog ResvEpilog "+
+		unsupported("not implemented", "ReconfigFlags ResvProlog ResvEpilog "+
 			"FederationParameters SlurmdParameters SlurmctldPrimaryOffProg SlurmctldPrimaryOnProg TopologyParam "+
 			"MpiParams X11Parameters InteractiveStepOptions AllowSpecResourcesUsage BcastExclude BcastParameters CpuFreqGovernors "+
 			"GpuFreqDef PreemptParameters MaxBatchRequeue PrologTimeout EpilogTimeout MCSParameters"),

@@ -109,6 +109,20 @@ type ClientInterface interface {
 	// Corresponds with GET /agent/v1/sessions/{session}/desired (the `Poll` operationId).
 	Poll(ctx context.Context, session Session, params *PollParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// AnswerOrderWithBody Report how an order to a node went
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /agent/v1/sessions/{session}/orders (the `AnswerOrder` operationId).
+	AnswerOrderWithBody(ctx context.Context, session Session, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// AnswerOrder Report how an order to a node went
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /agent/v1/sessions/{session}/orders (the `AnswerOrder` operationId).
+	AnswerOrder(ctx context.Context, session Session, body AnswerOrderJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// AnswerReadWithBody Hand over a part of a file that a poll asked for
 	//
 	// Takes any type of body and a specified content type.
@@ -179,6 +193,40 @@ func (c *Client) Register(ctx context.Context, body RegisterJSONRequestBody, req
 // Corresponds with GET /agent/v1/sessions/{session}/desired (the `Poll` operationId).
 func (c *Client) Poll(ctx context.Context, session Session, params *PollParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewPollRequest(c.Server, session, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// AnswerOrderWithBody Report how an order to a node went
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /agent/v1/sessions/{session}/orders (the `AnswerOrder` operationId).
+func (c *Client) AnswerOrderWithBody(ctx context.Context, session Session, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewAnswerOrderRequestWithBody(c.Server, session, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// AnswerOrder Report how an order to a node went
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /agent/v1/sessions/{session}/orders (the `AnswerOrder` operationId).
+func (c *Client) AnswerOrder(ctx context.Context, session Session, body AnswerOrderJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewAnswerOrderRequest(c.Server, session, body)
 	if err != nil {
 		return nil, err
 	}
@@ -370,6 +418,53 @@ func NewPollRequest(server string, session Session, params *PollParams) (*http.R
 	return req, nil
 }
 
+// NewAnswerOrderRequest calls the generic AnswerOrder builder with application/json body
+func NewAnswerOrderRequest(server string, session Session, body AnswerOrderJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewAnswerOrderRequestWithBody(server, session, "application/json", bodyReader)
+}
+
+// NewAnswerOrderRequestWithBody constructs an http.Request for the AnswerOrder method, with any body, and a specified content type
+func NewAnswerOrderRequestWithBody(server string, session Session, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "session", session, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/agent/v1/sessions/" + pathParam0 + "/orders"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
 // NewAnswerReadRequest calls the generic AnswerRead builder with application/json body
 func NewAnswerReadRequest(server string, session Session, body AnswerReadJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
@@ -531,6 +626,20 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /agent/v1/sessions/{session}/desired (the `Poll` operationId).
 	PollWithResponse(ctx context.Context, session Session, params *PollParams, reqEditors ...RequestEditorFn) (*PollResponse, error)
 
+	// AnswerOrderWithBodyWithResponse Report how an order to a node went
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /agent/v1/sessions/{session}/orders (the `AnswerOrder` operationId).
+	AnswerOrderWithBodyWithResponse(ctx context.Context, session Session, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*AnswerOrderResponse, error)
+
+	// AnswerOrderWithResponse Report how an order to a node went
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /agent/v1/sessions/{session}/orders (the `AnswerOrder` operationId).
+	AnswerOrderWithResponse(ctx context.Context, session Session, body AnswerOrderJSONRequestBody, reqEditors ...RequestEditorFn) (*AnswerOrderResponse, error)
+
 	// AnswerReadWithBodyWithResponse Hand over a part of a file that a poll asked for
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
@@ -650,6 +759,47 @@ func (r PollResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r PollResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type AnswerOrderResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Refused
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r AnswerOrderResponse) GetApplicationProblemJSONDefault() *Refused {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r AnswerOrderResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r AnswerOrderResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r AnswerOrderResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r AnswerOrderResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -779,6 +929,32 @@ func (c *ClientWithResponses) PollWithResponse(ctx context.Context, session Sess
 	return ParsePollResponse(rsp)
 }
 
+// AnswerOrderWithBodyWithResponse Report how an order to a node went
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /agent/v1/sessions/{session}/orders (the `AnswerOrder` operationId).
+func (c *ClientWithResponses) AnswerOrderWithBodyWithResponse(ctx context.Context, session Session, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*AnswerOrderResponse, error) {
+	rsp, err := c.AnswerOrderWithBody(ctx, session, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseAnswerOrderResponse(rsp)
+}
+
+// AnswerOrderWithResponse Report how an order to a node went
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /agent/v1/sessions/{session}/orders (the `AnswerOrder` operationId).
+func (c *ClientWithResponses) AnswerOrderWithResponse(ctx context.Context, session Session, body AnswerOrderJSONRequestBody, reqEditors ...RequestEditorFn) (*AnswerOrderResponse, error) {
+	rsp, err := c.AnswerOrder(ctx, session, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseAnswerOrderResponse(rsp)
+}
+
 // AnswerReadWithBodyWithResponse Hand over a part of a file that a poll asked for
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
@@ -884,6 +1060,35 @@ func ParsePollResponse(rsp *http.Response) (*PollResponse, error) {
 			return nil, err
 		}
 		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Refused
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseAnswerOrderResponse parses an HTTP response from a AnswerOrderWithResponse call
+func ParseAnswerOrderResponse(rsp *http.Response) (*AnswerOrderResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &AnswerOrderResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case rsp.StatusCode == 204:
+		break // No content-type
 
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
 		var dest Refused

@@ -150,6 +150,9 @@ type Desired struct {
 	// Now The controller's clock.
 	Now int64 `json:"now"`
 
+	// Orders One may come again, and is carried out once.
+	Orders []NodeOrder `json:"orders,omitempty,omitzero"`
+
 	// Reads Each is asked for once.
 	Reads        []FileRead `json:"reads,omitempty,omitzero"`
 	Removed      []Ref      `json:"removed,omitempty,omitzero"`
@@ -291,6 +294,29 @@ type Machine struct {
 
 	// Version Of Sluice.
 	Version string `json:"version,omitempty,omitzero"`
+}
+
+// NodeOrder Programs to run for a node, in turn, up to the first that fails. They change its features, list them, or reboot it.
+type NodeOrder struct {
+	// Commands Each is a program and its arguments.
+	Commands [][]string `json:"commands"`
+	Node     string     `json:"node"`
+
+	// Timeout Seconds for each.
+	Timeout int64 `json:"timeout"`
+
+	// Turn Tells the node's orders apart.
+	Turn int64 `json:"turn"`
+}
+
+// OrderResult defines model for OrderResult.
+type OrderResult struct {
+	Failure string `json:"failure,omitempty,omitzero"`
+	Node    string `json:"node"`
+	Turn    int64  `json:"turn"`
+
+	// Words What the programs with no argument printed.
+	Words []string `json:"words,omitempty,omitzero"`
 }
 
 // Ref One attempt of a job, on one node.
@@ -571,6 +597,9 @@ type PollParams struct {
 
 // RegisterJSONRequestBody defines body for Register for application/json ContentType.
 type RegisterJSONRequestBody = Registration
+
+// AnswerOrderJSONRequestBody defines body for AnswerOrder for application/json ContentType.
+type AnswerOrderJSONRequestBody = OrderResult
 
 // AnswerReadJSONRequestBody defines body for AnswerRead for application/json ContentType.
 type AnswerReadJSONRequestBody = FilePart

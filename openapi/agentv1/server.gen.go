@@ -20,6 +20,9 @@ type ServerInterface interface {
 	// Poll Wait for a change in what the nodes should be running
 	// (GET /agent/v1/sessions/{session}/desired)
 	Poll(w http.ResponseWriter, r *http.Request, session Session, params PollParams)
+	// AnswerOrder Report how an order to a node went
+	// (POST /agent/v1/sessions/{session}/orders)
+	AnswerOrder(w http.ResponseWriter, r *http.Request, session Session)
 	// AnswerRead Hand over a part of a file that a poll asked for
 	// (POST /agent/v1/sessions/{session}/reads)
 	AnswerRead(w http.ResponseWriter, r *http.Request, session Session)
@@ -40,6 +43,12 @@ func (_ Unimplemented) Register(w http.ResponseWriter, r *http.Request) {
 // Poll Wait for a change in what the nodes should be running
 // (GET /agent/v1/sessions/{session}/desired)
 func (_ Unimplemented) Poll(w http.ResponseWriter, r *http.Request, session Session, params PollParams) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// AnswerOrder Report how an order to a node went
+// (POST /agent/v1/sessions/{session}/orders)
+func (_ Unimplemented) AnswerOrder(w http.ResponseWriter, r *http.Request, session Session) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -137,6 +146,32 @@ func (siw *ServerInterfaceWrapper) Poll(w http.ResponseWriter, r *http.Request) 
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.Poll(w, r, session, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// AnswerOrder operation middleware
+func (siw *ServerInterfaceWrapper) AnswerOrder(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "session" -------------
+	var session Session
+
+	err = runtime.BindStyledParameterWithOptions("simple", "session", chi.URLParam(r, "session"), &session, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "session", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.AnswerOrder(w, r, session)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -317,6 +352,9 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/agent/v1/sessions/{session}/desired", wrapper.Poll)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/agent/v1/sessions/{session}/orders", wrapper.AnswerOrder)
 	})
 	r.Group(func(r chi.Router) {
 		r.Post(options.BaseURL+"/agent/v1/sessions/{session}/reads", wrapper.AnswerRead)

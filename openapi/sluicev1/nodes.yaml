@@ -114,7 +114,12 @@ components:
     NodeUpdate:
       type: object
       properties:
-        state: {type: string, description: 'DRAIN, UNDRAIN, RESUME, IDLE, DOWN or FAIL, in any case.'}
+        state:
+          type: string
+          description: >
+            DRAIN, UNDRAIN, RESUME, IDLE, DOWN, FAIL, POWER_UP, POWER_DOWN, POWER_DOWN_ASAP, POWER_DOWN_FORCE,
+            REBOOT, REBOOT_ASAP or CANCEL_REBOOT, in any case.
+        next_state: {type: string, description: 'With a reboot, RESUME or DOWN: the state once the node is back.'}
         reason: {type: string, x-go-type-skip-optional-pointer: false, description: Needed to drain a node or set it down.}
         comment: {type: string, x-go-type-skip-optional-pointer: false}
         extra: {type: string, x-go-type-skip-optional-pointer: false}

@@ -19,6 +19,8 @@ type NodeStatus struct {
 	// Cause tells the system's reasons, which it may clear, from an administrator's, which it never touches.
 	Cause Cause `json:"cause,omitempty"`
 
+	Life Life `json:"life,omitzero"`
+
 	// Configured is the state that slurm.conf gave the node when it was last read.
 	Configured string `json:"configured,omitempty"`
 

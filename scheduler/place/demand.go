@@ -110,11 +110,14 @@ func (c *Catalog) parseConstraint(text string) (*constraint.Expression, error) {
 		return nil, nil
 	}
 	expression, err := constraint.Parse(text)
+	if err == nil && slices.ContainsFunc(expression.Features(), c.conf.Changeable.Has) {
+		expression, err = expression.Expanded(c.conf.Changeable.Excludes)
+	}
 	if err != nil {
 		return nil, model.Refuse(model.InvalidFeature, "constraint '%.200s': %v", text, err)
 	}
 	for _, feature := range expression.Features() {
-		if c.features[feature] == nil {
+		if c.possible[feature] == nil {
 			return nil, model.Refuse(model.InvalidFeature, "constraint '%s': no node has the feature %s", text, feature)
 		}
 	}

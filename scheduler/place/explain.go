@@ -77,7 +77,7 @@ func (s *search) featured(nodes *bitset.BitSet) *bitset.BitSet {
 		return nodes
 	}
 	allowed := bitset.New(nodes.Len())
-	for _, option := range s.details.constraint.Options(nodes, s.features) {
+	for _, option := range s.details.constraint.Options(nodes, s.reachable()) {
 		allowed.InPlaceUnion(option.Nodes)
 	}
 	return allowed

@@ -25,6 +25,8 @@ type Placer struct {
 	weights  []uint32
 	features [][]string
 	catalog  *Catalog // nil after a change to either
+	// changeable is the nodes on which each feature can be turned on.
+	changeable map[string]*bitset.BitSet
 
 	details map[detailKey]*details
 }
@@ -40,6 +42,8 @@ type Scope struct {
 	User   uint32
 	// Waited is how many seconds the job has been eligible, for --switches.
 	Waited int64
+	// MayChange counts the features that a node could be given, as it can be once it is empty.
+	MayChange bool
 }
 
 // Rooms tells what is free on a node. The result need only last until the next call.
@@ -53,7 +57,7 @@ type Part struct {
 
 // New returns a placer that uses the configured weights and features.
 func New(conf *slurmconf.Config, l *ledger.Ledger) *Placer {
-	p := &Placer{conf: conf, ledger: l, details: map[detailKey]*details{}}
+	p := &Placer{conf: conf, ledger: l, changeable: changeableNodes(conf), details: map[detailKey]*details{}}
 	for i := range conf.Nodes {
 		p.weights = append(p.weights, conf.Nodes[i].Weight)
 		p.features = append(p.features, conf.Nodes[i].Features)
@@ -84,7 +88,11 @@ func (p *Placer) PickWithin(d Demand, scope Scope, rooms Rooms) []model.Share {
 // Plan returns what a job would take if rooms were free, or nil if that is not enough.
 func (p *Placer) Plan(d Demand, scope Scope, rooms Rooms) []Part {
 	s := p.Catalog().newSearch(d, scope, rooms, later)
-	if !s.run(scope.Nodes.Clone()) {
+	return s.parts(s.run(scope.Nodes.Clone()))
+}
+
+func (s *search) parts(found bool) []Part {
+	if !found {
 		return nil
 	}
 	parts := make([]Part, 0, len(s.chosen.offers))
@@ -101,7 +109,8 @@ type Catalog struct {
 
 	weights  []uint32
 	byWeight []int // nil where that is the order of their numbers
-	features map[string]*bitset.BitSet
+	// features is the nodes on which each is active, and possible those on which it is or could be.
+	features, possible map[string]*bitset.BitSet
 	// runs gives each node the range of its neighbours that have the same hardware.
 	runs     []nodeRange
 	topology topology
@@ -135,6 +144,7 @@ func (p *Placer) Catalog() *Catalog {
 		c.byWeight = nil
 	}
 	slices.SortStableFunc(c.byWeight, func(a, b int) int { return cmp.Compare(c.weights[a], c.weights[b]) })
+	c.possible = withChangeable(c.features, p.changeable)
 	p.catalog = c
 	return c
 }

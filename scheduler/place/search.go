@@ -37,6 +37,7 @@ type search struct {
 	bySocket     bool // it matters which sockets the free cores are on
 	tasksPerCore int64
 	required     indexset.Set
+	first        *bitset.BitSet // the nodes to try before the others, if any
 
 	fitting fitting
 	chosen  choice
@@ -48,7 +49,7 @@ type search struct {
 func (c *Catalog) newSearch(d Demand, scope Scope, rooms Rooms, when moment) *search {
 	s := &search{Catalog: c, Demand: d, scope: scope, rooms: rooms, when: when, policy: cmp.Or(scope.Select, &c.conf.Select)}
 	s.size, _ = sizeOf(d.shape, d.details)
-	s.whole = d.shape.Sharing == model.SharingExclusive || s.policy.Unit == slurmconf.UnitNode
+	s.whole = d.shape.Sharing == model.SharingExclusive || s.policy.Unit == slurmconf.UnitNode || scope.MayChange && d.Alternatives() != nil
 	s.bySocket = s.policy.Unit == slurmconf.UnitSocket || d.shape.TasksPerSocket > 0 || d.details.bindCores
 	if s.tasksPerCore = int64(d.shape.TasksPerCore); s.tasksPerCore == 0 && s.policy.OneTaskPerCore {
 		s.tasksPerCore = 1
@@ -98,7 +99,7 @@ func (s *search) applyLists(nodes *bitset.BitSet) {
 func clearRange(nodes *bitset.BitSet, from, to uint) { nodes.SetRange(from, to).FlipRange(from, to) }
 
 func (s *search) satisfy(expression *constraint.Expression, nodes *bitset.BitSet) bool {
-	return slices.ContainsFunc(expression.Options(nodes, s.features), s.chooseByTopology)
+	return slices.ContainsFunc(expression.Options(nodes, s.reachable()), s.chooseByTopology)
 }
 
 // offerOf asks a node for its offer. Where the fault is the hardware's, it strikes all like it from nodes.
@@ -130,8 +131,8 @@ func (s *search) plainlyFull(node int) bool {
 	return free[ledger.Cores] < s.leastCores || free[ledger.Memory] < s.leastMemory
 }
 
-// inOrder yields nodes, the best first. It skips those struck from the set meanwhile.
-func (s *search) inOrder(nodes *bitset.BitSet) iter.Seq[int] {
+// byMerit yields nodes by weight or load. It skips those struck from the set meanwhile.
+func (s *search) byMerit(nodes *bitset.BitSet) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		order := s.byWeight
 		if s.when == now && (s.scope.LeastLoaded || s.policy.LeastLoaded) {

@@ -44,6 +44,7 @@ type Session struct {
 	dirty      map[agentv1.Ref]seat
 	dirtySteps map[agentv1.StepRef]seat // with positions in the steps' shares
 	checks     []string
+	ordersDue  bool
 	// reads have yet to be sent, and answers is where their results go.
 	reads   []agentv1.FileRead
 	answers map[string]chan<- *agentv1.FilePart
@@ -81,6 +82,7 @@ func (b *Board) Apply(batch scheduler.Batch, sequence int64) {
 		b.mark(edit.Before, before)
 		b.mark(edit.After, after)
 	}
+	b.markOrders(batch.Nodes)
 	if reconfigured {
 		for _, session := range b.sessions {
 			if session.everyNode && !slices.Equal(session.nodes, b.everyNode()) {
@@ -127,7 +129,7 @@ func (s *Session) signal() {
 
 // HasNews says whether Take would return more than a heartbeat.
 func (b *Board) HasNews(s *Session, cursor int64) bool {
-	return cursor == 0 || cursor != s.cursor || len(s.dirty)+len(s.dirtySteps) > 0 || len(s.checks)+len(s.reads) > 0 || s.config != b.snapshot.Config
+	return cursor == 0 || cursor != s.cursor || len(s.dirty)+len(s.dirtySteps) > 0 || len(s.checks)+len(s.reads) > 0 || s.ordersDue || s.config != b.snapshot.Config
 }
 
 // Take returns what has changed for an agent that holds the session's last answer, and else everything.
@@ -141,6 +143,7 @@ func (b *Board) Take(s *Session, cursor int64, now model.Time) *Change {
 	if full || s.config != b.snapshot.Config {
 		change.desired.Settings = settingsOf(b.snapshot.Config)
 	}
+	change.desired.Orders = b.takeOrders(s, full)
 	if full {
 		for _, node := range s.nodes {
 			for job, position := range b.snapshot.JobsOn(node) {

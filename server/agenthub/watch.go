@@ -42,7 +42,7 @@ func (b *Board) Tick(now model.Time) func(*scheduler.Core) error {
 		name := node.Conf.Name
 		session := b.byNode[name]
 		switch {
-		case b.overdue(session, now):
+		case b.overdue(session, now) && !b.excused(node, now):
 			if node.Responding || node.Use.Jobs > 0 || node.Status.Incarnation != "" && !node.Status.Down {
 				silent = append(silent, name)
 			}

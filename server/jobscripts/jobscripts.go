@@ -21,9 +21,6 @@ import (
 	"sluice/server/outbox"
 )
 
-// retryAfter is the wait for room in the outbox, or for the database.
-const retryAfter = time.Second
-
 type runner struct {
 	ctx        context.Context
 	controller *control.Controller
@@ -64,7 +61,7 @@ func (r runner) prolog(snapshot *scheduler.Snapshot, job *model.Job) {
 	if err := r.run(snapshot.Config.Scripts.PrologSlurmctld, snapshot, environment(snapshot, job, "prolog")); err != nil {
 		failure = err.Error()
 	}
-	r.persist(func() error {
+	outbox.Persist(r.ctx, func() error {
 		return r.controller.Do(r.ctx, func(core *scheduler.Core) error {
 			core.PrologEnded(job, failure)
 			return nil
@@ -86,7 +83,7 @@ func (r runner) run(patterns []string, snapshot *scheduler.Snapshot, environment
 	}
 	done := make(chan error, 1)
 	for _, path := range filepattern.Programs(patterns) {
-		r.persist(func() error {
+		outbox.Persist(r.ctx, func() error {
 			return r.box.Add(outbox.Program{Path: path, Env: environment, Timeout: timeout, WholeGroup: true, Done: func(err error) { done <- err }})
 		})
 		select {
@@ -99,13 +96,6 @@ func (r runner) run(patterns []string, snapshot *scheduler.Snapshot, environment
 		}
 	}
 	return nil
-}
-
-// persist tries until it succeeds, or the controller stops.
-func (r runner) persist(try func() error) {
-	for r.ctx.Err() == nil && try() != nil {
-		time.Sleep(retryAfter)
-	}
 }
 
 func environment(snapshot *scheduler.Snapshot, job *model.Job, script string) []string {

@@ -129,3 +129,10 @@ func (h *head) Write(text []byte) (int, error) {
 	*h = append(*h, text[:min(len(text), maxOutput-len(*h))]...)
 	return len(text), nil
 }
+
+// Persist tries each second, until it succeeds or ctx ends. It waits for room in the outbox, or for the database.
+func Persist(ctx context.Context, try func() error) {
+	for ctx.Err() == nil && try() != nil {
+		time.Sleep(time.Second)
+	}
+}

@@ -123,7 +123,8 @@ func (s *Service) UpdateNodes(ctx context.Context, list string, update *sluicev1
 	return s.control.Do(ctx, func(core *scheduler.Core) error {
 		return core.UpdateNodes(caller.Actor, names, scheduler.NodeUpdate{
 			State: scheduler.NodeAction(strings.ToUpper(update.State)), Reason: update.Reason, Comment: update.Comment, Extra: update.Extra,
-			Weight: update.Weight, Features: update.Features, ActiveFeatures: update.ActiveFeatures,
+			NextState: scheduler.NodeAction(strings.ToUpper(update.NextState)),
+			Weight:    update.Weight, Features: update.Features, ActiveFeatures: update.ActiveFeatures,
 		})
 	})
 }

@@ -73,7 +73,7 @@ func NodeState(node *scheduler.Node) string {
 		return "DOWN"
 	case node.Status.Incarnation == "" && node.Conf.State == slurmconf.NodeFuture:
 		return "FUTURE"
-	case node.Status.Incarnation == "":
+	case node.Status.Incarnation == "" && node.Status.Life.Phase == model.On:
 		return "UNKNOWN"
 	case node.Use.Jobs == node.Completing:
 		return "IDLE"
@@ -85,7 +85,7 @@ func NodeState(node *scheduler.Node) string {
 
 // NodeFlags is what qualifies a node's base state.
 func NodeFlags(snapshot *scheduler.Snapshot, node *scheduler.Node) []string {
-	reservation := snapshot.ReservationOn(node)
+	reservation, life := snapshot.ReservationOn(node), &node.Status.Life
 	var flags []string
 	for _, flag := range [...]struct {
 		name string
@@ -93,13 +93,19 @@ func NodeFlags(snapshot *scheduler.Snapshot, node *scheduler.Node) []string {
 	}{
 		{"CLOUD", node.Conf.State == slurmconf.NodeCloud},
 		{"COMPLETING", node.Completing > 0},
-		{"DRAIN", node.Status.Drain},
+		{"DRAIN", node.Status.Drain || life.Urgent},
 		{"DYNAMIC_NORM", node.Conf.Dynamic},
 		{"FAIL", node.Status.Fail},
 		{"INVALID_REG", node.Status.Cause == model.CauseHardware},
 		{"MAINTENANCE", reservation != nil && reservation.Flagged(model.Maintenance)},
 		{"RESERVED", reservation != nil},
-		{"NOT_RESPONDING", !node.Responding && node.Conf.State != slurmconf.NodeFuture},
+		{"NOT_RESPONDING", !node.Responding && node.Conf.State != slurmconf.NodeFuture && !life.Phase.Away()},
+		{"POWER_DOWN", life.Asked == model.PoweringDown},
+		{"POWERED_DOWN", life.Phase == model.PoweredDown},
+		{"POWERING_DOWN", life.Phase == model.PoweringDown},
+		{"POWERING_UP", life.Phase == model.PoweringUp || life.Wanted != ""},
+		{"REBOOT_ISSUED", life.Phase == model.Rebooting},
+		{"REBOOT_REQUESTED", life.Asked == model.Rebooting},
 	} {
 		if flag.on {
 			flags = append(flags, flag.name)

@@ -19,9 +19,9 @@ func DeleteNodes(c *wire.Call) (wire.Nothing, error) {
 	return wire.Nothing{}, asWrongUser(c.Service.DeleteNodes(c, c.Name))
 }
 
-// instances lists the cloud instances that were nodes. Only a cloud node has one, so no filter finds any.
+// instances lists the cloud instances that were nodes. None is recorded, so no filter finds any.
 func instances(c *wire.Call) (slurm4x.OpenapiInstancesResp, error) {
 	c.Query.Skip("cluster", "extra", "format", "instance_id", "instance_type", "node_list", "time_start", "time_end")
-	c.Warn("", "there are no instances, since cloud nodes are not supported")
+	c.Warn("", "there are no instances, since Sluice keeps no instance ids")
 	return slurm4x.OpenapiInstancesResp{}, nil
 }

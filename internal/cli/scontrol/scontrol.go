@@ -57,6 +57,8 @@ func verbs() []verb {
 		{names: "token", usage: "[username=USER] [lifespan=SECONDS]", about: "Make a token for the API.", run: (*session).token},
 		{names: "top", usage: "JOBS", about: "Move jobs ahead of their owner's others.", run: (*session).top},
 		{names: "reconfigure", about: "Read the configuration again.", run: (*session).reconfigure},
+		{names: "reboot reboot_nodes", usage: "HOSTS|ALL [ASAP] [nextstate=RESUME|DOWN] [reason=TEXT]", about: "Reboot nodes once they are idle.", run: (*session).reboot},
+		{names: "cancel_reboot", usage: "HOSTS", about: "Withdraw that.", run: (*session).cancelReboot},
 		{names: "setdebug", usage: "LEVEL", about: "Set how much the controller logs.", run: (*session).setDebug},
 		{names: "setdebugflags", usage: "+FLAG|-FLAG...", about: "Turn topics of its log on or off.", run: (*session).setDebugFlags},
 		{names: "version", about: "The same as --version.", local: true, run: func(s *session, _ context.Context, _ []string) error {

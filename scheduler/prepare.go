@@ -1,0 +1,264 @@
+package scheduler
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"sluice/internal/constraint"
+	"sluice/internal/hostlist"
+	"sluice/internal/slurmconf"
+	"sluice/scheduler/backfill"
+	"sluice/scheduler/ledger"
+	"sluice/scheduler/model"
+	"sluice/scheduler/place"
+)
+
+// A layout ends after so much work, and they share a ration.
+const (
+	workPerLayout       = 2_000_000
+	layoutWorkPerSecond = 200_000
+)
+
+// preparation keeps nodes waking and changing for the jobs that wait.
+type preparation struct {
+	outdated bool
+	ration   ration
+	// planned is the nodes that the last layout gave to a job. They are not turned off.
+	planned bitset.BitSet
+}
+
+// A layout places the waiting jobs, in order, on what is free now and on nodes that could be made ready.
+// It binds nothing, and is made afresh when the queue or the room changes.
+type layout struct {
+	*Core
+	// open is the nodes with room, awake those that are on or on their way, and mutable those whose features may change.
+	open, awake, mutable *bitset.BitSet
+	// active is the nodes that will have each feature.
+	active, possible map[string]*bitset.BitSet
+	left             map[int]ledger.Amount
+	waits            map[model.JobID][]int
+	// charges is what the placed jobs would count against limits and licences, held while the layout is made.
+	charges []func(sign int64)
+	work    int64
+}
+
+func (c *Core) prepareNodes() {
+	life := &c.life
+	if !life.inUse || !life.outdated {
+		return
+	}
+	if life.ration.refill(c.Now, layoutWorkPerSecond); life.ration.left <= 0 {
+		return
+	}
+	life.planned.ClearAll()
+	c.readying, life.outdated = nil, false
+	if len(c.next) == 0 || life.coming.None() && len(c.Config.Changeable.Helpers) == 0 {
+		return
+	}
+	l := c.newLayout()
+	walk := c.queue.Walk()
+	for entry, more := walk.Next(); more && l.open.Any() && l.work < workPerLayout; entry, more = walk.Next() {
+		switch placed, blocked := l.placeRecord(c.Job(entry.Job), c.Partition(entry.Class.Lane.Partition)); {
+		case placed:
+		case !blocked && c.Config.Scheduling.Policy == slurmconf.Builtin:
+			walk.SkipLine(entry.Class.Lane.Line)
+		default:
+			walk.SkipClass()
+		}
+	}
+	for _, charge := range l.charges {
+		charge(-1)
+	}
+	c.readying = l.waits
+	life.ration.left -= l.work
+}
+
+func (c *Core) newLayout() *layout {
+	l := &layout{
+		Core: c, open: c.ledger.Open().Clone(), awake: c.ledger.InService().Clone(), mutable: new(bitset.BitSet),
+		left: map[int]ledger.Amount{}, waits: map[model.JobID][]int{}, work: int64(len(c.Config.Nodes)),
+	}
+	l.active, l.possible = c.placer.Catalog().Features()
+	l.active = maps.Clone(l.active)
+	for _, helper := range c.Config.Changeable.Helpers {
+		for _, feature := range helper.Features {
+			own := new(bitset.BitSet)
+			if l.active[feature] != nil {
+				own = l.active[feature].Clone()
+			}
+			l.active[feature] = own
+		}
+	}
+	for index := range c.usable().EachSet() {
+		node := c.nodeAt(int(index))
+		life := &node.Status.Life
+		if life.Phase == model.PoweringDown || life.Urgent {
+			continue
+		}
+		if life.Phase != model.On {
+			l.open.Set(index)
+			l.awake.SetTo(index, life.Phase != model.PoweredDown)
+			l.expect(node, splitFeatures(life.Wanted))
+		}
+		l.mutable.SetTo(index, node.Use.Jobs == 0 && life.Wanted == "")
+	}
+	return l
+}
+
+// expect notes that a node will have some changeable features, and none that they exclude.
+func (l *layout) expect(node *Node, wanted []string) {
+	if len(wanted) == 0 {
+		return
+	}
+	for _, feature := range l.Config.Changeable.On(node.Conf.Name) {
+		if slices.Contains(wanted, feature) {
+			l.active[feature].Set(uint(node.Index))
+		} else if slices.ContainsFunc(wanted, func(other string) bool { return l.Config.Changeable.Excludes(feature, other) }) {
+			l.active[feature].Clear(uint(node.Index))
+		}
+	}
+}
+
+// placeRecord places a job, the tasks of an array that may run at once, or the parts of a heterogeneous job.
+// Blocked means that something other than room is in the way.
+func (l *layout) placeRecord(job *model.Job, partition *Partition) (placed, blocked bool) {
+	if _, elsewhere := l.waits[job.ID]; elsewhere {
+		return true, false
+	}
+	tasks := job.Count()
+	if job.Array != nil && job.Array.Throttle > 0 {
+		tally, _ := l.Array(job.Array.ID)
+		tasks = min(tasks, int64(job.Array.Throttle)-tally.Running)
+	}
+	for ; tasks > 0 && l.work < workPerLayout; tasks-- {
+		for i, part := range l.led(job) {
+			if i > 0 {
+				if partition = l.Partition(strings.Split(part.Spec.Partitions, ",")[0]); partition == nil {
+					return false, true
+				}
+			}
+			if placed, blocked = l.place(part, partition); !placed {
+				return false, blocked
+			}
+		}
+	}
+	return true, false
+}
+
+func (l *layout) place(job *model.Job, partition *Partition) (placed, blocked bool) {
+	l.work += workPerEstimate
+	demand, err := l.placer.Compile(new(l.shapeIn(job.Spec, partition)))
+	if l.blockIn(job.Spec, partition, demand, err) != nil {
+		return false, true
+	}
+	scope := l.scopeFor(job, partition)
+	allowed := l.unreserved(scope.Nodes, job.Spec, l.runWindow(job.Spec, partition, l.Now))
+	scope.Nodes = allowed.Intersection(l.open)
+	parts, features := l.cheapest(demand, scope)
+	if parts == nil {
+		if l.lacksNodes(job.Spec, partition, demand, l.usable()) != nil {
+			return false, true
+		}
+		// Later jobs must not undo the settings of the nodes that this one is gathering.
+		for _, alternative := range demand.Alternatives() {
+			l.mutable.InPlaceDifference(constraint.Having(allowed, alternative, l.active))
+		}
+		return false, false
+	}
+	at := launch{partition: partition, shape: demand.Shape(), shares: l.sharesOf(backfill.Booking{Parts: parts}, demand.Least().CPUs)}
+	charge := func(sign int64) {
+		l.moveLicenses(job.Spec, sign)
+		l.reserveUsage(job.Spec, at, sign)
+	}
+	charge(+1)
+	l.charges = append(l.charges, charge)
+	waits := l.waits[job.ID]
+	for _, part := range parts {
+		if l.take(part, features); !l.nodeAt(part.Node).InService() {
+			waits = append(waits, part.Node)
+		}
+	}
+	l.waits[job.ID] = waits
+	return true, false
+}
+
+// cheapest finds the placement that wakes or changes the fewest nodes, and the features that those must have.
+func (l *layout) cheapest(demand place.Demand, scope place.Scope) (best []place.Part, features []string) {
+	alternatives, among, least := demand.Alternatives(), scope.Nodes, 0
+	if alternatives == nil {
+		alternatives = [][]string{nil}
+	}
+	for _, alternative := range alternatives {
+		matching := constraint.Having(among, alternative, l.active)
+		ready := matching.Intersection(l.awake)
+		// Nodes that are ready are tried alone first, since a topology would choose without regard to that.
+		for _, scope.Nodes = range []*bitset.BitSet{ready, matching.Union(constraint.Having(among.Intersection(l.mutable), alternative, l.possible))} {
+			l.work += workPerJob + int64(among.Len()/64)
+			parts := l.placer.Prepare(demand, scope, l.room, ready)
+			cost := 0
+			for _, part := range parts {
+				if !ready.Test(uint(part.Node)) {
+					cost++
+				}
+			}
+			if parts != nil && (best == nil || cost < least) {
+				if best, features, least = parts, alternative, cost; cost == 0 {
+					return best, features
+				}
+			}
+		}
+	}
+	return best, features
+}
+
+func (l *layout) room(node int) ledger.Amount {
+	l.work++
+	if left, used := l.left[node]; used {
+		return left
+	}
+	return l.ledger.Free(node)
+}
+
+// take gives a part of a node to a job, and starts what will make the node ready for it.
+func (l *layout) take(part place.Part, features []string) {
+	index, node := uint(part.Node), l.nodeAt(part.Node)
+	left := slices.Clone(l.room(part.Node))
+	left.Add(part.Amount, -1)
+	l.left[part.Node] = left
+	l.open.SetTo(index, left[ledger.Cores] > 0 && left[ledger.Seats] > 0)
+	l.mutable.Clear(index)
+	l.awake.Set(index)
+	l.life.planned.Set(index)
+
+	name := node.Conf.Name
+	wanted := slices.DeleteFunc(slices.Clone(features), func(feature string) bool { return l.Config.Changeable.HelperFor(name, feature) == nil })
+	lacks := slices.ContainsFunc(wanted, func(feature string) bool { return !l.active[feature].Test(index) })
+	l.expect(node, wanted)
+	switch phase := node.Status.Life.Phase; {
+	case phase == model.PoweredDown:
+		l.powerUp(node)
+	case phase == model.On && lacks:
+		l.enterPhase(name, model.Changing, func(status *model.NodeStatus) { status.Life.Wanted = strings.Join(wanted, ",") })
+	}
+}
+
+// preparationWait is the wait of a job whose nodes are being made ready.
+func (s *Snapshot) preparationWait(job *model.Job) (Wait, bool) {
+	nodes := s.readying[job.ID]
+	if len(nodes) == 0 {
+		return Wait{}, false
+	}
+	var names []string
+	for _, node := range slices.Compact(slices.Sorted(slices.Values(nodes))) {
+		names = append(names, s.Config.Nodes[node].Name)
+	}
+	detail := fmt.Sprintf("it waits for %s to be made ready; %s is %s", hostlist.Fold(names), names[0], s.Node(names[0]).Status.Life.Phase)
+	if s.Node(names[0]).Status.Life.Phase == model.On {
+		detail, _, _ = strings.Cut(detail, ";")
+	}
+	return Wait{Reason: "Resources", Detail: detail}, true
+}
