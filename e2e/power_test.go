@@ -36,7 +36,7 @@ func cloudSite(t *testing.T, config string, programs map[string]string) *cluster
 
 func TestTwentyCloudNodesServeABurstThroughAFailedBootAndARestart(t *testing.T) {
 	t.Parallel()
-	head := cloudSite(t, "ResumeProgram=flaky\nSuspendProgram=suspend\nResumeFailProgram=failed\nSuspendTime=1\nSuspendTimeout=1\nResumeTimeout=8\n"+
+	head := cloudSite(t, "ResumeProgram=flaky\nSuspendProgram=suspend\nResumeFailProgram=failed\nSuspendTime=1\nSuspendTimeout=1\nResumeTimeout=600\n"+
 		"NodeName=c[1-20] CPUs=1 RealMemory=500 State=CLOUD\n", map[string]string{
 		"flaky": "#!/bin/sh\ncd \"$(dirname \"$0\")\"; echo \"$1\" >>resumed\n" +
 			"if [ \"$1\" = 'c[1-20]' ]; then exec ./resume 'c[1-2,4-20]'; else exec ./resume \"$1\"; fi\n",
@@ -49,7 +49,10 @@ func TestTwentyCloudNodesServeABurstThroughAFailedBootAndARestart(t *testing.T) 
 	head.StartController()
 	head.Expect("scontrol reconfigure; sinfo -h -n c3 -o %T", "idle#")
 
+	// The time-out is short only for the boot that fails, so that a slow machine fails no other.
+	head.Sh("sed -i s/ResumeTimeout=600/ResumeTimeout=2/ slurm.conf; scontrol reconfigure")
 	head.Await("cat failures 2>/dev/null || true", "c3")
+	head.Sh("sed -i s/ResumeTimeout=2/ResumeTimeout=600/ slurm.conf; scontrol reconfigure")
 	head.Await("squeue -h -t R | wc -l", "20")
 	head.Sh("touch go")
 	head.Await("squeue -h | wc -l", "0")

@@ -47,7 +47,7 @@ func (c *Core) Explain(job *model.Job) Explanation {
 	why := Explanation{Wait: snapshot.Wait(job), Start: snapshot.ExpectedStart(job)}
 	for partition := range c.partitionsOf(job.Spec) {
 		if demand, err := c.placer.Compile(new(c.shapeIn(job.Spec, partition))); err == nil {
-			unavailable := partition.nodes.DifferenceCardinality(c.ledger.InService())
+			unavailable := partition.nodes.DifferenceCardinality(c.usable())
 			why.Fits = append(why.Fits, Fit{partition.Name, c.catalog.Explain(demand, partition.scope(job.Spec)), int(unavailable)})
 		}
 		if blocked := snapshot.obstacle(job.Spec, partition); blocked != nil && blocked.Wait == why.Wait && why.HeldBy == nil {
