@@ -1489,10 +1489,13 @@ type NodeUpdate struct {
 	Extra          *string   `json:"extra,omitempty"`
 	Features       *[]string `json:"features,omitempty"`
 
+	// NextState With a reboot, RESUME or DOWN: the state once the node is back.
+	NextState string `json:"next_state,omitempty,omitzero"`
+
 	// Reason Needed to drain a node or set it down.
 	Reason *string `json:"reason,omitempty"`
 
-	// State DRAIN, UNDRAIN, RESUME, IDLE, DOWN or FAIL, in any case.
+	// State DRAIN, UNDRAIN, RESUME, IDLE, DOWN, FAIL, POWER_UP, POWER_DOWN, POWER_DOWN_ASAP, POWER_DOWN_FORCE, REBOOT, REBOOT_ASAP or CANCEL_REBOOT, in any case.
 	State  string  `json:"state,omitempty,omitzero"`
 	Weight *uint32 `json:"weight,omitempty"`
 }
