@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"sluice/internal/clustertest"
+	"sluice/internal/mariadbtest"
 )
 
 // cloudSite starts a controller whose nodes are powered by the programs of examples/power.
@@ -88,4 +89,18 @@ setsid sh -c 'pid=$(cat c1.pid); ./suspend c1; while grep -qs agent /proc/$pid/c
 	if boots := strings.Fields(head.Sh("cat boots")); len(boots) != 2 {
 		t.Fatalf("the node booted %d times, want 2", len(boots))
 	}
+}
+
+func TestANodeKeepsPoweringUpThroughAFailover(t *testing.T) {
+	t.Parallel()
+	site := clustertest.NewSite(t, "ResumeProgram=/bin/true\nSuspendProgram=/bin/true\nResumeTimeout=600\n"+
+		"NodeName=n[1-2] State=CLOUD\nPartitionName=cloud Nodes=ALL Default=YES\n", nil)
+	site.StartControllers(mariadbtest.Start(t).NewDatabase(t))
+	leader, standby := site.Roles()
+	job := leader.Submit("--wrap true")
+	leader.Await("sinfo -h -N -o '%N %T'", "n1 idle#\nn2 idle~")
+	leader.Signal(syscall.SIGKILL)
+	clustertest.Eventually(t, "the standby to lead", standby.Leads)
+	standby.Expect("sinfo -h -N -o '%N %T'", "n1 idle#\nn2 idle~")
+	standby.Await("sluice why "+job+" | grep -c 'n1 is powering up'", "1")
 }
