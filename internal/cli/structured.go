@@ -1,14 +1,13 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
+	"io"
 	"net/http"
 	"net/url"
+	"os"
 	"strings"
-
-	"github.com/goccy/go-json"
 
 	"sluice/internal/getopt"
 	"sluice/openapi/sluicev1"
@@ -45,26 +44,23 @@ func (s *Structured) Options() []getopt.Option {
 // Chosen reports that one of the options was given.
 func (s *Structured) Chosen() bool { return s.mediaType != "" }
 
-// Print prints the reply to a GET, which must be sent with the editor that it is given.
+// Print prints the reply to a GET as it arrives. The GET must be sent with the editor that it is given.
 func (s *Structured) Print(call *Call, get func(as sluicev1.RequestEditorFn) (*http.Response, error)) error {
-	body, err := Bytes(get(func(_ context.Context, request *http.Request) error {
+	response, err := get(func(_ context.Context, request *http.Request) error {
 		const root = "/sluice/v1/"
 		request.URL.Path = root + "as/" + s.version + "/" + strings.TrimPrefix(request.URL.Path, root)
 		command := url.Values{"command": append([]string{call.Name}, call.Args...)}.Encode()
 		request.URL.RawQuery = strings.TrimPrefix(request.URL.RawQuery+"&"+command, "&")
 		request.Header.Set("Accept", s.mediaType)
+		if os.Getenv("SLURM_JSON") != "compact" {
+			request.Header.Set("Accept", s.mediaType+"; indent=2")
+		}
 		return nil
-	}))
+	})
 	if err != nil {
 		return err
 	}
-	if s.mediaType == "application/json" {
-		var indented bytes.Buffer
-		if err := json.Indent(&indented, bytes.TrimSpace(body), "", "  "); err != nil {
-			return err
-		}
-		body = append(indented.Bytes(), '\n')
-	}
-	_, err = call.Stdout.Write(body)
+	defer response.Body.Close()
+	_, err = io.Copy(call.Stdout, response.Body)
 	return err
 }

@@ -31,6 +31,9 @@ func NewEncoder(out io.Writer, version Version, yaml bool) *Encoder {
 	return e
 }
 
+// Indent gives each value of JSON a line of its own. Call it before Fields.
+func (e *Encoder) Indent() { e.indent = !e.yaml }
+
 // Fields adds the fields of the struct that value points to.
 func (e *Encoder) Fields(value any) {
 	v := reflect.ValueOf(value).Elem()

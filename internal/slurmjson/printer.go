@@ -10,11 +10,12 @@ import (
 // printer lays out JSON, or YAML in block style. A YAML library would need a whole list in memory, at many
 // times the size of its text.
 type printer struct {
-	text  []byte
-	yaml  bool
-	depth int
-	empty bool // the innermost object or list has nothing in it yet
-	dash  bool // a YAML list item has just begun, so a key may follow on its line
+	text   []byte
+	yaml   bool
+	indent bool // JSON has a line for each value
+	depth  int
+	empty  bool // the innermost object or list has nothing in it yet
+	dash   bool // a YAML list item has just begun, so a key may follow on its line
 }
 
 // key is a field's name as each format writes it.
@@ -39,6 +40,9 @@ func (p *printer) open(bracket byte) {
 func (p *printer) close(bracket byte) {
 	switch {
 	case !p.yaml:
+		if p.indent && !p.empty {
+			p.newLine(p.depth - 1)
+		}
 		p.text = append(p.text, bracket)
 	case p.empty && bracket == ']':
 		p.text = append(p.scalar(), "[]"...)
@@ -56,15 +60,22 @@ func (p *printer) next() {
 		if !p.empty {
 			p.text = append(p.text, ',')
 		}
+		if p.indent {
+			p.newLine(p.depth)
+		}
 	case p.dash:
 		p.text = p.scalar()
 	case p.depth > 1 || !p.empty:
-		p.text = append(p.text, '\n')
-		for range p.depth - 1 {
-			p.text = append(p.text, "  "...)
-		}
+		p.newLine(p.depth - 1)
 	}
 	p.empty = false
+}
+
+func (p *printer) newLine(depth int) {
+	p.text = append(p.text, '\n')
+	for range depth {
+		p.text = append(p.text, ' ', ' ')
+	}
 }
 
 func (p *printer) key(k key) {
@@ -73,6 +84,9 @@ func (p *printer) key(k key) {
 		p.text = append(p.text, k.yaml...)
 	} else {
 		p.text = append(p.text, k.json...)
+	}
+	if p.indent {
+		p.text = append(p.text, ' ')
 	}
 }
 
@@ -122,7 +136,7 @@ func needsNoEscape(s string) bool {
 // wrapped writes Slurm's {set, infinite, number}.
 func (p *printer) wrapped(l limit.Limit, most int64) {
 	number, set := l.Number()
-	if set && !p.yaml { // a third of a job's text, so worth a short cut
+	if set && !p.yaml && !p.indent { // a third of a job's text, so worth a short cut
 		p.text = append(p.text, `{"set":true,"infinite":false,"number":`...)
 		p.text = append(strconv.AppendInt(p.text, min(number, most), 10), '}')
 		return

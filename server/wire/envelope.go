@@ -32,6 +32,9 @@ func (c *Call) finish(payload any) {
 	yaml := yamlType(c.request.Header.Get("Accept"))
 	c.writer.Header().Set("Content-Type", cmp.Or(yaml, "application/json")) // some clients refuse a charset
 	encoder := slurmjson.NewEncoder((*lateStatus)(c), c.Version, yaml != "")
+	if strings.Contains(c.request.Header.Get("Accept"), "indent=2") {
+		encoder.Indent()
+	}
 	encoder.Fields(payload)
 	encoder.Fields(c.envelope())
 	_ = encoder.Close() // a caller that has gone needs no answer

@@ -186,11 +186,15 @@ func withImplied(settings []sluicev1.Setting) []sluicev1.Setting {
 		{Name: "DefMemPerNode", Value: "UNLIMITED"}, {Name: "MaxMemPerNode", Value: "UNLIMITED"},
 		{Name: "PrivateData", Value: "none"}, {Name: "SLURM_VERSION", Value: version.Slurm},
 	} {
-		if !slices.ContainsFunc(settings, func(s sluicev1.Setting) bool { return strings.HasPrefix(s.Name, strings.TrimSuffix(implied.Name, "Node")) }) {
+		if !slices.ContainsFunc(settings, func(s sluicev1.Setting) bool {
+			return strings.HasPrefix(s.Name, strings.TrimSuffix(implied.Name, "Node"))
+		}) {
 			settings = append(settings, implied)
 		}
 	}
-	slices.SortFunc(settings, func(a, b sluicev1.Setting) int { return strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) })
+	slices.SortFunc(settings, func(a, b sluicev1.Setting) int {
+		return strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name))
+	})
 	return settings
 }
 
