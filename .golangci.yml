@@ -25,7 +25,7 @@ linters:
     gosec:
       includes: [G201, G202, G203, G306, G402] # SQL and HTML built from text, file modes, TLS
     misspell:
-      ignore-rules: [cancelled, cancelling]
+      ignore-rules: [cancelled, cancelling, thrid] # the last is a word of PMI-2
     depguard:
       rules:
         leaves:
@@ -47,6 +47,8 @@ linters:
           deny: [{pkg: sluice/server}, {pkg: sluice/db}, {pkg: sluice/scheduler}, {pkg: sluice/internal/cli/}]
         commands:
           files: ["**/internal/cli/**", "!$test"]
+          list-mode: lax
+          allow: [sluice/nodeagent/contain] # scontrol listpids reads the same process table
           deny:
             - {pkg: sluice/server}
             - {pkg: sluice/db}

@@ -28,7 +28,7 @@ func subscribe(t testing.TB, c *clustertest.Client, query, lastID string) *event
 	if lastID != "" {
 		request.Header.Set("Last-Event-ID", lastID)
 	}
-	response, err := http.DefaultClient.Do(request)
+	response, err := http.DefaultClient.Do(request) //nolint:bodyclose // the stream owns it
 	if err != nil || response.Header.Get("Content-Type") != "text/event-stream" {
 		t.Fatal(response, err)
 	}

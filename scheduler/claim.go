@@ -39,9 +39,10 @@ func (c *Core) claim(job *model.Job, at launch, victims []*victim) bool {
 	}
 	for _, v := range victims {
 		for _, part := range v.parts {
-			if v.fate == outbid {
+			switch v.fate {
+			case outbid:
 				c.dropClaim(part)
-			} else if v.fate == toEvict {
+			case toEvict:
 				c.evictFor(claimant.ID, part, v.terms)
 			}
 		}

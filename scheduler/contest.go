@@ -236,9 +236,10 @@ func (h *hunt) run() bool {
 	}
 	return h.editPart(h.job, firstTask(h.job), func(started *model.Job) error {
 		for _, v := range victims {
-			if v.fate == outbid {
+			switch v.fate {
+			case outbid:
 				h.dropClaim(v.parts[0])
-			} else if v.fate == toSuspend {
+			case toSuspend:
 				h.yield(v.parts[0])
 			}
 		}

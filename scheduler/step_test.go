@@ -100,7 +100,7 @@ func TestStepsNeverHoldMoreThanTheirJob(t *testing.T) {
 					t.Fatalf("%d tasks were placed as %+v", part.Tasks, step.Shares)
 				}
 			},
-			"end": func(t *rapid.T) {
+			"end": func(*rapid.T) {
 				r.endStep(id, model.StepID(number("step", int32(r.Job(id).Run.NextStep))), End{Node: fmt.Sprint("n", 1+number("node", 2)), Exit: &model.Exit{}})
 				r.settle()
 			},

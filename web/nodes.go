@@ -44,7 +44,10 @@ func (s *Site) listNodes(r *http.Request, params sluicev1.ListNodesParams) (node
 	if err != nil {
 		return nil, err
 	}
-	for n := range all {
+	for n, err := range all {
+		if err != nil {
+			return nil, err
+		}
 		nodes = append(nodes, node{n.Name, nodeState(n), n.Reason, n.Partitions, n.CPUs, n.AllocatedCPUs, n.CPULoad})
 	}
 	return nodes, nil

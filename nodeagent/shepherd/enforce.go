@@ -31,11 +31,12 @@ func (s *supervisor) enforce() {
 		}
 		return !moment.IsZero() && !moment.After(now)
 	}
-	if s.step != nil {
+	switch {
+	case s.step != nil:
 		s.enforceStep(now, reached)
-	} else if s.order.Batch != nil {
+	case s.order.Batch != nil:
 		s.enforceBatch(now, reached)
-	} else if s.control.End && s.order.Site.Timeout == 0 {
+	case s.control.End && s.order.Site.Timeout == 0:
 		s.boundCleanup(now) // a site's script is not safe to interrupt
 	}
 	if reached(s.killAt) {

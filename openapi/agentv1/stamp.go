@@ -39,6 +39,8 @@ func (r Ref) Compare(other Ref) int {
 }
 
 // Compare orders by Ref, and then by step.
-func (r StepRef) Compare(other StepRef) int { return cmp.Or(r.Ref.Compare(other.Ref), cmp.Compare(r.ID, other.ID)) }
+func (r StepRef) Compare(other StepRef) int {
+	return cmp.Or(r.Ref.Compare(other.Ref), cmp.Compare(r.ID, other.ID))
+}
 
 func (r *Refusal) Error() string { return r.Detail }

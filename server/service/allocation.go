@@ -55,7 +55,7 @@ func describeAllocation(snapshot *scheduler.Snapshot, job *model.Job) *sluicev1.
 	switch {
 	case job.State == model.Pending:
 		wait := snapshot.Wait(job)
-		shown.Detail = cmp.Or(wait.Detail, string(wait.Reason))
+		shown.Detail = cmp.Or(wait.Detail, wait.Reason)
 		return shown
 	case job.State.Ended():
 		shown.Detail = job.Outcome.Detail

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"sluice/internal/crontab"
@@ -96,7 +97,7 @@ func (s *Service) SetCrontab(ctx context.Context, user, text string) (*sluicev1.
 		more, err := core.SetCrontab(owner.User, table, submissions)
 		if err == nil {
 			shown, err = showCrontab(&core.Snapshot, owner.UID)
-			shown.Warnings = append(warnings, more...)
+			shown.Warnings = slices.Concat(warnings, more)
 		}
 		return err
 	}); err != nil {

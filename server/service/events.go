@@ -73,7 +73,7 @@ func (s *Service) StreamEvents(ctx context.Context, params sluicev1.StreamEvents
 			}
 		case <-check.C:
 			if stream.caller, err = auth.CallerNow(ctx); err != nil {
-				return nil //nolint:nilerr // the client hears why when it connects again
+				return nil // the client hears why when it connects again
 			}
 			stream.send(subscription.Take(), true)
 		case <-ctx.Done():

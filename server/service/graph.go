@@ -48,7 +48,7 @@ func (s *Service) GetGraph(ctx context.Context, id string) (*Graph, error) {
 		graph.Jobs = append(graph.Jobs, GraphJob{strconv.Itoa(int(job.GroupID())), job.Spec.Name, view.QueueState(job), rank})
 	}
 	add(own.Job, 0)
-	for i := 0; i < len(members); i++ {
+	for i := 0; i < len(members); i++ { //nolint:intrange // the list grows
 		for _, condition := range conditionsOf(members[i]) {
 			if _, placed := places[condition.Job]; placed || condition.Job == 0 {
 				continue

@@ -30,7 +30,7 @@ func (s *session) writeResizeScripts(ctx context.Context, id string) error {
 	}
 	const stale = " SLURM_NPROCS SLURM_NTASKS SLURM_TASKS_PER_NODE\n"
 	base := fmt.Sprintf("slurm_job_%d_resize", job.ID)
-	if err := errors.Join(os.WriteFile(base+".sh", append(sh, "unset"+stale...), 0o700), os.WriteFile(base+".csh", append(csh, "unsetenv"+stale...), 0o700)); err != nil {
+	if err := errors.Join(os.WriteFile(base+".sh", append(sh, "unset"+stale...), 0o700), os.WriteFile(base+".csh", append(csh, "unsetenv"+stale...), 0o700)); err != nil { //nolint:gosec // scripts, for their owner to run
 		return fmt.Errorf("the job has its new size, but: %w", err)
 	}
 	fmt.Fprintf(s.call.Stdout, "To reset Slurm environment variables, execute\n  For bash or sh shells:  . ./%s.sh\n  For csh shells:         source ./%[1]s.csh\n", base)

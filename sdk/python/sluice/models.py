@@ -1040,10 +1040,12 @@ class NodeUpdate(TypedDict, total=False):
     comment: str
     extra: str
     features: list[str]
+    next_state: str
+    """With a reboot, RESUME or DOWN: the state once the node is back."""
     reason: str
     """Needed to drain a node or set it down."""
     state: str
-    """DRAIN, UNDRAIN, RESUME, IDLE, DOWN or FAIL, in any case."""
+    """DRAIN, UNDRAIN, RESUME, IDLE, DOWN, FAIL, POWER_UP, POWER_DOWN, POWER_DOWN_ASAP, POWER_DOWN_FORCE, REBOOT, REBOOT_ASAP or CANCEL_REBOOT, in any case."""
     weight: int
 
 
