@@ -17,7 +17,7 @@ paths:
         default: {$ref: '#/components/responses/failure'}
     delete:
       operationId: slurm_delete_node
-      summary: Remove a node. Always refused, since nodes are set in slurm.conf
+      summary: Remove a node that slurm.conf does not list
       responses:
         '200': {description: Done., content: {application/json: {schema: {$ref: '#/components/schemas/status'}}}}
         default: {$ref: '#/components/responses/failure'}

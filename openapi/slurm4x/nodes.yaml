@@ -21,7 +21,7 @@ paths:
         default: {$ref: '#/components/responses/failure'}
     delete:
       operationId: slurm_delete_node
-      summary: Remove a node. Always refused, since nodes are set in slurm.conf
+      summary: Remove a node that slurm.conf does not list
       responses:
         '200': {description: Done., content: {application/json: {schema: {$ref: '#/components/schemas/openapi_resp'}}}}
         default: {$ref: '#/components/responses/failure'}
@@ -29,7 +29,7 @@ paths:
     parameters: [$ref: '#/components/parameters/version']
     post:
       operationId: slurm_post_new_node
-      summary: Add a node. Always refused, since nodes are set in slurm.conf
+      summary: Add a node that slurm.conf does not list
       x-since: 44
       requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/openapi_create_node_req'}}}}
       responses:

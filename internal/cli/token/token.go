@@ -24,7 +24,7 @@ func Main(call *cli.Call) error {
 		Usage: "create [OPTION]... | list | revoke ID...",
 		About: "Manage tokens for the API. A token is printed only when it is made.",
 		Options: []getopt.Option{
-			{Short: 'u', Long: "user", Value: "USER", Help: "Make it for another user, which only an administrator may.", Set: getopt.Text(&request.User)},
+			{Short: 'u', Long: "user", Value: "USER", Help: "Make it for another user, which only a superuser may.", Set: getopt.Text(&request.User)},
 			{Short: 'l', Long: "lifespan", Value: "TIME", Set: getopt.Parsed(&request.Lifespan, ParseLifespan),
 				Help: `Seconds, a duration such as 12h, or "unlimited". The default is 30m.`},
 			{Short: 'r', Long: "read-only", Help: "Let it change nothing.", Set: getopt.Flag(&request.ReadOnly)},
