@@ -34,7 +34,7 @@ type ServerInterface interface {
 	// SlurmSlurmctldGetLicenses List licences
 	// (GET /slurm/v0.0.39/licenses)
 	SlurmSlurmctldGetLicenses(w http.ResponseWriter, r *http.Request)
-	// SlurmDeleteNode Remove a node. Always refused, since nodes are set in slurm.conf
+	// SlurmDeleteNode Remove a node that slurm.conf does not list
 	// (DELETE /slurm/v0.0.39/node/{node_name})
 	SlurmDeleteNode(w http.ResponseWriter, r *http.Request, nodeName string)
 	// SlurmGetNode Get a node
@@ -204,7 +204,7 @@ func (_ Unimplemented) SlurmSlurmctldGetLicenses(w http.ResponseWriter, r *http.
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
-// SlurmDeleteNode Remove a node. Always refused, since nodes are set in slurm.conf
+// SlurmDeleteNode Remove a node that slurm.conf does not list
 // (DELETE /slurm/v0.0.39/node/{node_name})
 func (_ Unimplemented) SlurmDeleteNode(w http.ResponseWriter, r *http.Request, nodeName string) {
 	w.WriteHeader(http.StatusNotImplemented)

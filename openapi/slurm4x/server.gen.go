@@ -52,10 +52,10 @@ type ServerInterface interface {
 	// SlurmGetLicenses List licences
 	// (GET /slurm/v0.0.{version}/licenses)
 	SlurmGetLicenses(w http.ResponseWriter, r *http.Request, version Version)
-	// SlurmPostNewNode Add a node. Always refused, since nodes are set in slurm.conf
+	// SlurmPostNewNode Add a node that slurm.conf does not list
 	// (POST /slurm/v0.0.{version}/new/node)
 	SlurmPostNewNode(w http.ResponseWriter, r *http.Request, version Version)
-	// SlurmDeleteNode Remove a node. Always refused, since nodes are set in slurm.conf
+	// SlurmDeleteNode Remove a node that slurm.conf does not list
 	// (DELETE /slurm/v0.0.{version}/node/{node_name})
 	SlurmDeleteNode(w http.ResponseWriter, r *http.Request, version Version, nodeName string)
 	// SlurmGetNode Get a node
@@ -318,13 +318,13 @@ func (_ Unimplemented) SlurmGetLicenses(w http.ResponseWriter, r *http.Request, 
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
-// SlurmPostNewNode Add a node. Always refused, since nodes are set in slurm.conf
+// SlurmPostNewNode Add a node that slurm.conf does not list
 // (POST /slurm/v0.0.{version}/new/node)
 func (_ Unimplemented) SlurmPostNewNode(w http.ResponseWriter, r *http.Request, version Version) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
-// SlurmDeleteNode Remove a node. Always refused, since nodes are set in slurm.conf
+// SlurmDeleteNode Remove a node that slurm.conf does not list
 // (DELETE /slurm/v0.0.{version}/node/{node_name})
 func (_ Unimplemented) SlurmDeleteNode(w http.ResponseWriter, r *http.Request, version Version, nodeName string) {
 	w.WriteHeader(http.StatusNotImplemented)
