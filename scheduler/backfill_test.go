@@ -139,3 +139,18 @@ func TestAdaptiveTrustsAPredictionUntilTheFirstJobHasWaitedADay(t *testing.T) {
 		r.expect(want, r.submit(lasting(1, 60)), r.submit(lasting(1, 500)))
 	}
 }
+
+func TestTheCountOfJobsAheadSaysWhenItStopsShort(t *testing.T) {
+	r := rigWithPolicy(t, slurmconf.Backfill, "")
+	r.submit(lasting(8, 30))
+	for range countedAhead {
+		_, err := r.Submit(Submission{Actor: alice, Parts: []Part{{Spec: model.Spec{User: alice.User}}}})
+		r.must(err)
+	}
+	for _, short := range []bool{false, true} {
+		why := r.Explain(r.Job(r.submit(cpus(1))))
+		if why.AheadCount != countedAhead || why.MoreAhead != short {
+			t.Errorf("counted %d, stopped short: %v; want %d, %v", why.AheadCount, why.MoreAhead, countedAhead, short)
+		}
+	}
+}

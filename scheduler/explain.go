@@ -17,6 +17,7 @@ type Explanation struct {
 	// Ahead is the first of the AheadCount jobs that are served before it on its nodes.
 	Ahead      []model.JobID
 	AheadCount int64
+	MoreAhead  bool // the count stopped short
 	HeldBy     []Holding
 	Fits       []Fit
 	Advice     string
@@ -37,8 +38,9 @@ type Fit struct {
 }
 
 const (
-	namedJobs    = 10
-	countedAhead = 100_000
+	namedJobs = 10
+	// countedAhead bounds the walk, which holds the writer.
+	countedAhead = 10_000
 )
 
 // Explain says why a pending job waits. It changes nothing, and does a bounded amount of work.
@@ -86,12 +88,15 @@ func (c *Core) draftAhead(job *model.Job, why *Explanation) *draft {
 			competes[other.Name] = competes[other.Name] || other.nodes.IntersectionCardinality(partition.nodes) > 0
 		}
 	}
-	for entry, more := d.walk.Next(); more && entry.Before(best) && why.AheadCount < countedAhead; entry, more = d.walk.Next() {
+	for entry, more := d.walk.Next(); more && entry.Before(best); entry, more = d.walk.Next() {
 		if lane := entry.Class.Lane; !competes[lane.Partition] {
 			d.walk.SkipLine(lane.Line)
 			continue
 		}
 		if !counted[entry.Job] {
+			if why.MoreAhead = len(counted) == countedAhead; why.MoreAhead {
+				break
+			}
 			counted[entry.Job] = true
 			if why.AheadCount += c.Job(entry.Job).Count(); len(why.Ahead) < namedJobs {
 				why.Ahead = append(why.Ahead, entry.Job)

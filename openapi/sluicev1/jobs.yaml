@@ -146,7 +146,8 @@ components:
         stuck: {type: boolean, description: The job will not start until somebody changes something.}
         advice: {type: string, description: 'The smallest change found that would start the job sooner, or else what would help.'}
         jobs_ahead: {type: array, items: {type: integer, format: uint32}, description: The first of the jobs that are served before it.}
-        ahead_count: {type: integer, format: int64, description: 'How many there are. The count stops at 100,000.'}
+        ahead_count: {type: integer, format: int64, description: 'How many there are. The count stops after 10,000 jobs or arrays.'}
+        more_ahead: {type: boolean, description: The count stopped short.}
         held_by: {type: array, items: {$ref: '#/components/schemas/Holding'}, description: Who uses the limit or the licence that it waits for.}
         partitions: {type: array, items: {$ref: '#/components/schemas/PartitionFit'}}
         expected_start_time: {type: integer, format: int64}

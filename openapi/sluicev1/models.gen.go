@@ -580,7 +580,7 @@ type Explanation struct {
 	// Advice The smallest change found that would start the job sooner, or else what would help.
 	Advice string `json:"advice,omitempty,omitzero"`
 
-	// AheadCount How many there are. The count stops at 100,000.
+	// AheadCount How many there are. The count stops after 10,000 jobs or arrays.
 	AheadCount        int64 `json:"ahead_count,omitempty,omitzero"`
 	ExpectedStartTime int64 `json:"expected_start_time,omitempty,omitzero"`
 
@@ -589,7 +589,10 @@ type Explanation struct {
 	Job    string    `json:"job"`
 
 	// JobsAhead The first of the jobs that are served before it.
-	JobsAhead  []uint32       `json:"jobs_ahead,omitempty,omitzero"`
+	JobsAhead []uint32 `json:"jobs_ahead,omitempty,omitzero"`
+
+	// MoreAhead The count stopped short.
+	MoreAhead  bool           `json:"more_ahead,omitempty,omitzero"`
 	Partitions []PartitionFit `json:"partitions,omitempty,omitzero"`
 
 	// Reason Slurm's word.

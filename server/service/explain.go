@@ -45,7 +45,7 @@ func (s *Service) explainWait(ctx context.Context, caller *auth.Caller, snapshot
 		why = *deeper
 	}
 	out.Reason, out.Summary, out.Stuck, out.Advice = why.Reason, why.Detail, why.Stuck, why.Advice
-	out.ExpectedStartTime, out.AheadCount = int64(why.Start), why.AheadCount
+	out.ExpectedStartTime, out.AheadCount, out.MoreAhead = int64(why.Start), why.AheadCount, why.MoreAhead
 	private, operator := snapshot.Config.Private, caller.Role >= model.RoleOperator
 	if !private.Jobs || operator {
 		out.JobsAhead = plainIDs(why.Ahead)

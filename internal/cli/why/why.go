@@ -54,7 +54,11 @@ func explain(call *cli.Call, e *sluicev1.Explanation) {
 		fmt.Fprintf(call.Stdout, "In use by %s: %s.\n", holding.User, someJobs(holding.Jobs, holding.JobCount))
 	}
 	if e.AheadCount > 0 {
-		fmt.Fprintf(call.Stdout, "Ahead of it: %s.\n", someJobs(e.JobsAhead, e.AheadCount))
+		ahead := someJobs(e.JobsAhead, e.AheadCount)
+		if e.MoreAhead {
+			ahead += ", and others that were not counted"
+		}
+		fmt.Fprintf(call.Stdout, "Ahead of it: %s.\n", ahead)
 	}
 	for _, fit := range e.Partitions {
 		fmt.Fprintf(call.Stdout, "Partition %s: %d of %d nodes suit it", fit.Partition, fit.Usable, fit.Nodes)

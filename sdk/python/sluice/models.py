@@ -361,13 +361,15 @@ class Explanation(TypedDict, total=False):
     advice: str
     """The smallest change found that would start the job sooner, or else what would help."""
     ahead_count: int
-    """How many there are. The count stops at 100,000."""
+    """How many there are. The count stops after 10,000 jobs or arrays."""
     expected_start_time: int
     held_by: list[Holding]
     """Who uses the limit or the licence that it waits for."""
     job: Required[str]
     jobs_ahead: list[int]
     """The first of the jobs that are served before it."""
+    more_ahead: bool
+    """The count stopped short."""
     partitions: list[PartitionFit]
     reason: Required[str]
     """Slurm's word."""
