@@ -6,6 +6,7 @@ package clustertest
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -97,7 +98,10 @@ func (c *Cluster) Start() {
 	log, err := os.OpenFile(c.logPath, os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
 	c.must(err)
 	defer log.Close()
-	listen := cmp.Or(strings.TrimPrefix(c.DirectURL, "http://"), "127.0.0.1:0")
+	listen := strings.TrimPrefix(c.DirectURL, "http://")
+	if listen == "" {
+		listen = fmt.Sprint("127.0.0.1:", mariadbtest.FreePort(c.t))
+	}
 	args := []string{"up", "--state", c.State, "--config", filepath.Join(c.Etc, "slurm.conf"), "--listen", listen}
 	if c.options.DB != "" {
 		args = append(args, "--db", c.options.DB)

@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -98,17 +97,6 @@ func (s *Server) command(options ...string) *exec.Cmd {
 func (s *Server) log() []byte {
 	text, _ := os.ReadFile(filepath.Join(s.dir, "error.log"))
 	return text[max(len(text)-4000, 0):]
-}
-
-// FreePort returns a loopback port that nothing listens on.
-func FreePort(t testing.TB) int {
-	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer listener.Close()
-	return listener.Addr().(*net.TCPAddr).Port
 }
 
 // Run starts the server, again if it was killed, and waits until it answers. Options apply to this run only.
