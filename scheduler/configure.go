@@ -1,6 +1,8 @@
 package scheduler
 
 import (
+	"cmp"
+
 	"github.com/tidwall/btree"
 
 	"sluice/internal/slurmconf"
@@ -19,7 +21,7 @@ func (c *Core) configure(conf *slurmconf.Config) error {
 	c.Counts.Pending, c.Counts.Running, c.Counts.Suspended, c.Counts.Completing = 0, 0, 0, 0
 	c.jobs, c.arrays = new(btree.Map[model.JobID, *model.Job]), new(btree.Map[model.JobID, ArrayTally])
 	c.members, c.onNode, c.guests = newTree(member.less), newTree(tenant.less), newTree(guest.less)
-	c.timers, c.dependents = newTree(timer.less), newTree(dependent.less)
+	c.timers, c.dependents, c.conditional = newTree(timer.less), newTree(dependent.less), newTree(cmp.Less[model.JobID])
 	c.waitingTasks, c.namesakes = newTree(link.less), newTree(namesake.less)
 	c.blobs = map[model.Digest]sharedBlob{}
 	c.queue, c.contest, c.turns = c.newQueue(), newContest(), newTurns()

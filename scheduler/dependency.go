@@ -53,7 +53,10 @@ func (a dependent) less(b dependent) bool {
 }
 
 func (c *Core) indexDependency(job *model.Job, sign int64) {
-	if job.State != model.Pending || job.Dependency == nil {
+	if job.Dependency == nil {
+		return
+	}
+	if toggle(c.conditional, job.ID, sign); job.State != model.Pending {
 		return
 	}
 	for _, condition := range job.Dependency.Conditions {

@@ -23,6 +23,8 @@ type Snapshot struct {
 	onNode  *btree.BTreeG[tenant]
 	guests  *btree.BTreeG[guest]
 	records map[string]*btree.Map[string, []byte]
+	// conditional is the jobs that have a dependency.
+	conditional *btree.BTreeG[model.JobID]
 
 	cluster
 	calendar
@@ -57,7 +59,7 @@ func (c *Counts) Unfinished() int64 { return c.Pending + c.Running + c.Suspended
 func (c *Core) clone() *Snapshot {
 	s := c.Snapshot
 	s.jobs, s.members, s.arrays, s.onNode = c.jobs.Copy(), c.members.Copy(), c.arrays.Copy(), c.onNode.Copy()
-	s.guests = c.guests.Copy()
+	s.guests, s.conditional = c.guests.Copy(), c.conditional.Copy()
 	s.records = make(map[string]*btree.Map[string, []byte], len(c.records))
 	for kind, named := range c.records {
 		s.records[kind] = named.Copy()
@@ -87,6 +89,13 @@ func (s *Snapshot) Jobs(after model.JobID) iter.Seq[*model.Job] {
 func (s *Snapshot) JobsDown(before model.JobID) iter.Seq[*model.Job] {
 	return func(yield func(*model.Job) bool) {
 		s.jobs.Descend(before, func(id model.JobID, job *model.Job) bool { return id == before || yield(job) })
+	}
+}
+
+// JobsWithDependencies yields the jobs that have a dependency, in order.
+func (s *Snapshot) JobsWithDependencies() iter.Seq[*model.Job] {
+	return func(yield func(*model.Job) bool) {
+		s.conditional.Scan(func(id model.JobID) bool { return yield(s.Job(id)) })
 	}
 }
 

@@ -61,7 +61,7 @@ func (s *Service) GetGraph(ctx context.Context, id string) (*Graph, error) {
 		}
 	}
 	most := len(members) + graphSide
-	for job := range own.snapshot.Jobs(0) {
+	for job := range own.snapshot.JobsWithDependencies() {
 		rank := 0
 		for _, condition := range conditionsOf(job) {
 			if at, placed := places[condition.Job]; placed {

@@ -12,7 +12,7 @@ import (
 
 const (
 	// surveyedRequests bounds the placements tried in one survey. The oldest requests get them.
-	surveyedRequests = 2000
+	surveyedRequests = 500
 	namedTroubles    = 8
 	slowCleanUp      = 120 // seconds
 )
