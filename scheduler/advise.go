@@ -76,6 +76,9 @@ func (c *Core) advise(ahead *draft, job *model.Job, start model.Time) string {
 				_, helps := sooner(turn(int64(i + 1)))
 				return !helps
 			}))
+			if d.key == "TimeLimit" {
+				most = max(most-1, 1) // the gap shrinks while the user reads and types
+			}
 			offer(fmt.Sprintf("%s=%d", d.key, most), 1-float64(most)/float64(d.value), turn(most))
 		}
 	}
