@@ -52,7 +52,7 @@ func must(t testing.TB, err error) {
 
 func same(t testing.TB, what string, want, got any) {
 	t.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.EquateComparable(limit.Limit{})); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.EquateComparable(limit.Limit{}, model.Launch{})); diff != "" {
 		t.Fatalf("%s differs (-want +got):\n%s", what, diff)
 	}
 }
@@ -95,8 +95,7 @@ var sharedSpec = &model.Spec{
 	Launch: model.Launch{
 		Script:      model.BlobRef{Key: 1, Digest: model.Digest{High: 1<<64 - 1, Low: 1 << 63}},
 		Environment: model.BlobRef{Key: 2, Digest: model.Digest{High: 1<<63 + 1, Low: 1 << 62}},
-		WorkDir:     "/home/ada/experiments", SubmitDir: "/home/ada/experiments", SubmitHost: "login1", Arguments: "a\x00b\x00",
-	},
+	}.With(model.LaunchText{WorkDir: "/home/ada/experiments", SubmitDir: "/home/ada/experiments", SubmitHost: "login1", Arguments: "a\x00b\x00"}),
 }
 
 func pending(key model.JobKey) *model.Job {

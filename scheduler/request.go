@@ -153,7 +153,8 @@ func (s *Snapshot) checkAccess(actor model.Actor, spec *model.Spec, partition *P
 		return model.Refuse(model.PartitionDenied, "partition %s %s", partition.Name, fmt.Sprintf(format, args...))
 	}
 	inGroup := func(group string) bool { return group == actor.Group || slices.Contains(actor.Groups, group) }
-	host, _, _ := strings.Cut(spec.Launch.SubmitHost, ".")
+	from := spec.Launch.Text().SubmitHost
+	host, _, _ := strings.Cut(from, ".")
 	switch {
 	case spec.User.UID == 0 && (partition.DisableRootJobs || s.Config.DisableRootJobs):
 		return deny("takes no jobs of root's (DisableRootJobs)")
@@ -164,8 +165,8 @@ func (s *Snapshot) checkAccess(actor model.Actor, spec *model.Spec, partition *P
 		return deny("only takes jobs that an administrator submits (RootOnly)")
 	case len(partition.AllowGroups) > 0 && !slices.ContainsFunc(partition.AllowGroups, inGroup):
 		return deny("is for the groups %s, and %s is in none of them", strings.Join(partition.AllowGroups, ","), actor.Name)
-	case len(partition.AllocNodes) > 0 && !slices.Contains(partition.AllocNodes, host) && !slices.Contains(partition.AllocNodes, spec.Launch.SubmitHost):
-		return deny("takes no jobs from host %q (AllocNodes)", spec.Launch.SubmitHost)
+	case len(partition.AllocNodes) > 0 && !slices.Contains(partition.AllocNodes, host) && !slices.Contains(partition.AllocNodes, from):
+		return deny("takes no jobs from host %q (AllocNodes)", from)
 	}
 	return nil
 }

@@ -7,17 +7,21 @@ import (
 )
 
 // specCache lets equal requests share one Spec. It holds only recent ones, so it needs no counts and never grows.
-type specCache [1024]*model.Spec
+// Each slot has room for two, so that two requests that take turns do not push each other out.
+type specCache [1024][2]*model.Spec
 
 // The seed decides what is shared, which no caller can see.
 var specSeed = maphash.MakeSeed()
 
 func (cache *specCache) share(spec *model.Spec) *model.Spec {
 	slot := &cache[maphash.Comparable(specSeed, *spec)%uint64(len(cache))]
-	if *slot == nil || **slot != *spec {
-		*slot = spec
+	for _, known := range slot {
+		if known != nil && *known == *spec {
+			return known
+		}
 	}
-	return *slot
+	slot[0], slot[1] = spec, slot[0]
+	return spec
 }
 
 // A sharedBlob is stored content that jobs in the snapshot use. Only such content is ever shared again,

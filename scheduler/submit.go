@@ -114,7 +114,7 @@ func (c *Core) draft(actor model.Actor, part *Part, past Past) (*model.Job, []st
 	if err := checkPrivileges(actor, &model.Spec{}, job.Spec); err != nil {
 		return nil, nil, err
 	}
-	if bundle := job.Spec.Launch.Container; bundle != "" && c.Config.OCI.Run == "" {
+	if bundle := job.Spec.Launch.Text().Container; bundle != "" && c.Config.OCI.Run == "" {
 		return nil, nil, model.Refuse(model.InvalidRequest, "container %.200q: this cluster runs no containers, since its oci.conf has no RunTimeRun", bundle)
 	}
 	warnings, err := c.complete(actor, job.Spec, part.Hold)

@@ -194,7 +194,9 @@ func (c *Core) updateSpec(actor model.Actor, job *model.Job, update *JobUpdate) 
 func withoutDescription(spec model.Spec) model.Spec {
 	spec.Name, spec.Comment, spec.AdminComment, spec.SystemComment, spec.Extra, spec.WCKey = "", "", "", "", "", ""
 	spec.Requeue, spec.NoKill, spec.Nice = model.Unchosen, false, 0
-	spec.Launch.MailUser, spec.Launch.MailType = "", ""
+	text := spec.Launch.Text()
+	text.MailUser, text.MailType = "", ""
+	spec.Launch = spec.Launch.With(text)
 	return spec
 }
 

@@ -11,7 +11,7 @@ import (
 // and takes twice the memory of a large one.
 const (
 	leastGarbage      = 192 << 20
-	leastGarbageShare = 20 // percent of the live heap
+	leastGarbageShare = 40 // percent of the live heap
 	// goHeapFloor is the heap size that the runtime multiplies by the percentage while less than that is live.
 	goHeapFloor = 4 << 20
 )

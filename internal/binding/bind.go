@@ -73,6 +73,9 @@ func ParseGPU(text string) (Bind, error) {
 }
 
 func parse(text string, kinds ...Kind) (Bind, error) {
+	if text == "" {
+		return Bind{}, nil
+	}
 	var b Bind
 	for item := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return r == ',' || r == ' ' }) {
 		word, argument, hasArgument := strings.Cut(strings.Replace(item, "=", ":", 1), ":")

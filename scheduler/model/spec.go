@@ -62,39 +62,3 @@ const (
 
 // Or returns the choice made, or otherwise.
 func (c Choice) Or(otherwise bool) bool { return c == Yes || c == Unchosen && otherwise }
-
-// Launch is the part of a request that matters to a node and not to the scheduler.
-type Launch struct {
-	Script      BlobRef `json:"script,omitzero"`
-	Environment BlobRef `json:"environment,omitzero"` // NAME=value, each ended by NUL
-	Command     string  `json:"command,omitempty"`    // the script's path as submitted
-	Arguments   string  `json:"arguments,omitempty"`  // each ended by NUL
-	WorkDir     string  `json:"work_dir,omitempty"`
-	SubmitDir   string  `json:"submit_dir,omitempty"`
-	SubmitHost  string  `json:"submit_host,omitempty"`
-	SubmitLine  string  `json:"submit_line,omitempty"`
-	Container   string  `json:"container,omitempty"` // an OCI bundle
-
-	Stdin  string `json:"stdin,omitempty"` // the three are patterns, as typed; empty is the default
-	Stdout string `json:"stdout,omitempty"`
-	Stderr string `json:"stderr,omitempty"`
-	Append Choice `json:"append,omitempty"`
-
-	Umask    limit.Limit `json:"umask,omitzero"`
-	LoginEnv bool        `json:"login_env,omitempty"` // start from the user's login environment
-	Warning  Warning     `json:"warning,omitzero"`
-
-	MailUser string `json:"mail_user,omitempty"`
-	MailType string `json:"mail_type,omitempty"` // BEGIN,END,...
-
-	// Hints holds the options that only reach the job as variables, for srun to read, such as
-	// SLURM_DISTRIBUTION: NAME=value, each ended by NUL.
-	Hints string `json:"hints,omitempty"`
-}
-
-// Warning is a signal sent some time before the time limit.
-type Warning struct {
-	Signal    int32 `json:"signal,omitempty"`
-	Seconds   int32 `json:"seconds,omitempty"`
-	BatchOnly bool  `json:"batch_only,omitempty"`
-}

@@ -123,20 +123,20 @@ func causeOf(state model.State) string {
 }
 
 func batchOf(job *model.Job, conf *slurmconf.Config) *agentv1.Batch {
-	launch := &job.Spec.Launch
+	launch, text := &job.Spec.Launch, job.Spec.Launch.Text()
 	batch := &agentv1.Batch{
-		Script: int64(launch.Script.Key), Environment: int64(launch.Environment.Key), WorkDir: launch.WorkDir,
+		Script: int64(launch.Script.Key), Environment: int64(launch.Environment.Key), WorkDir: text.WorkDir,
 		Append: launch.Append.Or(conf.JobFileAppend), Umask: int(launch.Umask.NumberOr(defaultUmask)), LoginEnv: launch.LoginEnv,
 	}
-	if launch.Arguments != "" {
-		batch.Arguments = strings.Split(strings.TrimSuffix(launch.Arguments, "\x00"), "\x00")
+	if text.Arguments != "" {
+		batch.Arguments = strings.Split(strings.TrimSuffix(text.Arguments, "\x00"), "\x00")
 	}
 	batch.Stdin, batch.Stdout, batch.Stderr = filesOf(job)
 	return batch
 }
 
 func filesOf(job *model.Job) (stdin, stdout, stderr string) {
-	launch := &job.Spec.Launch
+	launch := job.Spec.Launch.Text()
 	values := filepattern.Values{
 		Job: uint32(job.ID), Restarts: job.Attempt, Node: job.Run.Shares[0].Node, User: job.Spec.User.Name, Name: job.Spec.Name,
 	}

@@ -18,7 +18,7 @@ import (
 // enclose adds to an assignment what holds the job to its share of the node.
 func (c *Change) enclose(assignment *agentv1.Assignment, job *model.Job, share *model.Share) {
 	conf := c.snapshot.Config
-	assignment.Enclosure.Bundle = job.Spec.Launch.Container
+	assignment.Enclosure.Bundle = job.Spec.Launch.Text().Container
 	if !conf.Tasks.Affinity && !conf.UsesCgroups() && !conf.Tasks.PrivateTmp {
 		return
 	}

@@ -62,8 +62,8 @@ func (c *Change) batchVariables(job *model.Job) []byte {
 }
 
 func describeOrigin(v *variables, job *model.Job) {
-	v.given("SLURM_SUBMIT_DIR", job.Spec.Launch.SubmitDir)
-	v.given("SLURM_SUBMIT_HOST", job.Spec.Launch.SubmitHost)
+	v.given("SLURM_SUBMIT_DIR", job.Spec.Launch.Text().SubmitDir)
+	v.given("SLURM_SUBMIT_HOST", job.Spec.Launch.Text().SubmitHost)
 	v.asked("SLURM_RESTART_COUNT", job.Attempt)
 }
 
@@ -99,7 +99,7 @@ func (c *Change) siteVariables(job *model.Job, position uint32) []byte {
 	v.set("SLURM_JOB_STDIN", stdin)
 	v.set("SLURM_JOB_STDOUT", stdout)
 	v.set("SLURM_JOB_STDERR", stderr)
-	v.set("SLURM_JOB_WORK_DIR", spec.Launch.WorkDir)
+	v.set("SLURM_JOB_WORK_DIR", spec.Launch.Text().WorkDir)
 	v.number("SLURM_JOB_RESTART_COUNT", int64(job.Attempt))
 	v.given("SLURM_JOB_GROUP", spec.User.Group)
 	v.given("SLURM_JOB_COMMENT", spec.Comment)
@@ -171,7 +171,7 @@ func describeRequest(v *variables, job *model.Job) {
 	if shape.Overcommit {
 		v.set("SLURM_OVERCOMMIT", "1")
 	}
-	for hint := range strings.SplitSeq(job.Spec.Launch.Hints, "\x00") {
+	for hint := range strings.SplitSeq(job.Spec.Launch.Text().Hints, "\x00") {
 		if name, value, found := strings.Cut(hint, "="); found {
 			v.set(name, value)
 		}

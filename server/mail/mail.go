@@ -35,7 +35,7 @@ func Watch(ctx context.Context, controller *control.Controller, box *outbox.Outb
 			m.resume(ctx, batch.Snapshot)
 		}
 		for _, edit := range batch.Edits {
-			if edit.After != nil && (edit.After.Spec.Launch.MailType != "" || m.reminders[edit.After.Key] != nil) {
+			if edit.After != nil && (edit.After.Spec.Launch.Text().MailType != "" || m.reminders[edit.After.Key] != nil) {
 				m.edited(ctx, batch.Snapshot, edit.Before, edit.After)
 			}
 		}
@@ -44,7 +44,7 @@ func Watch(ctx context.Context, controller *control.Controller, box *outbox.Outb
 }
 
 func wants(job *model.Job, event string) bool {
-	return slices.Contains(strings.Split(job.Spec.Launch.MailType, ","), event)
+	return slices.Contains(strings.Split(job.Spec.Launch.Text().MailType, ","), event)
 }
 
 // summarised reports that the job's array is mailed about as a whole.
@@ -52,7 +52,7 @@ func summarised(job *model.Job) bool { return job.Array != nil && !wants(job, "A
 
 func (m *mailer) resume(ctx context.Context, snapshot *scheduler.Snapshot) {
 	for job := range snapshot.Jobs(0) {
-		if job.Run == nil || job.Spec.Launch.MailType == "" {
+		if job.Run == nil || job.Spec.Launch.Text().MailType == "" {
 			continue
 		}
 		m.setReminders(ctx, job, snapshot.Now)
@@ -116,7 +116,7 @@ func arrayOver(snapshot *scheduler.Snapshot, job *model.Job) bool {
 func (m *mailer) finished(snapshot *scheduler.Snapshot, attempts []*model.Job) {
 	var over map[model.JobID]bool
 	for _, job := range attempts {
-		if job.Spec.Launch.MailType == "" {
+		if job.Spec.Launch.Text().MailType == "" {
 			continue
 		}
 		ran := ", Run time " + runTime(job)

@@ -46,7 +46,7 @@ func (m *mailer) send(snapshot *scheduler.Snapshot, job *model.Job, event, detai
 }
 
 func recipients(job *model.Job, domain string) (string, error) {
-	addresses := getopt.Split(cmp.Or(job.Spec.Launch.MailUser, job.Spec.User.Name))
+	addresses := getopt.Split(cmp.Or(job.Spec.Launch.Text().MailUser, job.Spec.User.Name))
 	for i, address := range addresses {
 		if !plainAddress.MatchString(address) {
 			return "", fmt.Errorf("%q is not a plain mail address", address)
@@ -107,7 +107,7 @@ func environment(snapshot *scheduler.Snapshot, job *model.Job, event string) []s
 	set("JOB_GROUP", spec.User.Group)
 	set("JOB_GID", spec.User.GID)
 	set("JOB_ACCOUNT", spec.Account)
-	set("JOB_WORK_DIR", spec.Launch.WorkDir)
+	set("JOB_WORK_DIR", spec.Launch.Text().WorkDir)
 	if job.Array != nil {
 		set("ARRAY_JOB_ID", job.Array.ID)
 		set("ARRAY_TASK_ID", job.Array.Index)

@@ -45,19 +45,19 @@ func (p *Prepared) fillPart(part *scheduler.Part, r *sluicev1.JobRequest, user m
 }
 
 func (p *Prepared) fillLaunch(launch *model.Launch, r *sluicev1.JobRequest) (err error) {
-	*launch = model.Launch{
+	text := model.LaunchText{
 		Command: r.Command, Arguments: string(jobopts.JoinEnded(r.Arguments)),
 		WorkDir: r.WorkDir, SubmitDir: r.SubmitDir, SubmitHost: r.SubmitHost, SubmitLine: r.SubmitLine,
 		Stdin: streamPattern(r.Stdin), Stdout: streamPattern(r.Stdout), Stderr: streamPattern(r.Stderr),
-		LoginEnv: valueOf(r.LoginEnvironment), MailUser: r.MailUser,
+		MailUser: r.MailUser,
 	}
 	if r.Container != "" {
-		launch.Container = resolve(r.Container, r.SubmitDir)
+		text.Container = resolve(r.Container, r.SubmitDir)
 	}
-	if len(launch.Arguments) > jobopts.MaxArguments {
-		return tooLarge("arguments", len(launch.Arguments), jobopts.MaxArguments)
+	if len(text.Arguments) > jobopts.MaxArguments {
+		return tooLarge("arguments", len(text.Arguments), jobopts.MaxArguments)
 	}
-	if strings.Count(launch.Arguments, "\x00") != len(r.Arguments) {
+	if strings.Count(text.Arguments, "\x00") != len(r.Arguments) {
 		return invalid("an argument has a NUL byte")
 	}
 	if r.OpenMode != "" {
@@ -72,10 +72,12 @@ func (p *Prepared) fillLaunch(launch *model.Launch, r *sluicev1.JobRequest) (err
 	if launch.Warning, err = p.parseSignal(r.Signal); err != nil {
 		return err
 	}
-	if launch.MailType, err = p.parseMailType(r.MailType); err != nil {
+	if text.MailType, err = p.parseMailType(r.MailType); err != nil {
 		return err
 	}
-	launch.Hints, err = stepDefaults(r)
+	text.Hints, err = stepDefaults(r)
+	launch.LoginEnv = valueOf(r.LoginEnvironment)
+	*launch = launch.With(text)
 	return err
 }
 
@@ -101,7 +103,7 @@ func stepDefaults(r *sluicev1.JobRequest) (string, error) {
 		{"SLURM_GPUS", r.GPUs}, {"SLURM_GPUS_PER_NODE", r.GPUsPerNode},
 		{"SLURM_GPUS_PER_SOCKET", r.GPUsPerSocket}, {"SLURM_GPUS_PER_TASK", r.GPUsPerTask},
 		{"SLURM_DISTRIBUTION", r.Distribution}, {"SLURM_HINT", string(r.Hint)}, {"SLURM_MEM_BIND", r.MemoryBind},
-		{"SLURM_GPU_BIND", r.GPUBind}, {"SLURM_CPU_FREQ_REQ", r.CPUFrequency}, {"SLURM_JOB_DEPENDENCY", r.Dependency}, {"SLURM_JOB_DEPENDENCY", r.Dependency},
+		{"SLURM_GPU_BIND", r.GPUBind}, {"SLURM_CPU_FREQ_REQ", r.CPUFrequency}, {"SLURM_JOB_DEPENDENCY", r.Dependency},
 	} {
 		if hint.value != "" {
 			hints += hint.name + "=" + hint.value + "\x00"

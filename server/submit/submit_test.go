@@ -46,7 +46,7 @@ func show(value any) string {
 func TestABareScriptIsEnough(t *testing.T) {
 	submission := mustPrepare(t, "", "").Submission
 	spec := submission.Parts[0].Spec
-	if spec.Launch.WorkDir != "/home/user1" || spec.Name != "sbatch" || spec.User != origin.Actor.User {
+	if spec.Launch.Text().WorkDir != "/home/user1" || spec.Name != "sbatch" || spec.User != origin.Actor.User {
 		t.Errorf("the job is %s", show(spec))
 	}
 	if got := string(submission.Environment.Bytes); got != "HOME=/home/user1\x00LOGNAME=user1\x00SHELL=/bin/sh\x00USER=user1\x00" {
@@ -59,7 +59,7 @@ func TestFieldsReplaceDirectives(t *testing.T) {
 		`"name": "field", "hold": false, "min_nodes": 6, "memory_per_cpu": 50, "submit_dir": "/data",
 		 "environment": {"A": "field", "SLURM_JWT": "secret", "SLURM_JOB_ID": "7", "SLURM_MEM_PER_NODE": "9"}`)
 	part := p.Submission.Parts[0]
-	if spec := part.Spec; spec.Name != "field" || spec.TimeLimit != limit.Of(300) || part.Hold || spec.Launch.WorkDir != "/data/sub" ||
+	if spec := part.Spec; spec.Name != "field" || spec.TimeLimit != limit.Of(300) || part.Hold || spec.Launch.Text().WorkDir != "/data/sub" ||
 		show(spec.Shape) != "{min_nodes:6,memory_per_cpu:50}" {
 		t.Errorf("the job is %s", show(part))
 	}
@@ -97,7 +97,7 @@ func TestShapes(t *testing.T) {
 func TestSyntaxes(t *testing.T) {
 	p := mustPrepare(t, "#SBATCH -a [1-7:2%2] -d after:3+5:4_*,AfterOK:5_6,9,singleton --signal=b:usr1 --mail-type=fail,begin,reque -t 0", "")
 	part := p.Submission.Parts[0]
-	got := fmt.Sprint(part.Array, part.Throttle, part.Spec.Launch.Warning, " ", part.Spec.Launch.MailType, " ", part.Spec.TimeLimit, len(p.Warnings))
+	got := fmt.Sprint(part.Array, part.Throttle, part.Spec.Launch.Warning, " ", part.Spec.Launch.Text().MailType, " ", part.Spec.TimeLimit, len(p.Warnings))
 	if got != "1,3,5,7 2 {10 60 true} BEGIN,FAIL unlimited 1" {
 		t.Error(got)
 	}

@@ -103,12 +103,14 @@ func editSpec(spec, checked *model.Spec, u *sluicev1.JobUpdate) {
 	take(&spec.Deadline, checked.Deadline, u.Deadline)
 	take(&spec.Nice, checked.Nice, u.Nice)
 	take(&spec.Requeue, checked.Requeue, u.Requeue)
-	take(&spec.Launch.MailType, checked.Launch.MailType, u.MailType)
-	take(&spec.Launch.MailUser, checked.Launch.MailUser, u.MailUser)
-	take(&spec.Launch.WorkDir, checked.Launch.WorkDir, u.WorkDir)
-	take(&spec.Launch.Stdin, checked.Launch.Stdin, u.Stdin)
-	take(&spec.Launch.Stdout, checked.Launch.Stdout, u.Stdout)
-	take(&spec.Launch.Stderr, checked.Launch.Stderr, u.Stderr)
+	text, edited := spec.Launch.Text(), checked.Launch.Text()
+	take(&text.MailType, edited.MailType, u.MailType)
+	take(&text.MailUser, edited.MailUser, u.MailUser)
+	take(&text.WorkDir, edited.WorkDir, u.WorkDir)
+	take(&text.Stdin, edited.Stdin, u.Stdin)
+	take(&text.Stdout, edited.Stdout, u.Stdout)
+	take(&text.Stderr, edited.Stderr, u.Stderr)
+	spec.Launch = spec.Launch.With(text)
 	if !u.TimeMin.IsZero() {
 		spec.TimeMin = checked.TimeMin
 	}

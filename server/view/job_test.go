@@ -21,7 +21,7 @@ func TestEachFieldOfTheSpecIsFilledByItsOwnRow(t *testing.T) {
 	snapshot := core.Commit().Snapshot
 	job := model.Attempt{Job: &model.Job{
 		ID: 7, State: model.Timeout, Submit: 1, Eligible: 2, Array: &model.Array{ID: 5},
-		Spec:    &model.Spec{Name: "x", User: model.User{Name: "u"}, Launch: model.Launch{WorkDir: "/w", Arguments: "a\x00\x00"}},
+		Spec:    &model.Spec{Name: "x", User: model.User{Name: "u"}, Launch: model.Launch{}.With(model.LaunchText{WorkDir: "/w", Arguments: "a\x00\x00"})},
 		Run:     &model.Run{Start: 10, SuspendedFor: 5, TimeLimit: limit.Of(61), Shares: []model.Share{{Node: "n1", CPUs: 2}, {Node: "n2", CPUs: 1}}, Busy: indexset.Of(1)},
 		Outcome: &model.Outcome{End: 80, Exit: &model.Exit{Signal: 15}},
 	}}
