@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"fmt"
 	"net/http"
 	"strings"
 	"sync"
@@ -10,6 +9,7 @@ import (
 	"time"
 
 	"sluice/internal/clustertest"
+	"sluice/internal/freeport"
 	"sluice/internal/mariadbtest"
 )
 
@@ -25,7 +25,7 @@ func startPair(t testing.TB) (first, second controller, token string) {
 	site := clustertest.NewSite(t, clustertest.TwoNodes, nil)
 	first.Host, second.Host = site.Host("first"), site.Host("second")
 	start := func(c *controller, options ...string) {
-		address := fmt.Sprint("127.0.0.1:", mariadbtest.FreePort(t))
+		address := freeport.Address(t)
 		c.url = "http://" + address
 		c.StartController(append(options, "--db", dsn, "--http", address)...)
 	}

@@ -10,15 +10,10 @@ import (
 	"slices"
 
 	"sluice/internal/cli"
-	"sluice/internal/cli/completion"
 	"sluice/internal/version"
 )
 
 func main() {
-	// The table's own initialiser cannot name a command that reads the table.
-	commands = append(commands, cli.Command{Name: "completion", About: "Print a shell's completion script.", Main: func(call *cli.Call) error {
-		return completion.Main(call, commands)
-	}})
 	os.Exit(run(os.Args))
 }
 
@@ -46,16 +41,17 @@ func run(args []string) int {
 }
 
 func find(name string) (cli.Command, bool) {
-	at := slices.IndexFunc(commands, func(command cli.Command) bool { return command.Name == name })
+	all := commands()
+	at := slices.IndexFunc(all, func(command cli.Command) bool { return command.Name == name })
 	if at < 0 {
 		return cli.Command{}, false
 	}
-	return commands[at], true
+	return all[at], true
 }
 
 func writeHelp(w io.Writer) {
 	fmt.Fprint(w, "Usage: sluice COMMAND [ARGUMENT]...\n\n")
-	for _, command := range commands {
+	for _, command := range commands() {
 		if command.About != "" {
 			fmt.Fprintf(w, "  %-10s %s\n", command.Name, command.About)
 		}

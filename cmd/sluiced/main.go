@@ -37,9 +37,11 @@ func run(ctx context.Context, args []string) error {
 		return errors.New("name a command")
 	}
 	if at := slices.IndexFunc(commands, func(c command) bool { return c.name == args[0] }); at >= 0 {
-		return commands[at].run(ctx, &call{commands[at], args[1:]})
+		return commands[at].run(ctx, &call{command: commands[at], args: args[1:]})
 	}
 	switch args[0] {
+	case "manual":
+		return writeManual(ctx, args[1:])
 	case "help", "--help", "-h":
 		writeHelp(os.Stdout)
 	case "version", "--version", "-V":
@@ -68,6 +70,8 @@ type command struct {
 type call struct {
 	command
 	args []string
+	// describe, if set, is given the command's table, and the command is not run.
+	describe func(getopt.Table)
 }
 
 // errHelped ends a command that has printed its help.
@@ -80,6 +84,9 @@ func (c *call) parse(options []getopt.Option, operands ...string) ([]string, err
 	table.Options = append(slices.Clip(options), getopt.Option{Short: 'h', Long: "help", Help: "Show this help.", Set: getopt.Flag(&help)})
 	given, err := table.Parse(c.args)
 	switch {
+	case c.describe != nil:
+		c.describe(table)
+		return nil, errHelped
 	case help:
 		table.WriteHelp(os.Stdout, "sluiced "+c.name)
 		return nil, errHelped

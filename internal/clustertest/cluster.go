@@ -6,7 +6,6 @@ package clustertest
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,6 +13,7 @@ import (
 	"syscall"
 	"testing"
 
+	"sluice/internal/freeport"
 	"sluice/internal/mariadbtest"
 )
 
@@ -100,7 +100,7 @@ func (c *Cluster) Start() {
 	defer log.Close()
 	listen := strings.TrimPrefix(c.DirectURL, "http://")
 	if listen == "" {
-		listen = fmt.Sprint("127.0.0.1:", mariadbtest.FreePort(c.t))
+		listen = freeport.Address(c.t)
 	}
 	args := []string{"up", "--state", c.State, "--config", filepath.Join(c.Etc, "slurm.conf"), "--listen", listen}
 	if c.options.DB != "" {

@@ -2,7 +2,6 @@ package clustertest
 
 import (
 	"context"
-	"fmt"
 	"net"
 	"net/http"
 	"os"
@@ -12,7 +11,7 @@ import (
 	"syscall"
 	"time"
 
-	"sluice/internal/mariadbtest"
+	"sluice/internal/freeport"
 )
 
 // Host is one machine of a Site. Its Client runs commands there, on the socket of its daemon.
@@ -35,7 +34,7 @@ func (s *Site) Host(name string) *Host {
 		"SLUICE_SOCKET=" + h.socket(), "SLUICE_TIMEOUT=" + patience.String(),
 	}
 	if s.network == nil {
-		h.Address = fmt.Sprint("127.0.0.1:", mariadbtest.FreePort(s.t))
+		h.Address = freeport.Address(s.t)
 	} else {
 		h.Net = s.network.Add()
 		h.Address = h.Net.IP + ":6817"

@@ -29,17 +29,22 @@ func (t *Table) WriteHelp(w io.Writer, command string) {
 		if option.Env != "" {
 			help += " [$" + option.Env + "]"
 		}
-		writeEntry(w, "  "+option.synopsis(), help)
+		indent := "  "
+		if option.Short == 0 {
+			indent += "    " // long names line up
+		}
+		writeEntry(w, indent+option.Synopsis(), help)
 	}
 	if t.Notes != "" {
 		fmt.Fprintf(w, "\n%s\n", t.Notes)
 	}
 }
 
-func (o *Option) synopsis() string {
-	names, joint := "    "+o.Name(), "="
+// Synopsis is the option's names and its value, as in "-t, --time=TIME".
+func (o *Option) Synopsis() string {
+	names, joint := o.Name(), "="
 	if o.Long == "" {
-		names, joint = o.Name(), " "
+		joint = " "
 	} else if o.Short != 0 {
 		names = "-" + string(o.Short) + ", " + o.Name()
 	}

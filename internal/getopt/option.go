@@ -5,6 +5,7 @@
 package getopt
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 )
@@ -22,9 +23,28 @@ type Option struct {
 	Env string
 	// Help is one sentence. An option without one is left out of the help.
 	Help string
+	// Lack is set on an option of Slurm's that Set only warns of or refuses, for the manual to list.
+	Lack *Lack
 	// Set is called by Parse for each use, in order.
 	Set func(value string) error
 }
+
+// Lack is why an option is not carried out.
+type Lack struct {
+	Why     string
+	Refused bool // else the command warns and goes on
+}
+
+// Outcome says in words what the command does with the option.
+func (l Lack) Outcome() string {
+	if l.Refused {
+		return "refused"
+	}
+	return "passed over with a warning"
+}
+
+// Refusal is the error of a refused option.
+func (l Lack) Refusal(string) error { return errors.New("not supported: " + l.Why) }
 
 // Need is whether an option that takes a value must have one.
 type Need uint8

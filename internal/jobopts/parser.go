@@ -82,7 +82,7 @@ func NewParser(command Command) *Parser {
 			if r.only != 0 && r.only&command == 0 {
 				continue
 			}
-			option := getopt.Option{Short: r.short, Long: r.long, Aliases: r.aliases, Value: r.value, Need: r.need, Help: r.help, Set: r.set}
+			option := getopt.Option{Short: r.short, Long: r.long, Aliases: r.aliases, Value: r.value, Need: r.need, Help: r.help, Lack: r.lack, Set: r.set}
 			for _, name := range r.variableNames(command) {
 				p.variables = append(p.variables, variable{name, len(p.Table.Options)})
 				option.Env = name

@@ -1,7 +1,6 @@
 package jobopts
 
 import (
-	"errors"
 	"strings"
 
 	"sluice/internal/getopt"
@@ -23,6 +22,7 @@ type row struct {
 	// a "*" in front gives one to every command.
 	env  string
 	help string
+	lack *getopt.Lack
 	set  func(value string) error
 }
 
@@ -291,11 +291,13 @@ func (p *Parser) unsupportedRows() []row {
 }
 
 func (p *Parser) passed(r row, why string) row {
+	r.lack = &getopt.Lack{Why: why}
 	r.set = func(string) error { p.warnf("--%s has no effect: %s", r.long, why); return nil }
 	return r
 }
 
 func refused(r row, why string) row {
-	r.set = func(string) error { return errors.New("not supported: " + why) }
+	r.lack = &getopt.Lack{Why: why, Refused: true}
+	r.set = r.lack.Refusal
 	return r
 }

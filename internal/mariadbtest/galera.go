@@ -4,20 +4,22 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"sluice/internal/freeport"
 )
 
 // StartGalera runs three members on loopback, and returns them with the address of a database in them.
 func StartGalera(t testing.TB) (members []*Server, dsn string) {
 	var peers, addresses []string
 	for range 3 {
-		peers = append(peers, fmt.Sprint("127.0.0.1:", FreePort(t)))
+		peers = append(peers, freeport.Address(t))
 	}
 	for i, peer := range peers {
 		members = append(members, New(t,
 			"--wsrep-on=ON", "--wsrep-provider=/usr/lib/galera/libgalera_smm.so", "--binlog-format=ROW", "--innodb-autoinc-lock-mode=2",
 			"--wsrep-cluster-address=gcomm://"+strings.Join(peers, ","), "--wsrep-node-address="+peer, fmt.Sprint("--wsrep-node-name=m", i),
-			fmt.Sprint("--wsrep-sst-receive-address=127.0.0.1:", FreePort(t)),
-			fmt.Sprintf("--wsrep-provider-options=gmcast.listen_addr=tcp://%s;ist.recv_addr=127.0.0.1:%d;gcache.size=16M", peer, FreePort(t))))
+			"--wsrep-sst-receive-address="+freeport.Address(t),
+			fmt.Sprintf("--wsrep-provider-options=gmcast.listen_addr=tcp://%s;ist.recv_addr=%s;gcache.size=16M", peer, freeport.Address(t))))
 		addresses = append(addresses, members[i].Address())
 	}
 	members[0].Run("--wsrep-new-cluster")

@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -17,6 +16,8 @@ import (
 	"time"
 
 	_ "github.com/go-sql-driver/mysql" // for creating databases
+
+	"sluice/internal/freeport"
 )
 
 // nobody runs the server when the test runs as root, under which Galera's state transfer fails.
@@ -24,8 +25,7 @@ const nobody = 65534
 
 // Server is a mariadbd with a data folder of its own.
 type Server struct {
-	Port int
-
+	address   string
 	t         testing.TB
 	dir       string
 	owner     *syscall.Credential
@@ -51,18 +51,19 @@ func New(t testing.TB, options ...string) *Server {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := &Server{Port: FreePort(t), t: t, dir: dir}
+	s := &Server{address: freeport.Address(t), t: t, dir: dir}
 	t.Cleanup(func() {
 		s.Kill()
 		if err := os.RemoveAll(dir); err != nil {
 			t.Error(err)
 		}
 	})
+	host, port, _ := strings.Cut(s.address, ":")
 	// Without grant tables there is nothing to install, so the server starts in an empty folder.
 	s.options = append([]string{
 		"--no-defaults", "--datadir=" + filepath.Join(dir, "data"), "--tmpdir=" + dir,
 		"--socket=" + filepath.Join(dir, "socket"), "--log-error=" + filepath.Join(dir, "error.log"),
-		"--bind-address=127.0.0.1", "--port=" + strconv.Itoa(s.Port), "--skip-grant-tables", "--skip-name-resolve",
+		"--bind-address=" + host, "--port=" + port, "--skip-grant-tables", "--skip-name-resolve",
 		"--innodb-log-file-size=48M",
 	}, options...)
 	if err := os.Mkdir(filepath.Join(dir, "data"), 0o700); err != nil {
@@ -131,7 +132,7 @@ func (s *Server) Kill() {
 }
 
 // Address is the server's host and port.
-func (s *Server) Address() string { return "127.0.0.1:" + strconv.Itoa(s.Port) }
+func (s *Server) Address() string { return s.address }
 
 // Exec runs a statement on a new connection.
 func (s *Server) Exec(statement string) error {

@@ -112,8 +112,7 @@ func (l *loader) readCgroup() error {
 	return err
 }
 
-func (l *loader) readOCI() error {
-	oci := &l.config.OCI
+func ociTable(oci *OCI) []setting {
 	command := func(field *string) value {
 		return bind(field, func(text string) (string, error) {
 			if strings.ContainsAny(text, "|&;<>$`'\"\\") {
@@ -131,7 +130,7 @@ func (l *loader) readOCI() error {
 			return text, err
 		}, strings.TrimSpace)
 	}
-	table := []setting{
+	return []setting{
 		honoured("RunTimeRun", command(&oci.Run)),
 		honoured("RunTimeDelete", command(&oci.Delete)),
 		honoured("EnvExclude", expression(&oci.EnvExclude)),
@@ -145,6 +144,10 @@ func (l *loader) readOCI() error {
 		unsupported("not implemented", "ContainerPath MountSpoolDir DisableCleanup SrunPath SrunArgs DebugFlags FileDebug StdIODebug SyslogDebug"),
 		refused("not implemented; hooks run as the job's user", "DisableHooks"),
 	}
+}
+
+func (l *loader) readOCI() error {
+	table := ociTable(&l.config.OCI)
 	return l.companion("oci.conf", func(ln line) error { return l.applyAll(table, "oci.conf", ln.Position, ln.pairs) })
 }
 

@@ -58,6 +58,19 @@ func (c *Changeable) Excludes(a, b string) bool {
 	return a != b && slices.ContainsFunc(c.Exclusive, func(set []string) bool { return slices.Contains(set, a) && slices.Contains(set, b) })
 }
 
+func helpersTable(c *Config, helper *Helper, exclusive, users *[]string) []setting {
+	return []setting{
+		honoured("NodeName", hosts(&helper.Nodes)),
+		honoured("Feature", list(&helper.Features, strings.TrimSpace)),
+		honoured("Helper", converted(&helper.Program, c.beside)),
+		choices("Flags", honoured("rebootless", flag(&helper.Rebootless))),
+		honoured("MutuallyExclusive", list(exclusive, strings.TrimSpace)),
+		honoured("AllowUserBoot", list(users, strings.TrimSpace)),
+		honoured("BootTime", seconds(&c.Changeable.BootTime)),
+		honoured("ExecTime", seconds(&c.Changeable.ExecTime)),
+	}
+}
+
 func (l *loader) readHelpers() error {
 	c := &l.config.Changeable
 	if !c.Enabled {
@@ -66,16 +79,7 @@ func (l *loader) readHelpers() error {
 	return l.companion("helpers.conf", func(ln line) error {
 		var helper Helper
 		var exclusive, users []string
-		err := l.applyAll([]setting{
-			honoured("NodeName", hosts(&helper.Nodes)),
-			honoured("Feature", list(&helper.Features, strings.TrimSpace)),
-			honoured("Helper", converted(&helper.Program, l.config.beside)),
-			choices("Flags", honoured("rebootless", flag(&helper.Rebootless))),
-			honoured("MutuallyExclusive", list(&exclusive, strings.TrimSpace)),
-			honoured("AllowUserBoot", list(&users, strings.TrimSpace)),
-			honoured("BootTime", seconds(&c.BootTime)),
-			honoured("ExecTime", seconds(&c.ExecTime)),
-		}, "helpers.conf", ln.Position, ln.pairs)
+		err := l.applyAll(helpersTable(l.config, &helper, &exclusive, &users), "helpers.conf", ln.Position, ln.pairs)
 		if c.Users = append(c.Users, users...); exclusive != nil {
 			c.Exclusive = append(c.Exclusive, exclusive)
 		}

@@ -36,6 +36,16 @@ const (
 	blockTopology = "topology/block"
 )
 
+func topologyTable(t *Topology, s *Switch, naming string) []setting {
+	return []setting{
+		honoured(naming, plain(&s.Name)),
+		honoured("Nodes", hosts(&s.Nodes)),
+		honoured("Switches", hosts(&s.Switches)),
+		honoured("BlockSizes", bind(&t.BlockSizes, parseBlockSizes, func([]int32) string { return "" })),
+		needless("Slurm does not use it either", "LinkSpeed"),
+	}
+}
+
 func (l *loader) readTopology() error {
 	t := &l.config.Topology
 	if t.Plugin != treeTopology && t.Plugin != blockTopology {
@@ -48,14 +58,7 @@ func (l *loader) readTopology() error {
 		if t.Plugin == blockTopology {
 			naming = "BlockName"
 		}
-		table := []setting{
-			honoured(naming, plain(&s.Name)),
-			honoured("Nodes", hosts(&s.Nodes)),
-			honoured("Switches", hosts(&s.Switches)),
-			honoured("BlockSizes", bind(&t.BlockSizes, parseBlockSizes, func([]int32) string { return "" })),
-			needless("Slurm does not use it either", "LinkSpeed"),
-		}
-		if err := l.applyAll(table, "topology.conf", ln.Position, ln.pairs); err != nil || ln.starts("BlockSizes") {
+		if err := l.applyAll(topologyTable(t, &s, naming), "topology.conf", ln.Position, ln.pairs); err != nil || ln.starts("BlockSizes") {
 			return err
 		}
 		if _, twice := defined[s.Name]; twice || s.Name == "" {

@@ -21,9 +21,10 @@ func Main(call *cli.Call) error {
 	var file launch.Copy
 	var id string
 	var verbose bool
+	plain, alone := &getopt.Lack{Why: "the one file goes as it is, straight to each node"}, &getopt.Lack{Why: "copy each library by itself", Refused: true}
 	passed := func(short byte, long, value string, need getopt.Need) getopt.Option {
-		return getopt.Option{Short: short, Long: long, Value: value, Need: need, Set: func(string) error {
-			call.Warnf("--%s has no effect: the one file goes as it is, straight to each node", long)
+		return getopt.Option{Short: short, Long: long, Value: value, Need: need, Lack: plain, Set: func(string) error {
+			call.Warnf("--%s has no effect: %s", long, plain.Why)
 			return nil
 		}}
 	}
@@ -37,7 +38,7 @@ func Main(call *cli.Call) error {
 			{Short: 'v', Long: "verbose", Help: "Say what was copied.", Set: getopt.Flag(&verbose)},
 			passed('C', "compress", "LIBRARY", getopt.Optional), passed('F', "fanout", "N", getopt.Required), passed(0, "treewidth", "N", getopt.Required),
 			passed('s', "size", "SIZE", getopt.Required), passed('t', "timeout", "SECONDS", getopt.Required), passed(0, "exclude", "LIST", getopt.Required),
-			{Long: "send-libs", Value: "yes|no", Need: getopt.Optional, Set: func(string) error { return errors.New("not supported: copy each library by itself") }},
+			{Long: "send-libs", Value: "yes|no", Need: getopt.Optional, Lack: alone, Set: alone.Refusal},
 		},
 	})
 	switch {

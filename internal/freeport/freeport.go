@@ -1,4 +1,5 @@
-package mariadbtest
+// Package freeport gives tests loopback addresses to listen on.
+package freeport
 
 import (
 	"fmt"
@@ -9,8 +10,8 @@ import (
 // The kernel hands out ports from 32768, so none of these is taken by chance while its server restarts.
 const firstPort, portCount = 21000, 11000
 
-// FreePort returns a loopback port that no other test gets until this one ends.
-func FreePort(t testing.TB) int {
+// Address returns a 127.0.0.1:PORT that no other test gets until this one ends.
+func Address(t testing.TB) string {
 	t.Helper()
 	for port := firstPort; port < firstPort+portCount; port++ {
 		address := fmt.Sprint("127.0.0.1:", port)
@@ -22,9 +23,9 @@ func FreePort(t testing.TB) int {
 		t.Cleanup(func() { _ = claim.Close() })
 		if listener, err := net.Listen("tcp", address); err == nil {
 			_ = listener.Close()
-			return port
+			return address
 		}
 	}
 	t.Fatal("no port is free")
-	return 0
+	return ""
 }
