@@ -14,9 +14,6 @@ import (
 	"sluice/scheduler/model"
 )
 
-// errStopped ends a query whose reader wants no more rows.
-var errStopped = errors.New("stopped")
-
 // Load reads what a controller starts from, with the jobs that finished at or after since.
 // The caller has claimed the database, so nothing changes meanwhile.
 func (s *Store) Load(ctx context.Context, since model.Time) (model.Stored, error) {
@@ -30,21 +27,16 @@ func (s *Store) Load(ctx context.Context, since model.Time) (model.Stored, error
 	if stored.Records, err = s.records(ctx); err != nil {
 		return stored, fmt.Errorf("loading records: %w", err)
 	}
-	stored.Jobs = func(yield func(*model.Job, error) bool) {
-		visit := func(job *model.Job) error {
-			if !yield(job, nil) {
-				return errStopped
-			}
-			return nil
-		}
+	stored.Jobs = readAhead(func(visit func(*model.Job) error) error {
 		err := eachJob(s.from(ctx, "jobs").Order("job_key"), decoder{}, visit)
 		if err == nil {
 			err = eachJob(s.recentlyFinished(ctx, since), decoder{}, visit)
 		}
-		if err != nil && !errors.Is(err, errStopped) {
-			yield(nil, fmt.Errorf("loading jobs: %w", err))
+		if err != nil {
+			return fmt.Errorf("loading jobs: %w", err)
 		}
-	}
+		return nil
+	})
 	return stored, nil
 }
 

@@ -42,12 +42,13 @@ PartitionName=batch Nodes=ALL Default=YES
 func BenchmarkScale(b *testing.B) {
 	b.Run("100Classes", func(b *testing.B) {
 		measureScale(b, func(i int) string {
-			return fmt.Sprintf(`"cpus_per_task":%d,"time_limit":%d,"memory_per_node":1000`, 40+i%10, 60+i/10%10)
+			return fmt.Sprintf(`"script":"#!/bin/sh\ntrue","cpus_per_task":%d,"time_limit":%d,"memory_per_node":1000`, 40+i%10, 60+i/10%10)
 		})
 	})
 	b.Run("AllDifferent", func(b *testing.B) {
 		measureScale(b, func(i int) string {
-			return fmt.Sprintf(`"name":"case-%d","cpus_per_task":%d,"time_limit":%d,"memory_per_node":%d`, i, 40+i%20, 60+i/20%500, 1000+i/10000)
+			return fmt.Sprintf(`"script":"#!/bin/sh\n./simulate %d","name":"case-%[1]d","cpus_per_task":%d,"time_limit":%d,"memory_per_node":%d`,
+				i, 40+i%20, 60+i/20%500, 1000+i/10000)
 		})
 	})
 }
@@ -63,7 +64,7 @@ func measureScale(b *testing.B, fields func(i int) string) {
 		began, first := time.Now(), next
 		next += count
 		site.inParallel(count, func(i int) error {
-			return site.call("POST", "/sluice/v1/jobs", `{"script":"#!/bin/sh\ntrue",`+fields(first+i)+`}`, nil)
+			return site.call("POST", "/sluice/v1/jobs", "{"+fields(first+i)+`}`, nil)
 		})
 		return float64(count) / time.Since(began).Seconds()
 	}
@@ -87,7 +88,7 @@ func measureScale(b *testing.B, fields func(i int) string) {
 	b.ReportMetric(handovers[len(handovers)*99/100].Seconds()*1000, "successor-p99-ms")
 
 	began := time.Now()
-	site.must(site.call("POST", "/sluice/v1/jobs", `{"script":"#!/bin/sh\ntrue","array":"1-1000000",`+fields(0)+`}`, nil))
+	site.must(site.call("POST", "/sluice/v1/jobs", `{"array":"1-1000000",`+fields(0)+`}`, nil))
 	b.ReportMetric(time.Since(began).Seconds()*1000, "array-ms")
 	b.ReportMetric(peakMegabytes(b, cluster.PID()), "peak-MB")
 

@@ -172,6 +172,7 @@ type Keeper struct {
 	summed               bool
 	holders, nodeHolders map[Payer][]Holder
 	unsaved              map[Holder]bool
+	edition              uint64 // counts from 1, and rises with each Publish
 }
 
 // Reading is a meter as it is stored. Those of payers and of whole QOS are; the rest are sums.
@@ -182,7 +183,7 @@ type Reading struct {
 
 // NewKeeper starts from stored meters. Move each stored job in, and then Regroup.
 func NewKeeper(policy Policy, stored []Reading) *Keeper {
-	k := &Keeper{Book: emptyBook(policy), unsaved: map[Holder]bool{}}
+	k := &Keeper{Book: emptyBook(policy), unsaved: map[Holder]bool{}, edition: 1}
 	for _, reading := range stored {
 		k.edit(reading.Holder, func(u *Use) { u.meter = reading.Meter })
 	}
@@ -190,14 +191,19 @@ func NewKeeper(policy Policy, stored []Reading) *Keeper {
 }
 
 // Publish returns the book as it is now.
-func (k *Keeper) Publish() *Book { return &Book{k.Policy, k.uses.Copy(), k.tenants.Copy()} }
+func (k *Keeper) Publish() *Book {
+	k.edition++
+	return &Book{k.Policy, k.uses.Copy(), k.tenants.Copy()}
+}
 
 func (k *Keeper) edit(holder Holder, change func(*Use)) {
-	use := *k.Use(holder)
-	if change(&use); use.Submitted == 0 && use.repeatedNodes == 0 && use.Running == 0 && use.meter.At == 0 {
+	use := k.Use(holder)
+	if use.edition != k.edition {
+		use = use.editable(k.edition)
+		k.uses.Set(holder, use)
+	}
+	if change(use); use.Submitted == 0 && use.repeatedNodes == 0 && use.Running == 0 && use.meter.At == 0 {
 		k.uses.Delete(holder)
-	} else {
-		k.uses.Set(holder, &use)
 	}
 }
 

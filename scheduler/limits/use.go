@@ -16,17 +16,18 @@ const (
 	Wall    = "wall"    // one for each job, so that its seconds are wall time
 )
 
-// plus returns a + b × times.
+// plus returns a + b × times. Like append, it may change a.
 func (a Amounts) plus(b Amounts, times float64) Amounts {
 	if len(b) == 0 || times == 0 {
 		return a
 	}
-	sum := make(Amounts, max(len(a), len(b)))
-	maps.Copy(sum, a)
-	for name, amount := range b {
-		sum[name] += amount * times
+	if a == nil {
+		a = make(Amounts, len(b))
 	}
-	return sum
+	for name, amount := range b {
+		a[name] += amount * times
+	}
+	return a
 }
 
 // Meter is what had been spent by some time, in TRES-seconds that fade with the half-life.
@@ -70,6 +71,15 @@ type Use struct {
 	// factor multiplies rate and promised. It is a payer's usage factor, and 1 in a sum of payers.
 	factor float64
 	decay  Decay
+	// edition is the keeper's when this was made. While that lasts it is unpublished, and is edited in place.
+	edition uint64
+}
+
+// editable returns a copy that shares nothing.
+func (u Use) editable(edition uint64) *Use {
+	u.Held, u.rate, u.promised, u.meter.Seconds = maps.Clone(u.Held), maps.Clone(u.rate), maps.Clone(u.promised), maps.Clone(u.meter.Seconds)
+	u.edition = edition
+	return &u
 }
 
 // Spent is the TRES-seconds of one resource spent by a time.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"runtime"
 	"time"
 
 	"sluice/scheduler"
@@ -13,6 +14,7 @@ import (
 
 const (
 	renewEvery    = 500 * time.Millisecond
+	mostYields    = 4
 	minRetryDelay = 5 * time.Millisecond
 	maxRetryDelay = 250 * time.Millisecond
 )
@@ -56,11 +58,26 @@ func (c *Controller) run(ctx context.Context) error {
 		case <-c.wake:
 		case <-timer.C:
 		}
+		c.gather()
 		idle, err := c.commitBatch(ctx)
 		if err != nil {
 			return err
 		}
 		timer.Reset(idle)
+	}
+}
+
+// gather lets the requests that are already under way join the batch, since a commit costs as much CPU as
+// several of them. It never sleeps, so a lone command waits for nothing.
+func (c *Controller) gather() {
+	for range mostYields {
+		select {
+		case <-c.wake:
+		default:
+		}
+		if runtime.Gosched(); len(c.wake) == 0 {
+			return
+		}
 	}
 }
 
