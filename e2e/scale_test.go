@@ -121,7 +121,11 @@ type simulatedSite struct {
 }
 
 func dialSite(b *testing.B, cluster *clustertest.Cluster) *simulatedSite {
-	socket := filepath.Join(cluster.State, "sluice.sock")
+	return dialSocket(b, cluster.State)
+}
+
+func dialSocket(b *testing.B, state string) *simulatedSite {
+	socket := filepath.Join(state, "sluice.sock")
 	return &simulatedSite{b: b, client: &http.Client{Transport: &http.Transport{
 		MaxIdleConnsPerHost: 64,
 		DialContext:         func(context.Context, string, string) (net.Conn, error) { return net.Dial("unix", socket) },

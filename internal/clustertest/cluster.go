@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -34,6 +35,7 @@ type Options struct {
 	DB     string            // a DSN; SQLite if empty
 	Args   []string          // more for sluiced up
 	State  string            // a state folder that is already there; a new one if empty
+	Under  []string          // a command that runs the daemon, and leaves it its process id
 }
 
 // Cluster is a running `sluiced up`. Its Client acts as the user who runs the test.
@@ -106,7 +108,8 @@ func (c *Cluster) Start() {
 	if c.options.DB != "" {
 		args = append(args, "--db", c.options.DB)
 	}
-	daemon, exited := exec.Command(Binary("sluiced"), append(args, c.options.Args...)...), make(chan struct{})
+	args = slices.Concat(c.options.Under, []string{Binary("sluiced")}, args, c.options.Args)
+	daemon, exited := exec.Command(args[0], args[1:]...), make(chan struct{})
 	daemon.Stdout, daemon.Stderr = log, log
 	c.must(daemon.Start())
 	c.daemon, c.exited = daemon, exited

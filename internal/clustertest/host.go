@@ -86,6 +86,9 @@ func (h *Host) mustBeRunning() {
 	}
 }
 
+// PID is the daemon's process id.
+func (h *Host) PID() int { return h.daemon.Process.Pid }
+
 // Signal signals the daemon. After SIGKILL or SIGTERM it waits for its end, which must be clean for the latter.
 func (h *Host) Signal(signal syscall.Signal) {
 	h.t.Helper()
