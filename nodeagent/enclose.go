@@ -2,12 +2,9 @@ package nodeagent
 
 import (
 	"fmt"
-	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 
 	"sluice/internal/indexset"
 	"sluice/nodeagent/contain"
@@ -15,13 +12,6 @@ import (
 	"sluice/nodeagent/shepherd"
 	"sluice/openapi/agentv1"
 )
-
-// childOpenFiles asks a child for its soft limit, since Go raises a program's own and restores it for children.
-var childOpenFiles = sync.OnceValue(func() uint64 {
-	text, _ := exec.Command("/bin/sh", "-c", "ulimit -Sn").Output()
-	limit, _ := strconv.ParseUint(strings.TrimSpace(string(text)), 10, 64) // 0 differs from any job's, which is then set
-	return limit
-})
 
 // enclose puts in this machine's terms what a unit runs inside, or what an epilog takes down.
 func (a *Agent) enclose(work *reconcile.Work) shepherd.Enclosure {
@@ -41,7 +31,7 @@ func (a *Agent) enclose(work *reconcile.Work) shepherd.Enclosure {
 	if work.Unit.Part == reconcile.Epilog {
 		return e
 	}
-	e.Supervision, e.OpenFiles, e.Bundle, e.Step = work.Settings.Supervision, childOpenFiles(), given.Bundle, stepName(work.Unit.Part)
+	e.Supervision, e.Bundle, e.Step = work.Settings.Supervision, given.Bundle, stepName(work.Unit.Part)
 	binds := len(given.Geometry) > 0 && a.isReal(given.Geometry)
 	if binds && given.Affinity && work.Unit.Part == reconcile.Batch {
 		e.Affinity = a.cpusOf(given.Threads)

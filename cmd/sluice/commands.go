@@ -21,6 +21,5 @@ func commands() []cli.Command {
 		{Name: "read-output", Main: func(call *cli.Call) error { return output.Serve(call.Stdin, call.Stdout) }},
 		{Name: launch.ReceiveCommand, Main: launch.Receive},
 		{Name: "shepherd", Main: func(*cli.Call) error { return shepherd.Serve() }},
-		{Name: "launch", Main: func(call *cli.Call) error { return shepherd.Launch(call.Args) }},
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -40,20 +41,32 @@ func ParseNames(list string) ([]string, error) {
 	return names, nil
 }
 
-// Capture returns the variable for the calling process. With chosen nil, the site's settings pick among all.
-func Capture(chosen []string) string {
-	// Go raises its own limit on open files, and gives the original back only on the way to an exec.
+// startingOpenFiles is the soft limit that the process started with. Go raises it, and gives the original back only
+// on the way to an exec. From the first call on, the children of os/exec get the raised one.
+var startingOpenFiles = sync.OnceValue(func() uint64 {
 	raised := own(unix.RLIMIT_NOFILE)
 	_ = syscall.Exec("", nil, nil)                    // fails, as meant
 	defer unix.Setrlimit(unix.RLIMIT_NOFILE, &raised) //nolint:errcheck // it was in force a moment ago
+	return own(unix.RLIMIT_NOFILE).Cur
+})
 
+// soft is a limit as the process started with it.
+func soft(resource int) uint64 {
+	if resource == unix.RLIMIT_NOFILE {
+		return startingOpenFiles()
+	}
+	return own(resource).Cur
+}
+
+// Capture returns the variable for the calling process. With chosen nil, the site's settings pick among all.
+func Capture(chosen []string) string {
 	var items []string
 	if chosen != nil {
 		items = append(items, asked)
 	}
 	for i, name := range Names {
 		if chosen == nil || slices.Contains(chosen, name) {
-			items = append(items, name+"="+strconv.FormatUint(own(resources[i]).Cur, 10))
+			items = append(items, name+"="+strconv.FormatUint(soft(resources[i]), 10))
 		}
 	}
 	return Variable + "=" + strings.Join(items, ",")
@@ -71,26 +84,27 @@ type Change struct {
 }
 
 // Changes says what a child of this process must set to have the limits in the variable's value, as far as the
-// hard limits allow. openFiles is the soft limit that a child starts with, which a Go program cannot read.
-func Changes(value string, withheld []string, openFiles uint64) []Change {
-	var changes []Change
+// hard limits allow, and otherwise those that this process started with.
+func Changes(value string, withheld []string) []Change {
+	changes := appendChange(nil, unix.RLIMIT_NOFILE, startingOpenFiles())
 	for item := range strings.SplitSeq(value, ",") {
 		if item == asked {
 			withheld = nil
 		}
 		name, number, _ := strings.Cut(item, "=")
 		at := slices.Index(Names, name)
-		wanted, err := strconv.ParseUint(number, 10, 64)
-		if at < 0 || err != nil || slices.Contains(withheld, name) {
-			continue
-		}
-		limit := own(resources[at])
-		if resources[at] == unix.RLIMIT_NOFILE {
-			limit.Cur = openFiles
-		}
-		if wanted = min(wanted, limit.Max); wanted != limit.Cur {
-			changes = append(changes, Change{resources[at], unix.Rlimit{Cur: wanted, Max: limit.Max}})
+		if wanted, err := strconv.ParseUint(number, 10, 64); at >= 0 && err == nil && !slices.Contains(withheld, name) {
+			changes = slices.DeleteFunc(changes, func(change Change) bool { return change.Resource == resources[at] })
+			changes = appendChange(changes, resources[at], wanted)
 		}
 	}
 	return changes
+}
+
+func appendChange(changes []Change, resource int, wanted uint64) []Change {
+	limit := own(resource)
+	if wanted = min(wanted, limit.Max); wanted == limit.Cur {
+		return changes
+	}
+	return append(changes, Change{resource, unix.Rlimit{Cur: wanted, Max: limit.Max}})
 }

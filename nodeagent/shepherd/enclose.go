@@ -25,8 +25,6 @@ type Enclosure struct {
 	Private  *contain.Private `json:"private,omitempty"`
 	Affinity indexset.Set     `json:"affinity,omitzero"`
 	Bundle   string           `json:"bundle,omitempty"`
-	// OpenFiles is the soft limit that the shepherd's children start with.
-	OpenFiles uint64 `json:"open_files,omitempty"`
 }
 
 // enclosure is the state of an Enclosure that is set up.

@@ -10,7 +10,6 @@ import (
 	"math"
 	"net"
 	"os"
-	"os/signal"
 	"sync"
 
 	"golang.org/x/sys/unix"
@@ -40,7 +39,8 @@ func Serve() error {
 	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {
 		return err
 	}
-	keepFromJobs()
+	// Jobs must not inherit what the agent was started with. This needs Linux 5.11; the agent's own are all marked.
+	_ = unix.CloseRange(listenerFD, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC)
 	s := server{listener: listener}
 	for {
 		conn, err := listener.Accept()
@@ -49,16 +49,6 @@ func Serve() error {
 		}
 		if busy := s.obey(NewConn(conn)); !busy {
 			return nil
-		}
-	}
-}
-
-// keepFromJobs stops jobs from inheriting what the agent was started with: descriptors and ignored signals.
-func keepFromJobs() {
-	_ = unix.CloseRange(listenerFD, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC) // needs Linux 5.11; the agent's own are all marked
-	for _, ignored := range []os.Signal{unix.SIGHUP, unix.SIGINT} {
-		if signal.Ignored(ignored) {
-			signal.Notify(make(chan os.Signal, 1), ignored)
 		}
 	}
 }

@@ -1,15 +1,14 @@
 package shepherd
 
 import (
-	"bytes"
 	"errors"
 	"slices"
 	"strings"
-	"syscall"
 
 	"golang.org/x/sys/unix"
 
 	"sluice/internal/rlimits"
+	"sluice/nodeagent/forkexec"
 )
 
 const taskPIDVariable = "SLURM_TASK_PID"
@@ -24,7 +23,7 @@ type program struct {
 
 // spawn starts a helper, such as a prolog, in a process group of its own. It dies if the shepherd does.
 func (s *supervisor) spawn(path string, args, environment []string, files streams, user *User) (int, error) {
-	return s.fork(program{path: path, args: args, environment: environment, files: files}, user)
+	return s.fork(program{path: path, args: args, environment: environment, files: files}, user, "", rlimits.Changes("", nil))
 }
 
 // spawnProgram starts a task as the job's user, with the submitter's limits, in the job's container if it has one.
@@ -32,9 +31,9 @@ func (s *supervisor) spawn(path string, args, environment []string, files stream
 func (s *supervisor) spawnProgram(t program) (pid int, err error) {
 	e, batch := &s.order.Enclosure, s.order.Batch
 	s.inside.tasks++
-	var limits []rlimits.Change
+	var limits string
 	if at := slices.IndexFunc(t.environment, func(v string) bool { return strings.HasPrefix(v, rlimits.Variable+"=") }); at >= 0 {
-		limits = rlimits.Changes(t.environment[at][len(rlimits.Variable)+1:], e.WithheldLimits, e.OpenFiles)
+		limits = t.environment[at][len(rlimits.Variable)+1:]
 		t.environment = slices.Concat(t.environment[:at], t.environment[at+1:])
 	}
 	if bundle := s.bundleOf(t); bundle != "" {
@@ -42,23 +41,22 @@ func (s *supervisor) spawnProgram(t program) (pid int, err error) {
 			return 0, err
 		}
 	}
-	// The launcher costs as much as a short script does, so one with no use for it goes without.
-	if t.path == batch.ScriptPath && len(limits) == 0 && e.Cgroup == nil && !bytes.Contains(batch.Script, []byte(taskPIDVariable)) {
-		return s.fork(t, &batch.User)
-	}
-	return s.forkLauncher(t, limits)
+	return s.fork(t, &batch.User, taskPIDVariable, rlimits.Changes(limits, e.WithheldLimits))
 }
 
-func (s *supervisor) fork(t program, user *User) (int, error) {
+func (s *supervisor) fork(t program, user *User, pidVariable string, limits []rlimits.Change) (int, error) {
 	if thread := s.inside.thread; thread != 0 && thread != unix.Gettid() {
 		return 0, errors.New("this thread does not have the job's private folders")
 	}
-	terminal := s.step.isTerminal(t.files[0])
-	attributes := &syscall.SysProcAttr{
-		Setpgid: !terminal, Setsid: terminal, Setctty: terminal, Pdeathsig: unix.SIGKILL, Credential: user.credential(),
+	p := forkexec.Program{
+		Path: t.path, Args: t.args, Environment: t.environment, PIDVariable: pidVariable, Files: t.files,
+		Terminal: s.step.isTerminal(t.files[0]), User: user.credential(), Limits: limits, Cgroup: s.inside.cgroup,
 	}
-	if cgroup := s.inside.cgroup; cgroup != nil {
-		attributes.UseCgroupFD, attributes.CgroupFD = true, int(cgroup.Fd())
+	if p.Cgroup != nil && pidVariable != "" {
+		p.CPUs = make([]uint64, maxCPUs/64)
+		if err := affinity(unix.SYS_SCHED_GETAFFINITY, p.CPUs); err != nil {
+			return 0, err
+		}
 	}
-	return syscall.ForkExec(t.path, t.args, &syscall.ProcAttr{Env: t.environment, Files: t.files, Sys: attributes})
+	return forkexec.Start(&p)
 }
