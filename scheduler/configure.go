@@ -42,6 +42,9 @@ func (c *Core) configure(conf *slurmconf.Config) error {
 
 func (c *Core) loadNodes() error {
 	earlier := c.Snapshot
+	if err := c.loadFrontEnds(&earlier); err != nil {
+		return err
+	}
 	c.ledger = ledger.New(c.Config)
 	c.placer = place.New(c.Config, c.ledger)
 	c.nodes, c.nodeIndex = new(btree.Map[int, *Node]), make(map[string]int, len(c.Config.Nodes))
@@ -53,8 +56,9 @@ func (c *Core) loadNodes() error {
 		}
 		node := &Node{Index: i, Status: status, LastBusy: c.Now}
 		c.applyOverrides(node)
+		c.settleResponding(node, &earlier)
 		if was := earlier.Node(conf.Name); was != nil {
-			node.Responding, node.LastBusy = was.Responding, was.LastBusy
+			node.LastBusy = was.LastBusy
 		}
 		c.nodes.Load(i, node)
 		c.nodeIndex[conf.Name] = i
@@ -85,11 +89,14 @@ func (c *Core) Reconfigure(actor model.Actor, conf *slurmconf.Config) error {
 			}
 		}
 	}
+	if err := c.checkHostsKept(conf); err != nil {
+		return err
+	}
 	c.dropPartitionChanges()
 	if err := c.rebuild(conf); err != nil {
 		return err
 	}
-	for node := range c.clone().Nodes() {
+	for node := range c.clone().Hosts() {
 		c.checkReport(node.Conf.Name)
 	}
 	c.tellTriggersOfReconfiguration()

@@ -34,8 +34,8 @@ func (c *Core) CreateNodes(actor model.Actor, nodes []slurmconf.Node) error {
 	}
 	for i := range nodes {
 		name := nodes[i].Name
-		if _, isSet := c.Config.NodeSets[name]; isSet || c.Node(name) != nil {
-			return model.Refuse(model.Conflict, "there is already a node or a node set %s", name)
+		if _, isSet := c.Config.NodeSets[name]; isSet || c.nodeOrFrontEnd(name) != nil {
+			return model.Refuse(model.Conflict, "there is already a node, a front end or a node set %s", name)
 		}
 	}
 	for i := range nodes {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"sluice/internal/indexset"
 	"sluice/scheduler/model"
 )
 
@@ -64,7 +65,7 @@ func (c *Core) ReportEnd(end End) {
 		return
 	}
 	if end.NodeError != "" {
-		c.takeOutOfService(end.Node, model.CauseScript, end.NodeError)
+		c.takeOutOfService(job.Run.HostOf(end.Node), model.CauseScript, end.NodeError)
 	}
 	switch {
 	case job.State.Active():
@@ -77,7 +78,7 @@ func (c *Core) ReportEnd(end End) {
 		return
 	}
 	if end.Cleaned {
-		job = leftNode(job, position)
+		job = leftNodes(job, indexset.Of(position))
 	}
 	c.save(job)
 }
@@ -127,13 +128,13 @@ func (c *Core) loseNode(job *model.Job, position uint32, what string) {
 	if job.State.Active() && !survives {
 		job = c.failedWithNode(job, job.Run.Shares[position].Node, what)
 	}
-	c.save(leftNode(job, position))
+	c.save(leftNodes(job, indexset.Of(position)))
 }
 
-func leftNode(job *model.Job, position uint32) *model.Job {
+func leftNodes(job *model.Job, positions indexset.Set) *model.Job {
 	left := *job
 	left.Run = new(*job.Run)
-	left.Run.Busy = job.Run.Busy.Without(position)
+	left.Run.Busy = job.Run.Busy.Minus(positions)
 	return &left
 }
 

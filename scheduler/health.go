@@ -11,7 +11,7 @@ import (
 
 // RegisterNode takes in a node whose agent has connected. Attempts given to an earlier incarnation are lost.
 func (c *Core) RegisterNode(name, incarnation string, report model.Report) error {
-	node := c.Node(name)
+	node := c.Host(name)
 	if node == nil {
 		return model.Refuse(model.UnknownNode, "node %s is not in the configuration", name)
 	}
@@ -31,8 +31,17 @@ func (c *Core) RegisterNode(name, incarnation string, report model.Report) error
 
 // checkReport drains a node that has less than its configuration says, and resumes one that no longer has.
 func (c *Core) checkReport(name string) {
-	node := c.Node(name)
-	if lack := cmp.Or(hardwareLack(node.Conf, &node.Status.Report), c.cgroupLack(node)); lack != "" {
+	node := c.Host(name)
+	var lack string
+	switch {
+	case node == nil:
+		return
+	case node.IsFrontEnd():
+		lack = c.portLack(node)
+	default:
+		lack = cmp.Or(hardwareLack(node.Conf, &node.Status.Report), c.cgroupLack(node))
+	}
+	if lack != "" {
 		c.takeOutOfService(name, model.CauseHardware, lack)
 	} else {
 		c.returnToService(name, model.CauseHardware)
@@ -71,7 +80,7 @@ func (c *Core) cgroupLack(node *Node) string {
 
 // NodeHeard notes that a registered node answers.
 func (c *Core) NodeHeard(name string) {
-	node := c.Node(name)
+	node := c.Host(name)
 	if node == nil || node.Status.Incarnation == "" {
 		return
 	}
@@ -87,7 +96,7 @@ func (c *Core) NodeHeard(name string) {
 
 // NodeSilent marks a node down that has not been heard for SlurmdTimeout. Its jobs fail or are requeued.
 func (c *Core) NodeSilent(name string) {
-	node := c.Node(name)
+	node := c.Host(name)
 	if node == nil {
 		return
 	}
@@ -104,7 +113,7 @@ func (c *Core) NodeSilent(name string) {
 // NodeStuck drains a node on which the clean-up of a job does not end. With no reason it resumes one so drained.
 func (c *Core) NodeStuck(name, reason string) {
 	switch {
-	case c.Node(name) == nil:
+	case c.Host(name) == nil:
 	case reason == "":
 		c.returnToService(name, model.CauseCleanup)
 	default:
@@ -115,7 +124,7 @@ func (c *Core) NodeStuck(name, reason string) {
 // takeOutOfService is the system's own drain, or for a silent node its down. A reason that is already there
 // stays, since that is the one that someone has to see to.
 func (c *Core) takeOutOfService(name string, cause model.Cause, reason string) {
-	was := c.Node(name).Status
+	was := c.Host(name).Status
 	c.editStatus(name, func(status *model.NodeStatus) {
 		if cause != model.CauseSilent {
 			status.Drain = true
@@ -129,7 +138,7 @@ func (c *Core) takeOutOfService(name string, cause model.Cause, reason string) {
 			status.Cause = cause
 		}
 	})
-	if c.Node(name).Status != was {
+	if c.Host(name).Status != was {
 		c.note(slog.LevelWarn, 0, "node %s is out of service: %s", name, reason)
 	}
 }

@@ -65,9 +65,15 @@ type tenant struct {
 func (a tenant) less(b tenant) bool { return a.node < b.node || a.node == b.node && a.job < b.job }
 
 // JobsOn yields the jobs that hold a part of a node, by id, each with the node's position in its shares.
+// For a front end it yields those that it serves, with no position.
 func (s *Snapshot) JobsOn(name string) iter.Seq2[*model.Job, uint32] {
 	return func(yield func(*model.Job, uint32) bool) {
-		if index, known := s.nodeIndex[name]; known {
+		index, known := s.nodeIndex[name]
+		if !known {
+			index, known = s.frontEndPlace[name]
+			index = ^index
+		}
+		if known {
 			s.onNode.Ascend(tenant{node: int32(index)}, func(t tenant) bool {
 				return t.node == int32(index) && yield(s.Job(t.job), t.position)
 			})
@@ -106,6 +112,10 @@ func (s *Snapshot) storedStatus(conf *slurmconf.Node) (*model.NodeStatus, error)
 
 // setNode publishes a changed node, and stores its status if that is what changed.
 func (c *Core) setNode(node Node) {
+	if node.IsFrontEnd() {
+		c.setFrontEnd(node)
+		return
+	}
 	before := c.nodeAt(node.Index)
 	c.nodes.Set(node.Index, &node)
 	c.batch.nodes = append(c.batch.nodes, node.Conf.Name)
@@ -122,11 +132,13 @@ func (c *Core) setNode(node Node) {
 }
 
 func (c *Core) editStatus(name string, edit func(*model.NodeStatus)) {
-	node := *c.Node(name)
+	node := *c.nodeOrFrontEnd(name)
 	status := *node.Status
 	if edit(&status); status != *node.Status {
 		node.Status = &status
-		c.recordOutage(c.Node(name), &node)
+		if !node.IsFrontEnd() {
+			c.recordOutage(c.Node(name), &node)
+		}
 		c.setNode(node)
 	}
 }
@@ -140,17 +152,28 @@ func (c *Core) evict(name, what string, stale func(model.Share) bool) {
 		}
 	}
 	for _, id := range ids {
-		position, _ := c.busyPosition(c.Job(id), name)
-		c.loseNode(c.Job(id), position, what)
+		if job := c.Job(id); job.Run.FrontEnd == name {
+			c.loseFrontEnd(job, what)
+		} else {
+			position, _ := c.busyPosition(job, name)
+			c.loseNode(job, position, what)
+		}
 	}
 }
 
 func everyShare(model.Share) bool { return true }
 
-// failJobsOnMissingNodes ends the attempts that were stored with a node that is no longer configured.
+// failJobsOnMissingNodes ends the attempts that were stored with a node that is no longer configured, or that
+// no agent serves any more.
 func (c *Core) failJobsOnMissingNodes() {
 	for _, stray := range c.strays {
-		if job := c.Job(stray.job); job.Run != nil && job.Run.Busy.Has(stray.position) {
+		switch job := c.Job(stray.job); {
+		case job.Run == nil || !job.Run.Busy.Has(stray.position):
+		case job.Run.FrontEnd != "" && c.FrontEnd(job.Run.FrontEnd) == nil:
+			c.loseFrontEnd(job, "was removed from the configuration")
+		case c.Node(job.Run.Shares[stray.position].Node) != nil:
+			c.loseNode(job, stray.position, "was put behind front ends")
+		default:
 			c.loseNode(job, stray.position, "was removed from the configuration")
 		}
 	}

@@ -163,6 +163,9 @@ func (c *Core) handOver(job *model.Job) error {
 	}
 	grown := *target
 	c.setShares(&grown, shares)
+	for i := 0; i < len(shares) && grown.Run.FrontEnd != ""; i++ {
+		shares[i].Incarnation = shares[0].Incarnation // its own front end serves the new nodes too
+	}
 	c.save(&grown)
 	*job = *c.ended(job, model.Cancelled, model.Outcome{Detail: fmt.Sprintf("it handed its resources to job %d", target.ID)})
 	job.Run = new(*job.Run)

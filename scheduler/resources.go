@@ -20,11 +20,13 @@ type Resources = place.Totals
 
 // cluster is the part of a snapshot that says what there is to run on.
 type cluster struct {
-	nodes     *btree.Map[int, *Node]
-	nodeIndex map[string]int
-	catalog   *place.Catalog
-	inService *bitset.BitSet // with the nodes that are coming; nil in the core while it is out of date, so ask usable there
-	licenses  []ledger.License
+	nodes         *btree.Map[int, *Node]
+	nodeIndex     map[string]int
+	frontEnds     []*Node // nil where there are none
+	frontEndPlace map[string]int
+	catalog       *place.Catalog
+	inService     *bitset.BitSet // with the nodes that are coming; nil in the core while it is out of date, so ask usable there
+	licenses      []ledger.License
 
 	partitions       []*Partition
 	partitionNamed   map[string]*Partition
@@ -134,8 +136,10 @@ func (c *Core) moveResources(before, after *model.Job) {
 	switch {
 	case held.IsEmpty():
 		c.moveLicenses(after.Spec, +1)
+		c.moveOnFrontEnd(after, +1)
 	case holds.IsEmpty():
 		c.moveLicenses(before.Spec, -1)
+		c.moveOnFrontEnd(before, -1)
 	}
 	c.runMoved(before, after)
 }

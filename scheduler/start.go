@@ -130,9 +130,6 @@ func (c *Core) startTogether(leader *model.Job, first launch) bool {
 
 // begin turns an unsaved copy of a pending job into a running one.
 func (c *Core) begin(job *model.Job, at launch) {
-	for i := range at.shares {
-		at.shares[i].Incarnation = c.Node(at.shares[i].Node).Status.Incarnation
-	}
 	run := &model.Run{
 		Partition: at.partition.Name, Start: c.Now, Priority: c.Priority(job), Backfill: at.backfill,
 		TimeLimit: at.timeLimit.Or(c.runnableTime(job.Spec, at.partition)),
@@ -141,6 +138,7 @@ func (c *Core) begin(job *model.Job, at launch) {
 		Shares:    at.shares, Busy: indexset.Below(len(at.shares)),
 		PrologDue: len(c.Config.Scripts.PrologSlurmctld) > 0,
 	}
+	c.assignHosts(run, &job.Spec.User)
 	if *at.shape != job.Spec.Shape {
 		if raised := describeRaise(&job.Spec.Shape, at.shape); raised != "" {
 			c.note(slog.LevelInfo, job.ID, "%s", raised)

@@ -62,6 +62,7 @@ func (c *Core) Submit(submission Submission) (Receipt, error) {
 	if err != nil {
 		return Receipt{}, err
 	}
+	c.noteGroups(&submission.Actor)
 	if submission.TestOnly {
 		receipt.ID, _ = c.findFreeIDs(len(receipt.Jobs))
 		receipt.Partition, receipt.Start, receipt.Shares = c.foresee(receipt.Jobs[0])

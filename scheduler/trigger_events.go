@@ -31,7 +31,7 @@ func (c *Core) tellTriggersOfNode(before, after *Node) {
 		concerned = append(concerned, c.triggersOf(job.ID)...)
 	}
 	for _, trigger := range concerned {
-		if entered := nodeEvents[trigger.Event]; entered != nil && entered(after) && !entered(before) && watches(trigger, name) {
+		if entered := nodeEvents[trigger.Event]; entered != nil && trigger.FrontEnd == after.IsFrontEnd() && entered(after) && !entered(before) && watches(trigger, name) {
 			struck := *trigger
 			struck.Struck, struck.Due = append(slices.Clip(trigger.Struck), name), cmp.Or(trigger.Due, c.Now.Add(trigger.Offset))
 			if len(struck.Struck) > 2*c.nodes.Len() { // a node may come and go for as long as the offset

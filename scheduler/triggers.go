@@ -114,6 +114,8 @@ func checkEvent(t *model.Trigger) error {
 	switch {
 	case !ofJob && t.Event != model.EventIdle && t.Event != model.EventReconfig && nodeEvents[t.Event] == nil:
 		problem = "is none of fini, time, down, up, draining, drained, resume, fail, idle and reconfig"
+	case t.FrontEnd && nodeEvents[t.Event] == nil:
+		problem = "is not for front ends"
 	case ofJob && t.Job == 0:
 		problem = "needs a job"
 	case t.Job != 0 && t.Nodes != nil:
@@ -133,9 +135,15 @@ func checkEvent(t *model.Trigger) error {
 }
 
 func (c *Core) checkWatched(actor model.Actor, t *model.Trigger) error {
+	kind, find := "node", c.Node
+	if t.FrontEnd {
+		if kind, find = "front end", c.FrontEnd; c.frontEnds == nil {
+			return model.Refuse(model.InvalidRequest, "the configuration has no front ends")
+		}
+	}
 	for _, name := range t.Nodes {
-		if c.Node(name) == nil {
-			return model.Refuse(model.UnknownNode, "node %.255s is not in the configuration", name)
+		if find(name) == nil {
+			return model.Refuse(model.UnknownNode, "%s %.255s is not in the configuration", kind, name)
 		}
 	}
 	if t.Job == 0 {

@@ -37,7 +37,11 @@ func (c *Core) UpdateNodes(actor model.Actor, names []string, update NodeUpdate)
 	if err := requireAdministrator(actor, "change nodes"); err != nil {
 		return err
 	}
-	if err := c.checkNodeUpdate(names, &update); err != nil {
+	return c.updateNodes(actor, names, update, c.Node)
+}
+
+func (c *Core) updateNodes(actor model.Actor, names []string, update NodeUpdate, find func(string) *Node) error {
+	if err := c.checkNodeUpdate(names, &update, find); err != nil {
 		return err
 	}
 	for _, name := range names {
@@ -64,10 +68,10 @@ func (c *Core) UpdateNodes(actor model.Actor, names []string, update NodeUpdate)
 	return nil
 }
 
-func (s *Snapshot) checkNodeUpdate(names []string, update *NodeUpdate) error {
+func (s *Snapshot) checkNodeUpdate(names []string, update *NodeUpdate, find func(string) *Node) error {
 	outOfService := 0
 	for _, name := range names {
-		node := s.Node(name)
+		node := find(name)
 		if node == nil {
 			return model.Refuse(model.UnknownNode, "there is no node %q", name)
 		}

@@ -158,6 +158,9 @@ func (s *Snapshot) blockIn(spec *model.Spec, partition *Partition, demand place.
 	if blocked := s.limited(spec, partition, least); blocked != nil {
 		return blocked
 	}
+	if blocked := s.lacksFrontEnd(spec); blocked != nil {
+		return blocked
+	}
 	return s.lacksLicenses(spec, partition)
 }
 

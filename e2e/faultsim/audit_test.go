@@ -108,6 +108,9 @@ func (w *world) checkReload(committed *scheduler.Snapshot) {
 		for node := range s.Nodes() {
 			add(node.Status, node.Use.CPUs, node.Use.MemoryMB, node.Completing)
 		}
+		for _, frontEnd := range s.FrontEnds() {
+			add(frontEnd.Status, frontEnd.Use.Jobs)
+		}
 		add(s.Licenses(), s.Reservations(), s.Counts.Unfinished())
 		return lines
 	}

@@ -20,7 +20,7 @@ const (
 )
 
 func simulate(t *testing.T, seed uint64, adjust func(*world)) *world {
-	conf, err := slurmconf.Parse(cluster + accounting + preemptions[seed%4] + "SchedulerType=sched/" + []string{"builtin", "backfill", "adaptive"}[seed%3])
+	conf, err := slurmconf.Parse(cluster + frontEnds[seed%5] + accounting + preemptions[seed%4] + "SchedulerType=sched/" + []string{"builtin", "backfill", "adaptive"}[seed%3])
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -53,7 +53,11 @@ func (w *world) populate() {
 	for _, name := range []string{"first", "second"} {
 		w.controllers = append(w.controllers, &controller{process: process{world: w, name: name}})
 	}
-	for _, conf := range w.conf.Nodes {
+	hosts := w.conf.Nodes
+	if w.conf.FrontEnds != nil {
+		hosts = []slurmconf.Node{w.conf.FrontEnds[0].Node, w.conf.FrontEnds[1].Node}
+	}
+	for _, conf := range hosts {
 		w.nodes = append(w.nodes, &node{process: process{world: w, name: conf.Name}, claims: claims{}})
 	}
 	for _, c := range w.controllers {

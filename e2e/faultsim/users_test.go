@@ -33,6 +33,7 @@ PartitionName=side Nodes=n[2-3] PriorityTier=2
 `
 
 var (
+	frontEnds     = [5]string{4: "FrontendName=f[1-2]\n"}
 	administrator = model.Actor{User: model.User{Name: "root"}, Role: model.RoleAdministrator}
 	people        = []model.Actor{{User: model.User{Name: "ann", UID: 1001}}, {User: model.User{Name: "ben", UID: 1002}}}
 )
@@ -59,7 +60,7 @@ func (u *users) act() {
 		u.submit()
 		return
 	}
-	job, node := u.someJob(), oneOf(u.world, u.nodes...).name
+	job, node, host := u.someJob(), oneOf(u.world, u.conf.Nodes...).Name, oneOf(u.world, u.nodes...).name
 	u.once(oneOf(u.world,
 		func(core *scheduler.Core) error { return core.Cancel(administrator, job) },
 		func(core *scheduler.Core) error { return core.Requeue(administrator, job, model.NotHeld) },
@@ -67,6 +68,9 @@ func (u *users) act() {
 		func(core *scheduler.Core) error { return core.Suspend(administrator, job) },
 		func(core *scheduler.Core) error { return core.Resume(administrator, job) },
 		shrinkAll,
+		func(core *scheduler.Core) error {
+			return core.UpdateFrontEnds(administrator, []string{host}, scheduler.NodeDown, new("test"))
+		},
 		func(core *scheduler.Core) error { return core.Reconfigure(administrator, u.conf) },
 		func(core *scheduler.Core) error {
 			return core.UpdateNodes(administrator, []string{node}, scheduler.NodeUpdate{State: scheduler.NodeDown, Reason: new("test")})
@@ -147,8 +151,11 @@ func (u *users) once(apply command) {
 // tidy undoes what would keep the queue from draining.
 func (u *users) tidy() {
 	u.once(func(core *scheduler.Core) error {
-		for _, node := range u.nodes {
-			_ = core.UpdateNodes(administrator, []string{node.name}, scheduler.NodeUpdate{State: scheduler.NodeResume})
+		for _, node := range u.conf.Nodes {
+			_ = core.UpdateNodes(administrator, []string{node.Name}, scheduler.NodeUpdate{State: scheduler.NodeResume})
+		}
+		for _, frontEnd := range u.conf.FrontEnds {
+			_ = core.UpdateFrontEnds(administrator, []string{frontEnd.Name}, scheduler.NodeResume, nil)
 		}
 		var unfinished []model.JobSelector
 		for job := range core.Jobs(0) {

@@ -1,4 +1,5 @@
-// Package hostlist reads and writes lists of host names in Slurm's bracket form, such as n[01-04,9],r[1-2]g[1-8].
+// Package hostlist reads and writes lists of host names in Slurm's bracket form, such as n[01-04,9],r[1-2]g[1-8],
+// or as boxes of coordinates, such as bgq[0000x0133].
 package hostlist
 
 import (
@@ -26,6 +27,7 @@ type span struct {
 type piece struct {
 	text  string
 	spans []span
+	boxes []box
 }
 
 // Expand returns the names of a list in the order written, repeats included.
@@ -53,8 +55,13 @@ func appendNames(names []string, stem []byte, pieces []piece) []string {
 		return append(names, string(stem))
 	}
 	stem = append(stem, pieces[0].text...)
-	if pieces[0].spans == nil {
+	if pieces[0].spans == nil && pieces[0].boxes == nil {
 		return append(names, string(stem))
+	}
+	for _, b := range pieces[0].boxes {
+		for n := range b.size() {
+			names = appendNames(names, b.appendPoint(stem, n), pieces[1:])
+		}
 	}
 	for _, s := range pieces[0].spans {
 		for n := s.first; n <= s.last; n++ {
@@ -124,15 +131,9 @@ func parseTerm(text string) (pieces []piece, count int, err error) {
 		next := piece{text: literal}
 		longest += len(literal)
 		if opened {
-			size, widest := uint64(0), 0
-			for part := range strings.SplitSeq(inside, ",") {
-				s, err := parseSpan(strings.TrimSpace(part))
-				if err != nil {
-					return nil, 0, err
-				}
-				next.spans = append(next.spans, s)
-				size = min(size+s.last-s.first+1, MaxHosts+1)
-				widest = max(widest, s.width, digitCount(s.last))
+			size, widest, err := next.parseBracket(inside)
+			if err != nil {
+				return nil, 0, err
 			}
 			count = min(count*int(size), MaxHosts+1)
 			longest += widest
@@ -143,6 +144,26 @@ func parseTerm(text string) (pieces []piece, count int, err error) {
 		pieces, text = append(pieces, next), rest
 	}
 	return pieces, count, nil
+}
+
+// parseBracket also counts the bracket's values, stopping just past MaxHosts, and measures the widest.
+func (p *piece) parseBracket(inside string) (size uint64, widest int, err error) {
+	if strings.Contains(inside, "x") {
+		if p.boxes, size, err = parseBoxes(inside); err != nil {
+			return 0, 0, err
+		}
+		return size, len(p.boxes[0].low), nil
+	}
+	for part := range strings.SplitSeq(inside, ",") {
+		s, err := parseSpan(strings.TrimSpace(part))
+		if err != nil {
+			return 0, 0, err
+		}
+		p.spans = append(p.spans, s)
+		size = min(size+s.last-s.first+1, MaxHosts+1)
+		widest = max(widest, s.width, digitCount(s.last))
+	}
+	return size, widest, nil
 }
 
 func parseSpan(text string) (span, error) {

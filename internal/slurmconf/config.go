@@ -74,6 +74,7 @@ type Config struct {
 	files      *Config
 	Partitions []Partition // in the file's order
 	Topology   Topology
+	FrontEnds  []FrontEnd `json:",omitempty"` // in natural name order
 
 	// Findings has an entry for each setting that the files use, in the order of first use.
 	Findings []Finding `json:"-"`
@@ -141,7 +142,7 @@ type Auth struct {
 }
 
 // Debug is DebugFlags.
-type Debug struct{ AuditRPCs, TraceJobs bool }
+type Debug struct{ AuditRPCs, FrontEnd, TraceJobs bool }
 
 // RateLimit is each user's bucket of requests, which gains RefillRate every RefillPeriod seconds.
 type RateLimit struct {

@@ -33,7 +33,7 @@ type loader struct {
 	nodeDefaults nodeLine
 	nodeLines    map[string]Position
 	// These lines name nodes, which may be defined further down.
-	nodeSets, downNodes, partitions []line
+	nodeSets, downNodes, partitions, frontEnds []line
 }
 
 func newLoader(path string) *loader {
@@ -54,7 +54,7 @@ func (l *loader) clusterLine(ln line) error {
 	case ln.starts("PartitionName"):
 		l.partitions = append(l.partitions, ln)
 	case ln.starts("FrontendName"):
-		l.note(Finding{ln.Position, "FrontendName", Unsupported, "start one agent that serves those nodes"})
+		l.frontEnds = append(l.frontEnds, ln)
 	default:
 		return l.applyAll(l.table, "", ln.Position, ln.pairs)
 	}
@@ -88,7 +88,7 @@ func (l *loader) note(finding Finding) {
 }
 
 func (l *loader) finish(err error) (*Config, error) {
-	for _, step := range []func() error{l.settleCluster, l.settleNodes, l.readGRES, l.addPartitions, l.readTopology, l.readCgroup, l.readPrivate, l.readOCI, l.settlePower, l.readHelpers} {
+	for _, step := range []func() error{l.settleCluster, l.settleNodes, l.readGRES, l.addPartitions, l.readTopology, l.settleTorus, l.readCgroup, l.readPrivate, l.readOCI, l.settlePower, l.readHelpers, l.addFrontEnds} {
 		if err == nil {
 			err = step()
 		}

@@ -39,6 +39,7 @@ func (l *loader) addNodes(ln line) error {
 			return ln.fail("%d nodes have only %d host names or addresses", len(names), len(others))
 		}
 	}
+	l.config.Topology.BoxDimensions = cmp.Or(l.config.Topology.BoxDimensions, hostlist.Dimensions(ln.pairs[0].value))
 	node, err := l.hardware(given, ln.Position)
 	if err != nil {
 		return ln.fail("%v", err)

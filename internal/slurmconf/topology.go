@@ -7,13 +7,17 @@ import (
 	"sluice/internal/hostlist"
 )
 
-// Topology is topology.conf. With TopologyPlugin unset it is empty; otherwise it has switches or blocks.
+// Topology is topology.conf. By TopologyPlugin it has switches, blocks, a torus or nothing.
 type Topology struct {
 	Plugin   string   `json:",omitempty"`
 	Switches []Switch `json:",omitempty"`
 	Blocks   []Block  `json:",omitempty"`
 	// BlockSizes is the node counts at which blocks are planned, smallest first.
 	BlockSizes []int32 `json:",omitempty"`
+	// Torus is the length of each dimension, under topology/3d_torus.
+	Torus []int `json:",omitempty"`
+	// BoxDimensions is zero unless a NodeName line has a box.
+	BoxDimensions int `json:",omitempty"`
 }
 
 // Switch is a leaf with nodes, or the parent of other switches.

@@ -65,7 +65,7 @@ func (m *Machine) advance(a *attempt) {
 		}
 		return
 	}
-	tookPart := !a.foreign || len(a.claims) > 0
+	tookPart := (!a.foreign || len(a.claims) > 0) && !a.wanted.Job.Further
 	// The epilog's unit also takes down what the job has on the node.
 	if (len(m.settings.Epilog) > 0 || a.wanted.Job.Footprint != agentv1.Footprint{}) && tookPart && !a.running() && a.claim(Epilog) == nil {
 		m.start(a, Epilog)
@@ -79,7 +79,7 @@ func (m *Machine) advance(a *attempt) {
 func (m *Machine) launch(a *attempt) {
 	switch {
 	case a.running() || a.foreign:
-	case len(m.settings.Prolog) > 0 && len(a.claims) == 0:
+	case len(m.settings.Prolog) > 0 && len(a.claims) == 0 && !a.wanted.Job.Further:
 		m.start(a, Prolog)
 	case a.wanted.Batch != nil && a.claim(Batch) == nil:
 		m.start(a, Batch)

@@ -52,6 +52,7 @@ components:
         uid: {type: integer, format: uint32}
         gid: {type: integer, format: uint32}
         footprint: {$ref: '#/components/schemas/Footprint'}
+        further: {type: boolean, description: 'On a front end, any node of the job but the first. It has no prolog or epilog of its own.'}
     Assignment:
       description: A job that holds a node. It is listed until the node reports that it has cleaned up.
       type: object

@@ -269,10 +269,13 @@ type FoundGPU struct {
 type Job struct {
 	// Footprint What a job's script and steps share on a node, and is taken down after the last of them.
 	Footprint Footprint `json:"footprint,omitempty,omitzero"`
-	GID       uint32    `json:"gid"`
-	ID        uint32    `json:"id"`
-	UID       uint32    `json:"uid"`
-	User      string    `json:"user"`
+
+	// Further On a front end, any node of the job but the first. It has no prolog or epilog of its own.
+	Further bool   `json:"further,omitempty,omitzero"`
+	GID     uint32 `json:"gid"`
+	ID      uint32 `json:"id"`
+	UID     uint32 `json:"uid"`
+	User    string `json:"user"`
 }
 
 // Machine defines model for Machine.

@@ -202,6 +202,25 @@ type ClientInterface interface {
 	// Corresponds with GET /sluice/v1/events (the `StreamEvents` operationId).
 	StreamEvents(ctx context.Context, params *StreamEventsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// ListFrontEnds List the hosts that run jobs for compute nodes with no agents
+	//
+	// Corresponds with GET /sluice/v1/front-ends (the `ListFrontEnds` operationId).
+	ListFrontEnds(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// UpdateFrontEndsWithBody Change a front end, or all those of a host list
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with PATCH /sluice/v1/front-ends/{name} (the `UpdateFrontEnds` operationId).
+	UpdateFrontEndsWithBody(ctx context.Context, name Name, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// UpdateFrontEnds Change a front end, or all those of a host list
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with PATCH /sluice/v1/front-ends/{name} (the `UpdateFrontEnds` operationId).
+	UpdateFrontEnds(ctx context.Context, name Name, body UpdateFrontEndsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// GetHealth Learn whether the daemon is alive
 	//
 	// Corresponds with GET /sluice/v1/health (the `GetHealth` operationId).
@@ -1078,6 +1097,55 @@ func (c *Client) ChangeDirectory(ctx context.Context, body ChangeDirectoryJSONRe
 // Corresponds with GET /sluice/v1/events (the `StreamEvents` operationId).
 func (c *Client) StreamEvents(ctx context.Context, params *StreamEventsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewStreamEventsRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ListFrontEnds List the hosts that run jobs for compute nodes with no agents
+//
+// Corresponds with GET /sluice/v1/front-ends (the `ListFrontEnds` operationId).
+func (c *Client) ListFrontEnds(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListFrontEndsRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// UpdateFrontEndsWithBody Change a front end, or all those of a host list
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with PATCH /sluice/v1/front-ends/{name} (the `UpdateFrontEnds` operationId).
+func (c *Client) UpdateFrontEndsWithBody(ctx context.Context, name Name, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewUpdateFrontEndsRequestWithBody(c.Server, name, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// UpdateFrontEnds Change a front end, or all those of a host list
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with PATCH /sluice/v1/front-ends/{name} (the `UpdateFrontEnds` operationId).
+func (c *Client) UpdateFrontEnds(ctx context.Context, name Name, body UpdateFrontEndsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewUpdateFrontEndsRequest(c.Server, name, body)
 	if err != nil {
 		return nil, err
 	}
@@ -3339,6 +3407,80 @@ func NewStreamEventsRequest(server string, params *StreamEventsParams) (*http.Re
 		req.Header.Set("Last-Event-ID", headerParam0)
 
 	}
+
+	return req, nil
+}
+
+// NewListFrontEndsRequest constructs an http.Request for the ListFrontEnds method
+func NewListFrontEndsRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/sluice/v1/front-ends"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewUpdateFrontEndsRequest calls the generic UpdateFrontEnds builder with application/json body
+func NewUpdateFrontEndsRequest(server string, name Name, body UpdateFrontEndsJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewUpdateFrontEndsRequestWithBody(server, name, "application/json", bodyReader)
+}
+
+// NewUpdateFrontEndsRequestWithBody constructs an http.Request for the UpdateFrontEnds method, with any body, and a specified content type
+func NewUpdateFrontEndsRequestWithBody(server string, name Name, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "name", name, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/sluice/v1/front-ends/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPatch, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
 
 	return req, nil
 }
@@ -7095,6 +7237,27 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /sluice/v1/events (the `StreamEvents` operationId).
 	StreamEventsWithResponse(ctx context.Context, params *StreamEventsParams, reqEditors ...RequestEditorFn) (*StreamEventsResponse, error)
 
+	// ListFrontEndsWithResponse List the hosts that run jobs for compute nodes with no agents
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /sluice/v1/front-ends (the `ListFrontEnds` operationId).
+	ListFrontEndsWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*ListFrontEndsResponse, error)
+
+	// UpdateFrontEndsWithBodyWithResponse Change a front end, or all those of a host list
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with PATCH /sluice/v1/front-ends/{name} (the `UpdateFrontEnds` operationId).
+	UpdateFrontEndsWithBodyWithResponse(ctx context.Context, name Name, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*UpdateFrontEndsResponse, error)
+
+	// UpdateFrontEndsWithResponse Change a front end, or all those of a host list
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with PATCH /sluice/v1/front-ends/{name} (the `UpdateFrontEnds` operationId).
+	UpdateFrontEndsWithResponse(ctx context.Context, name Name, body UpdateFrontEndsJSONRequestBody, reqEditors ...RequestEditorFn) (*UpdateFrontEndsResponse, error)
+
 	// GetHealthWithResponse Learn whether the daemon is alive
 	//
 	// Returns a wrapper object for the known response body format(s).
@@ -8444,6 +8607,95 @@ func (r StreamEventsResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r StreamEventsResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type ListFrontEndsResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *FrontEndList
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ListFrontEndsResponse) GetJSON200() *FrontEndList {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ListFrontEndsResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ListFrontEndsResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListFrontEndsResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListFrontEndsResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListFrontEndsResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type UpdateFrontEndsResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r UpdateFrontEndsResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r UpdateFrontEndsResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r UpdateFrontEndsResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r UpdateFrontEndsResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r UpdateFrontEndsResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -11697,6 +11949,45 @@ func (c *ClientWithResponses) StreamEventsWithResponse(ctx context.Context, para
 	return ParseStreamEventsResponse(rsp)
 }
 
+// ListFrontEndsWithResponse List the hosts that run jobs for compute nodes with no agents
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /sluice/v1/front-ends (the `ListFrontEnds` operationId).
+func (c *ClientWithResponses) ListFrontEndsWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*ListFrontEndsResponse, error) {
+	rsp, err := c.ListFrontEnds(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListFrontEndsResponse(rsp)
+}
+
+// UpdateFrontEndsWithBodyWithResponse Change a front end, or all those of a host list
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with PATCH /sluice/v1/front-ends/{name} (the `UpdateFrontEnds` operationId).
+func (c *ClientWithResponses) UpdateFrontEndsWithBodyWithResponse(ctx context.Context, name Name, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*UpdateFrontEndsResponse, error) {
+	rsp, err := c.UpdateFrontEndsWithBody(ctx, name, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseUpdateFrontEndsResponse(rsp)
+}
+
+// UpdateFrontEndsWithResponse Change a front end, or all those of a host list
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with PATCH /sluice/v1/front-ends/{name} (the `UpdateFrontEnds` operationId).
+func (c *ClientWithResponses) UpdateFrontEndsWithResponse(ctx context.Context, name Name, body UpdateFrontEndsJSONRequestBody, reqEditors ...RequestEditorFn) (*UpdateFrontEndsResponse, error) {
+	rsp, err := c.UpdateFrontEnds(ctx, name, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseUpdateFrontEndsResponse(rsp)
+}
+
 // GetHealthWithResponse Learn whether the daemon is alive
 //
 // Returns a wrapper object for the known response body format(s).
@@ -13366,6 +13657,68 @@ func ParseStreamEventsResponse(rsp *http.Response) (*StreamEventsResponse, error
 	}
 
 	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseListFrontEndsResponse parses an HTTP response from a ListFrontEndsWithResponse call
+func ParseListFrontEndsResponse(rsp *http.Response) (*ListFrontEndsResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListFrontEndsResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest FrontEndList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseUpdateFrontEndsResponse parses an HTTP response from a UpdateFrontEndsWithResponse call
+func ParseUpdateFrontEndsResponse(rsp *http.Response) (*UpdateFrontEndsResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &UpdateFrontEndsResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case rsp.StatusCode == 204:
+		break // No content-type
+
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
 		var dest Problem
 		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {

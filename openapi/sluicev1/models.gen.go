@@ -604,6 +604,47 @@ type Explanation struct {
 	Summary string `json:"summary"`
 }
 
+// FrontEnd defines model for FrontEnd.
+type FrontEnd struct {
+	Address        string   `json:"address"`
+	AgentStartTime int64    `json:"agent_start_time,omitempty,omitzero"`
+	AllowGroups    []string `json:"allow_groups,omitempty,omitzero"`
+	AllowUsers     []string `json:"allow_users,omitempty,omitzero"`
+	BootTime       int64    `json:"boot_time,omitempty,omitzero"`
+	DenyGroups     []string `json:"deny_groups,omitempty,omitzero"`
+	DenyUsers      []string `json:"deny_users,omitempty,omitzero"`
+
+	// Jobs Those that it runs, or cleans up after.
+	Jobs int32  `json:"jobs"`
+	Name string `json:"name"`
+
+	// Port Absent where slurm.conf names none.
+	Port       int32  `json:"port,omitempty,omitzero"`
+	Reason     string `json:"reason,omitempty,omitzero"`
+	ReasonBy   string `json:"reason_by,omitempty,omitzero"`
+	ReasonTime int64  `json:"reason_time,omitempty,omitzero"`
+
+	// State UNKNOWN until its agent first registers, and then IDLE, ALLOCATED or DOWN.
+	State string `json:"state"`
+
+	// StateFlags DRAIN, FAIL, INVALID_REG and NOT_RESPONDING.
+	StateFlags []string `json:"state_flags,omitempty,omitzero"`
+	Version    string   `json:"version,omitempty,omitzero"`
+}
+
+// FrontEndList defines model for FrontEndList.
+type FrontEndList struct {
+	FrontEnds []FrontEnd `json:"front_ends"`
+}
+
+// FrontEndUpdate defines model for FrontEndUpdate.
+type FrontEndUpdate struct {
+	Reason *string `json:"reason,omitempty"`
+
+	// State DOWN, which ends or requeues its jobs; DRAIN; FAIL; or RESUME. All but the last need a reason.
+	State string `json:"state,omitempty,omitzero"`
+}
+
 // HoldRequest defines model for HoldRequest.
 type HoldRequest struct {
 	// AsUser An operator's hold that the owner may release.
@@ -2126,6 +2167,9 @@ type Trigger struct {
 	// Event fini or time, of a job; down, up, draining, drained, resume, fail or idle, of nodes; or reconfig.
 	Event string `json:"event"`
 
+	// FrontEnd The event is one of front ends, and not of compute nodes.
+	FrontEnd bool `json:"front_end,omitempty,omitzero"`
+
 	// ID In replies only.
 	ID uint32 `json:"id,omitempty,omitzero"`
 
@@ -2625,6 +2669,9 @@ type SetCrontabJSONRequestBody = Crontab
 
 // ChangeDirectoryJSONRequestBody defines body for ChangeDirectory for application/json ContentType.
 type ChangeDirectoryJSONRequestBody = DirectoryChanges
+
+// UpdateFrontEndsJSONRequestBody defines body for UpdateFrontEnds for application/json ContentType.
+type UpdateFrontEndsJSONRequestBody = FrontEndUpdate
 
 // AmendHistoryJSONRequestBody defines body for AmendHistory for application/json ContentType.
 type AmendHistoryJSONRequestBody = AmendRequest

@@ -59,6 +59,12 @@ type ServerInterface interface {
 	// StreamEvents Follow what happens to jobs, steps and nodes
 	// (GET /sluice/v1/events)
 	StreamEvents(w http.ResponseWriter, r *http.Request, params StreamEventsParams)
+	// ListFrontEnds List the hosts that run jobs for compute nodes with no agents
+	// (GET /sluice/v1/front-ends)
+	ListFrontEnds(w http.ResponseWriter, r *http.Request)
+	// UpdateFrontEnds Change a front end, or all those of a host list
+	// (PATCH /sluice/v1/front-ends/{name})
+	UpdateFrontEnds(w http.ResponseWriter, r *http.Request, name Name)
 	// GetHealth Learn whether the daemon is alive
 	// (GET /sluice/v1/health)
 	GetHealth(w http.ResponseWriter, r *http.Request)
@@ -346,6 +352,18 @@ func (_ Unimplemented) ChangeDirectory(w http.ResponseWriter, r *http.Request) {
 // StreamEvents Follow what happens to jobs, steps and nodes
 // (GET /sluice/v1/events)
 func (_ Unimplemented) StreamEvents(w http.ResponseWriter, r *http.Request, params StreamEventsParams) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// ListFrontEnds List the hosts that run jobs for compute nodes with no agents
+// (GET /sluice/v1/front-ends)
+func (_ Unimplemented) ListFrontEnds(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// UpdateFrontEnds Change a front end, or all those of a host list
+// (PATCH /sluice/v1/front-ends/{name})
+func (_ Unimplemented) UpdateFrontEnds(w http.ResponseWriter, r *http.Request, name Name) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -1296,6 +1314,46 @@ func (siw *ServerInterfaceWrapper) StreamEvents(w http.ResponseWriter, r *http.R
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.StreamEvents(w, r, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// ListFrontEnds operation middleware
+func (siw *ServerInterfaceWrapper) ListFrontEnds(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ListFrontEnds(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// UpdateFrontEnds operation middleware
+func (siw *ServerInterfaceWrapper) UpdateFrontEnds(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name Name
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", chi.URLParam(r, "name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "name", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.UpdateFrontEnds(w, r, name)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -4154,6 +4212,12 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/sluice/v1/events", wrapper.StreamEvents)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/sluice/v1/front-ends", wrapper.ListFrontEnds)
+	})
+	r.Group(func(r chi.Router) {
+		r.Patch(options.BaseURL+"/sluice/v1/front-ends/{name}", wrapper.UpdateFrontEnds)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/sluice/v1/health", wrapper.GetHealth)

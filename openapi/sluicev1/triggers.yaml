@@ -50,6 +50,7 @@ components:
         event: {type: string, description: 'fini or time, of a job; down, up, draining, drained, resume, fail or idle, of nodes; or reconfig.'}
         job: {type: integer, format: uint32, description: 'With an event of nodes, it stands for the nodes of this job.'}
         nodes: {type: string, description: A host list. Absent is any node.}
+        front_end: {type: boolean, description: 'The event is one of front ends, and not of compute nodes.'}
         offset: {type: integer, format: int64, description: 'Seconds after the event, or for time before it if below zero.'}
         permanent: {type: boolean, description: It stays after it has fired.}
         program: {type: string, description: 'An absolute path and arguments. The job''s id, or the nodes, are added as the last.'}

@@ -1,6 +1,8 @@
 package model
 
 import (
+	"cmp"
+
 	"sluice/internal/indexset"
 	"sluice/internal/limit"
 )
@@ -19,6 +21,9 @@ type Run struct {
 	Shares []Share `json:"shares"`
 	// Busy is the positions in Shares whose nodes have not yet cleaned up.
 	Busy indexset.Set `json:"busy,omitzero"`
+
+	// FrontEnd is the host that serves all of its nodes, where those have no agents.
+	FrontEnd string `json:"front_end,omitempty"`
 
 	// PrologDue is set until PrologSlurmctld has succeeded.
 	PrologDue bool `json:"prolog_due,omitempty"`
@@ -46,6 +51,12 @@ type Run struct {
 	Interactive bool    `json:"interactive,omitempty"` // StepInteractive is used
 	DerivedExit Exit    `json:"derived_exit,omitzero"` // the worst of the finished steps
 }
+
+// HostOf names the host whose agent serves one of the run's nodes.
+func (r *Run) HostOf(node string) string { return cmp.Or(r.FrontEnd, node) }
+
+// BatchHost names the host that runs the script.
+func (r *Run) BatchHost() string { return r.HostOf(r.Shares[0].Node) }
 
 // Deadline is when the time limit ends the run. There is none while it is suspended or has no limit.
 func (r *Run) Deadline() (Time, bool) {

@@ -6,8 +6,9 @@ type Trigger struct {
 	Event Event  `json:"event"`
 	// With a Job, an event of nodes is one of that job's nodes. With neither it nor Nodes, it is one of any node.
 	Job       JobID    `json:"job,omitempty"`
-	Nodes     []string `json:"nodes,omitempty"`  // sorted
-	Offset    int64    `json:"offset,omitempty"` // seconds after the event
+	Nodes     []string `json:"nodes,omitempty"`     // sorted
+	FrontEnd  bool     `json:"front_end,omitempty"` // the nodes meant are front ends
+	Offset    int64    `json:"offset,omitempty"`    // seconds after the event
 	Permanent bool     `json:"permanent,omitempty"`
 	Program   string   `json:"program"` // a path and arguments, as typed
 	User      User     `json:"user"`

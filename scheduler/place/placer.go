@@ -28,6 +28,8 @@ type Placer struct {
 	// changeable is the nodes on which each feature can be turned on.
 	changeable map[string]*bitset.BitSet
 
+	torus *torus
+
 	details map[detailKey]*details
 }
 
@@ -57,7 +59,7 @@ type Part struct {
 
 // New returns a placer that uses the configured weights and features.
 func New(conf *slurmconf.Config, l *ledger.Ledger) *Placer {
-	p := &Placer{conf: conf, ledger: l, changeable: changeableNodes(conf), details: map[detailKey]*details{}}
+	p := &Placer{conf: conf, ledger: l, changeable: changeableNodes(conf), torus: newTorus(conf), details: map[detailKey]*details{}}
 	for i := range conf.Nodes {
 		p.weights = append(p.weights, conf.Nodes[i].Weight)
 		p.features = append(p.features, conf.Nodes[i].Features)
@@ -114,6 +116,7 @@ type Catalog struct {
 	// runs gives each node the range of its neighbours that have the same hardware.
 	runs     []nodeRange
 	topology topology
+	torus    *torus // nil where there is none
 }
 
 type nodeRange struct{ from, to uint }
@@ -125,7 +128,7 @@ func (p *Placer) Catalog() *Catalog {
 	}
 	count := len(p.weights)
 	c := &Catalog{
-		conf: p.conf, ledger: p.ledger, weights: slices.Clone(p.weights),
+		conf: p.conf, ledger: p.ledger, weights: slices.Clone(p.weights), torus: p.torus,
 		features: map[string]*bitset.BitSet{}, runs: make([]nodeRange, 0, count), topology: newTopology(&p.conf.Topology, p.ledger),
 	}
 	for node := range count {

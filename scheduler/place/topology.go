@@ -88,6 +88,9 @@ func (c *Catalog) SwitchWait(d Demand) int64 {
 
 // chooseByTopology gathers nodes within the lowest and fullest part of the network that has enough.
 func (s *search) chooseByTopology(option constraint.Option) bool {
+	if s.torus != nil && s.when == now && s.maxNodes > 1 && !s.shape.Contiguous {
+		return s.chooseOnTorus(option)
+	}
 	if len(s.topology.levels) == 0 || s.maxNodes == 1 {
 		return s.gather(option, s.inOrder)
 	}

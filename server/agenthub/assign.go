@@ -62,7 +62,7 @@ func (c *Change) assignment(job *model.Job, position uint32) agentv1.Assignment 
 	user, conf := job.Spec.User, c.snapshot.Config
 	assignment := agentv1.Assignment{
 		Ref:         refOf(job, position),
-		Job:         agentv1.Job{ID: uint32(job.ID), User: user.Name, UID: user.UID, GID: user.GID},
+		Job:         agentv1.Job{ID: uint32(job.ID), User: user.Name, UID: user.UID, GID: user.GID, Further: position > 0 && job.Run.FrontEnd != ""},
 		Incarnation: job.Run.Shares[position].Incarnation,
 		Control:     controlOf(job),
 	}
@@ -71,7 +71,7 @@ func (c *Change) assignment(job *model.Job, position uint32) agentv1.Assignment 
 	if runsScript && !job.State.Ended() {
 		assignment.Batch, assignment.Variables = batchOf(job, conf), c.batchVariables(job)
 	}
-	if len(conf.Scripts.Prolog)+len(conf.Scripts.Epilog) > 0 {
+	if len(conf.Scripts.Prolog)+len(conf.Scripts.Epilog) > 0 && !assignment.Job.Further {
 		assignment.SiteVariables = c.siteVariables(job, position)
 		if job.Outcome != nil {
 			assignment.Exit = (*agentv1.Exit)(job.Outcome.Exit)

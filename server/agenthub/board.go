@@ -85,7 +85,7 @@ func (b *Board) Apply(batch scheduler.Batch, sequence int64) {
 	b.markOrders(batch.Nodes)
 	if reconfigured {
 		for _, session := range b.sessions {
-			if session.everyNode && !slices.Equal(session.nodes, b.everyNode()) {
+			if session.everyNode && !slices.Equal(session.nodes, b.everyNode()) || slices.ContainsFunc(session.nodes, b.needsNoAgent) {
 				b.close(session)
 			}
 			session.signal()
@@ -109,7 +109,7 @@ func sameOrders(a, b *model.Job) bool {
 func (b *Board) mark(job *model.Job, positions indexset.Set) {
 	for position := range positions.All() {
 		ref := refOf(job, position)
-		if session := b.byNode[ref.Node]; session != nil && !session.closed {
+		if session := b.byNode[job.Run.HostOf(ref.Node)]; session != nil && !session.closed {
 			session.dirty[ref] = seat{job.ID, position}
 			session.signal()
 		}
@@ -145,11 +145,8 @@ func (b *Board) Take(s *Session, cursor int64, now model.Time) *Change {
 	}
 	change.desired.Orders = b.takeOrders(s, full)
 	if full {
-		for _, node := range s.nodes {
-			for job, position := range b.snapshot.JobsOn(node) {
-				change.held = append(change.held, holding{job, position})
-				change.holdStepsOn(job, node)
-			}
+		for _, host := range s.nodes {
+			change.holdAllOn(host)
 		}
 	} else {
 		change.desired.Base = cursor

@@ -22,7 +22,7 @@ func (c *Change) enclose(assignment *agentv1.Assignment, job *model.Job, share *
 	if !conf.Tasks.Affinity && !conf.UsesCgroups() && !conf.Tasks.PrivateTmp {
 		return
 	}
-	node := c.snapshot.Node(share.Node)
+	node := c.snapshot.Host(share.Node)
 	if node == nil {
 		return
 	}

@@ -25,7 +25,10 @@ func (b *Board) Admit(registration *agentv1.Registration) error {
 		registration.Nodes = b.everyNode()
 	}
 	for _, node := range registration.Nodes {
-		if b.snapshot.Node(node) == nil {
+		if b.needsNoAgent(node) {
+			return model.Refuse(model.InvalidRequest, "node %s needs no agent, since the cluster has front ends", node)
+		}
+		if b.snapshot.Host(node) == nil {
 			return model.Refuse(model.UnknownNode, "node %.100q is not in the configuration", node)
 		}
 		// Two machines under one name would otherwise end each other's jobs in turn.
@@ -38,7 +41,7 @@ func (b *Board) Admit(registration *agentv1.Registration) error {
 
 func (b *Board) everyNode() []string {
 	var names []string
-	for node := range b.snapshot.Nodes() {
+	for node := range b.snapshot.Hosts() {
 		if node.Conf.State != slurmconf.NodeFuture && node.Conf.State != slurmconf.NodeCloud {
 			names = append(names, node.Conf.Name)
 		}

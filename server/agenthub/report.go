@@ -15,8 +15,16 @@ const maxReason = 4096
 // Report returns the command for an agent's reports. Call Reported once that is committed.
 // Word of a node that the session does not serve is dropped: its spool may be older than its name.
 func (b *Board) Report(s *Session, reports *agentv1.Reports) func(*scheduler.Core) error {
-	ends := slices.DeleteFunc(slices.Clone(reports.Ends), func(end agentv1.End) bool { return b.byNode[end.Ref.Node] != s })
-	stepEnds := slices.DeleteFunc(slices.Clone(reports.StepEnds), func(end agentv1.StepEnd) bool { return b.byNode[end.Ref.Node] != s })
+	ends := slices.DeleteFunc(slices.Clone(reports.Ends), func(end agentv1.End) bool { return !b.speaksFor(s, end.Ref, end.Job) })
+	stepEnds := slices.DeleteFunc(slices.Clone(reports.StepEnds), func(end agentv1.StepEnd) bool { return !b.speaksFor(s, end.Ref, end.Job) })
+	var faults []agentv1.Stuck
+	for _, end := range reports.Ends {
+		if end.Fault != "" {
+			for _, host := range b.blamedFor(s, end.Ref.Node) {
+				faults = append(faults, agentv1.Stuck{Node: host, Reason: clip(end.Fault)})
+			}
+		}
+	}
 	stuck := b.stuckByNode(s, reports)
 	var changed []string
 	if s.stuck == nil || !maps.Equal(stuck, s.stuck) {
@@ -32,9 +40,9 @@ func (b *Board) Report(s *Session, reports *agentv1.Reports) func(*scheduler.Cor
 		}
 		for _, end := range ends {
 			core.ReportEnd(endOf(end, reports.Skew))
-			if end.Fault != "" {
-				core.NodeFaulted(end.Ref.Node, clip(end.Fault))
-			}
+		}
+		for _, fault := range faults {
+			core.NodeFaulted(fault.Node, fault.Reason)
 		}
 		return nil
 	}
@@ -46,8 +54,8 @@ func (b *Board) Reported(s *Session, reports *agentv1.Reports) { s.stuck = b.stu
 func (b *Board) stuckByNode(s *Session, reports *agentv1.Reports) map[string]string {
 	reasons := map[string]string{}
 	for _, stuck := range slices.Backward(reports.Stuck) {
-		if b.byNode[stuck.Node] == s {
-			reasons[stuck.Node] = clip(stuck.Reason)
+		for _, host := range b.blamedFor(s, stuck.Node) {
+			reasons[host] = clip(stuck.Reason)
 		}
 	}
 	return reasons

@@ -45,7 +45,7 @@ func (b *Board) markSteps(before, after *model.Job, sameOrders bool) {
 			}
 			for position := range positions.All() {
 				ref := stepRefOf(step, position)
-				if session := b.byNode[ref.Ref.Node]; session != nil && !session.closed {
+				if session := b.byNode[pair[0].Run.HostOf(ref.Ref.Node)]; session != nil && !session.closed {
 					session.dirtySteps[ref] = seat{pair[0].ID, position}
 					session.signal()
 				}
@@ -90,7 +90,7 @@ func (c *Change) step(held stepHolding) agentv1.Step {
 	cards := c.cardsOf(share, whole)
 	describeDevices(&v, share, cards, "SLURM_STEP_GPUS")
 	step.Variables = v.block
-	if node := c.snapshot.Node(share.Node); node != nil {
+	if node := c.snapshot.Host(share.Node); node != nil {
 		step.Geometry, step.GPUs = geometryOf(node.Conf), gpusOf(cards, node.Conf)
 		if whole != nil && share.MemoryMB < whole.MemoryMB {
 			step.Memory, _ = c.snapshot.Config.Constraints().MemoryLimits(share.MemoryMB, node.Conf.MemoryMB)

@@ -54,7 +54,7 @@ func (c *Change) batchVariables(job *model.Job) []byte {
 	v.number("SLURM_CPUS_ON_NODE", int64(head.CPUs))
 	describeOrigin(&v, job)
 	v.set("SLURM_TOPOLOGY_ADDR", head.Node)
-	v.set("HOSTNAME", head.Node)
+	v.set("HOSTNAME", job.Run.BatchHost())
 	v.block = append(v.block, "SLURM_TOPOLOGY_ADDR_PATTERN=node\x00ENVIRONMENT=BATCH\x00SLURM_PRIO_PROCESS=0\x00"+
 		"SLURM_PROCID=0\x00SLURM_LOCALID=0\x00SLURM_NODEID=0\x00SLURM_GTIDS=0\x00"...)
 	c.describeParts(&v, job)
@@ -193,7 +193,7 @@ func (c *Change) nodesOf(run *model.Run) *nodeList {
 	for i := range run.Shares {
 		names[i] = run.Shares[i].Node
 	}
-	list := &nodeList{&run.Shares[0], hostlist.Fold(names), perNode(run.Shares, func(share *model.Share) int32 { return share.CPUs })}
+	list := &nodeList{&run.Shares[0], c.snapshot.Config.FoldNodes(names), perNode(run.Shares, func(share *model.Share) int32 { return share.CPUs })}
 	if len(names) > 1 {
 		c.nodeList.Store(list)
 	}

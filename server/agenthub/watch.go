@@ -38,7 +38,7 @@ func (b *Board) Tick(now model.Time) func(*scheduler.Core) error {
 		}
 	}
 	var silent, back []string
-	for node := range b.snapshot.Nodes() {
+	for node := range b.snapshot.Hosts() {
 		name := node.Conf.Name
 		session := b.byNode[name]
 		switch {
@@ -90,7 +90,7 @@ func (b *Board) healthCheckDue(node *scheduler.Node, now model.Time) bool {
 	}
 	var offset int64
 	if slices.Contains(states, "CYCLE") {
-		offset = interval * int64(node.Index) / int64(len(conf.Nodes))
+		offset = interval * int64(max(node.Index, 0)) / int64(max(len(conf.Nodes), 1))
 	}
 	return (int64(now)+offset)/interval > (int64(b.ticked)+offset)/interval && inCheckedState(node, &conf.Scripts)
 }

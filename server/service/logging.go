@@ -36,8 +36,9 @@ func parseLogLevel(text string) (slog.Level, bool) {
 
 // logging is what the controller logs now, which administrators can change without a reconfiguration.
 type logging struct {
-	level          *slog.LevelVar
-	requests, jobs atomic.Bool
+	level                     *slog.LevelVar
+	requests, jobs, frontEnds atomic.Bool
+	lastFrontEnds             []*scheduler.Node
 }
 
 func (l *logging) configure(conf *slurmconf.Config) {
@@ -48,12 +49,13 @@ func (l *logging) configure(conf *slurmconf.Config) {
 	}
 	l.requests.Store(conf.Debug.AuditRPCs)
 	l.jobs.Store(conf.Debug.TraceJobs)
+	l.frontEnds.Store(conf.Debug.FrontEnd)
 }
 
 // reflectedIn returns a configuration with the level and flags that are in force.
 func (l *logging) reflectedIn(conf *slurmconf.Config) *slurmconf.Config {
 	conf = new(*conf)
-	conf.Debug = slurmconf.Debug{AuditRPCs: l.requests.Load(), TraceJobs: l.jobs.Load()}
+	conf.Debug = slurmconf.Debug{AuditRPCs: l.requests.Load(), FrontEnd: l.frontEnds.Load(), TraceJobs: l.jobs.Load()}
 	for _, known := range logLevels {
 		if known.level == l.level.Level() {
 			conf.LogLevel = known.name
@@ -90,10 +92,12 @@ func (s *Service) UpdateLogging(ctx context.Context, update *sluicev1.LoggingUpd
 		switch strings.ToLower(text) {
 		case "+auditrpcs", "-auditrpcs":
 			changes[&s.logging.requests] = text[0] == '+'
+		case "+frontend", "-frontend":
+			changes[&s.logging.frontEnds] = text[0] == '+'
 		case "+tracejobs", "-tracejobs":
 			changes[&s.logging.jobs] = text[0] == '+'
 		default:
-			return model.Refuse(model.InvalidRequest, "%.40q is not + or - and a debug flag; the flags are AuditRPCs and TraceJobs", text)
+			return model.Refuse(model.InvalidRequest, "%.40q is not + or - and a debug flag; the flags are AuditRPCs, FrontEnd and TraceJobs", text)
 		}
 	}
 	if known {

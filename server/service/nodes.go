@@ -115,10 +115,8 @@ func (s *Service) UpdateNodes(ctx context.Context, list string, update *sluicev1
 			names = append(names, node.Conf.Name)
 		}
 	}
-	for _, text := range []*string{update.Reason, update.Comment, update.Extra, joined(update.Features), joined(update.ActiveFeatures)} {
-		if text != nil && len(*text) > maxNodeText {
-			return model.Refuse(model.TooLarge, "%.20q... has %d bytes, and the limit for a node is %d", *text, len(*text), maxNodeText)
-		}
+	if err := checkNodeTexts(update.Reason, update.Comment, update.Extra, joined(update.Features), joined(update.ActiveFeatures)); err != nil {
+		return err
 	}
 	return s.control.Do(ctx, func(core *scheduler.Core) error {
 		return core.UpdateNodes(caller.Actor, names, scheduler.NodeUpdate{
@@ -127,6 +125,15 @@ func (s *Service) UpdateNodes(ctx context.Context, list string, update *sluicev1
 			Weight:    update.Weight, Features: update.Features, ActiveFeatures: update.ActiveFeatures,
 		})
 	})
+}
+
+func checkNodeTexts(texts ...*string) error {
+	for _, text := range texts {
+		if text != nil && len(*text) > maxNodeText {
+			return model.Refuse(model.TooLarge, "%.20q... has %d bytes, and the limit for a node is %d", *text, len(*text), maxNodeText)
+		}
+	}
+	return nil
 }
 
 func joined(list *[]string) *string {

@@ -106,7 +106,7 @@ func (o *Output) running() bool {
 
 // fetch reads the next part. While a job is followed, a file that it has yet to open counts as empty.
 func (o *Output) fetch(ctx context.Context, wait int64, live bool) (*agentv1.FilePart, error) {
-	read, node := o.read, o.job.Run.Shares[0].Node
+	read, node := o.read, o.job.Run.BatchHost()
 	if read.Length, read.Wait = o.left, wait; live && read.Offset <= 0 {
 		read.Since = int64(o.job.Run.Start) - 1 // the kernel dates files by a coarse clock
 	}

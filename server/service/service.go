@@ -69,6 +69,7 @@ func New(ctx context.Context, options Options) *Service {
 		s.waiters.wake(batch.Edits)
 		s.feed.Publish(&batch.Batch)
 		s.logging.trace(batch.Edits)
+		s.logging.traceFrontEnds(&batch.Batch)
 		s.attendance.follow(batch)
 	})
 	go s.endAbandoned(ctx)

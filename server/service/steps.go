@@ -201,7 +201,7 @@ func (s *Service) ticketFor(snapshot *scheduler.Snapshot, job *model.Job, step *
 	for position := range step.Busy.All() {
 		share := &step.Shares[position]
 		shown := sluicev1.StepNode{Name: share.Node, Tasks: share.Tasks}
-		if node := snapshot.Node(share.Node); node != nil {
+		if node := snapshot.Host(job.Run.HostOf(share.Node)); node != nil {
 			shown.Address, shown.PublicKey = node.Status.Report.Address, node.Status.Report.PublicKey
 			if port, atNodeAddr := strings.CutPrefix(shown.Address, ":"); atNodeAddr {
 				shown.Address = net.JoinHostPort(node.Conf.Address, port)

@@ -30,7 +30,7 @@ func (s *Service) ListTriggers(ctx context.Context) (*sluicev1.TriggerList, erro
 func showTrigger(t *model.Trigger) sluicev1.Trigger {
 	return sluicev1.Trigger{
 		ID: t.ID, User: t.User.Name, UID: t.User.UID, Event: string(t.Event), Job: uint32(t.Job), Nodes: hostlist.Fold(t.Nodes),
-		Offset: t.Offset, Permanent: t.Permanent, Program: t.Program,
+		FrontEnd: t.FrontEnd, Offset: t.Offset, Permanent: t.Permanent, Program: t.Program,
 	}
 }
 
@@ -52,6 +52,7 @@ func (s *Service) SetTrigger(ctx context.Context, request *sluicev1.Trigger) (*s
 	}
 	trigger := model.Trigger{
 		Event: model.Event(request.Event), Job: model.JobID(request.Job), Offset: request.Offset, Permanent: request.Permanent, Program: request.Program,
+		FrontEnd: request.FrontEnd,
 	}
 	if trigger.Nodes, err = hostlist.Expand(request.Nodes); err != nil {
 		return nil, model.Refuse(model.InvalidRequest, "nodes: %v", err)

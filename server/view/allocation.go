@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"sluice/internal/gres"
-	"sluice/internal/hostlist"
 	"sluice/openapi/sluicev1"
 	"sluice/scheduler/model"
 )
@@ -46,14 +45,14 @@ func (j *Jobs) hostList(shares []model.Share) string {
 	for _, share := range shares {
 		j.names = append(j.names, share.Node)
 	}
-	return hostlist.Fold(j.names)
+	return j.snapshot.Config.FoldNodes(j.names)
 }
 
 func (j *Jobs) batchHost() string {
 	if len(j.run.Shares) == 0 {
 		return ""
 	}
-	return j.run.Shares[0].Node
+	return j.run.BatchHost()
 }
 
 func (j *Jobs) allocatedTRES() sluicev1.Amounts {
@@ -98,5 +97,5 @@ func (j *Jobs) scheduledNodes() string {
 	if !j.pending() {
 		return ""
 	}
-	return hostlist.Fold(j.snapshot.PlannedNodes(j.job))
+	return j.snapshot.Config.FoldNodes(j.snapshot.PlannedNodes(j.job))
 }

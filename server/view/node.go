@@ -73,11 +73,11 @@ func NodeState(node *scheduler.Node) string {
 		return "DOWN"
 	case node.Status.Incarnation == "" && node.Conf.State == slurmconf.NodeFuture:
 		return "FUTURE"
-	case node.Status.Incarnation == "" && node.Status.Life.Phase == model.On:
+	case node.Status.Incarnation == "" && node.Status.Life.Phase == model.On && !node.Responding:
 		return "UNKNOWN"
 	case node.Use.Jobs == node.Completing:
 		return "IDLE"
-	case node.Use.CPUs < effectiveCPUs(node.Conf):
+	case !node.IsFrontEnd() && node.Use.CPUs < effectiveCPUs(node.Conf):
 		return "MIXED"
 	}
 	return "ALLOCATED"
@@ -85,7 +85,11 @@ func NodeState(node *scheduler.Node) string {
 
 // NodeFlags is what qualifies a node's base state.
 func NodeFlags(snapshot *scheduler.Snapshot, node *scheduler.Node) []string {
-	reservation, life := snapshot.ReservationOn(node), &node.Status.Life
+	return flagsOf(node, snapshot.ReservationOn(node))
+}
+
+func flagsOf(node *scheduler.Node, reservation *scheduler.Reservation) []string {
+	life := &node.Status.Life
 	var flags []string
 	for _, flag := range [...]struct {
 		name string

@@ -38,7 +38,7 @@ type verb struct {
 func verbs() []verb {
 	return []verb{
 		{names: "show", usage: "THING [NAME]", about: "Show one of the things below.", local: true, structured: true, run: (*session).show},
-		{names: "update", usage: "KEY=VALUE...", about: "Change the JobId=, NodeName=, PartitionName= or ReservationName= given.", run: (*session).update},
+		{names: "update", usage: "KEY=VALUE...", about: "Change the JobId=, NodeName=, FrontendName=, PartitionName= or ReservationName= given.", run: (*session).update},
 		{names: "create", usage: "KEY=VALUE...", about: "Add the NodeName=, ReservationName= or PartitionName= given.", run: (*session).create},
 		{names: "delete", usage: "KEY=NAME", about: "Remove one.", run: (*session).delete},
 		{names: "hold", usage: "JOBS", about: "Keep waiting jobs from starting.", run: (*session).hold},
@@ -78,6 +78,7 @@ func things() []verb {
 		{names: "jobs jobid", usage: "[JOBS]", structured: true, run: (*session).showJobs},
 		{names: "steps", usage: "[JOB[.STEP]]", run: (*session).showSteps},
 		{names: "nodes nodename", usage: "[HOSTS]", structured: true, run: (*session).showNodes},
+		{names: "frontends frontendname", usage: "[HOSTS]", run: (*session).showFrontEnds},
 		{names: "partitions partitionname", usage: "[NAME]", structured: true, run: (*session).showPartitions},
 		{names: "reservations reservationname", usage: "[NAME]", structured: true, run: (*session).showReservations},
 		{names: "licenses", usage: "[NAME]", structured: true, run: (*session).showLicenses},

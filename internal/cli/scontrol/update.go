@@ -53,6 +53,8 @@ func given[T any](target **T, parse func(string) (T, error)) func(string) error 
 
 func asText(text string) (string, error) { return text, nil }
 
+func asReason(text string) (string, error) { return strings.Trim(text, `"`), nil }
+
 func asList(text string) ([]string, error) { return append([]string{}, getopt.Split(text)...), nil }
 
 func asNumber[N int32 | uint32](text string) (N, error) {
@@ -83,6 +85,7 @@ func (s *session) update(ctx context.Context, args []string) error {
 		{[]string{"jobid", "job"}, s.updateJobs},
 		{[]string{"stepid", "step"}, s.updateStep},
 		{[]string{"nodename", "node", "nodes"}, s.updateNodes},
+		{[]string{"frontendname", "frontend"}, s.updateFrontEnds},
 		{[]string{"jobname", "name"}, s.updateNamedJobs},
 		{[]string{"reservationname", "reservation", "res"}, s.updateReservation},
 		{[]string{"partitionname", "partition", "part"}, s.updatePartition},
@@ -99,14 +102,14 @@ func (s *session) update(ctx context.Context, args []string) error {
 			return subject.update(ctx, value, slices.Delete(slices.Clone(args), i, i+1))
 		}
 	}
-	return errors.New("update needs JobId=, StepId=, JobName=, NodeName= or PartitionName=")
+	return errors.New("update needs JobId=, StepId=, JobName=, NodeName=, FrontendName=, ReservationName= or PartitionName=")
 }
 
 func (s *session) updateNodes(ctx context.Context, hosts string, args []string) error {
 	var u sluicev1.NodeUpdate
 	err := assign(args, []key{
 		{"State", getopt.Text(&u.State)},
-		{"Reason", given(&u.Reason, func(text string) (string, error) { return strings.Trim(text, `"`), nil })},
+		{"Reason", given(&u.Reason, asReason)},
 		{"Comment", given(&u.Comment, asText)},
 		{"Extra", given(&u.Extra, asText)},
 		{"Weight", given(&u.Weight, asNumber[uint32])},

@@ -83,6 +83,7 @@ func (o *options) table() getopt.Table {
 			t.Nodes, o.ofNodes = list, true
 			return nil
 		}},
+		{Long: "front_end", Help: "The nodes meant are front ends.", Set: getopt.Flag(&t.FrontEnd)},
 		{Short: 'o', Long: "offset", Value: "SECONDS", Help: "Run so long after the event, or with --time before it if below zero.",
 			Set: getopt.Parsed(&t.Offset, func(text string) (int64, error) { return strconv.ParseInt(text, 10, 64) })},
 		{Short: 'p', Long: "program", Value: "PATH", Help: "The program, with any arguments.", Set: getopt.Text(&t.Program)},
@@ -111,7 +112,7 @@ func (o *options) table() getopt.Table {
 const unwatched = `a:primary_slurmctld_failure A:primary_slurmctld_resumed_operation b:primary_slurmctld_resumed_control
 	B:backup_slurmctld_failure c:backup_slurmctld_resumed_operation C:backup_slurmctld_assumed_control
 	e:primary_slurmctld_acct_buffer_full g:primary_slurmdbd_failure G:primary_slurmdbd_resumed_operation
-	h:primary_database_failure H:primary_database_resumed_operation :burst_buffer :front_end`
+	h:primary_database_failure H:primary_database_resumed_operation :burst_buffer`
 
 func parseID(text string) (uint32, error) {
 	id, err := strconv.ParseUint(text, 10, 32)
@@ -144,7 +145,8 @@ func (o *options) matches(t *sluicev1.Trigger) bool {
 	return cmp.Or(like.ID, t.ID) == t.ID && cmp.Or(like.Job, t.Job) == t.Job && cmp.Or(like.Nodes, t.Nodes) == t.Nodes &&
 		cmp.Or(like.Program, t.Program) == t.Program && cmp.Or(like.Offset, t.Offset) == t.Offset &&
 		(cmp.Or(like.User, t.User) == t.User || like.User == fmt.Sprint(t.UID)) &&
-		(!o.ofNodes || t.Job == 0) && (!like.Permanent || t.Permanent) && (o.events == nil || slices.Contains(o.events, t.Event))
+		(!o.ofNodes || t.Job == 0) && (!like.Permanent || t.Permanent) && (!like.FrontEnd || t.FrontEnd) &&
+		(o.events == nil || slices.Contains(o.events, t.Event))
 }
 
 func (o *options) clear(ctx context.Context, client *sluicev1.Client, triggers []sluicev1.Trigger) error {
@@ -168,7 +170,7 @@ func (o *options) print(call *cli.Call, triggers []sluicev1.Trigger) {
 		fmt.Fprintf(call.Stdout, line, "TRIG_ID", "RES_TYPE", "RES_ID", "TYPE", "OFFSET", "USER", "FLAGS", "PROGRAM")
 	}
 	for _, t := range triggers {
-		kind, id := "node", cmp.Or(t.Nodes, "*")
+		kind, id := table.Choose(t.FrontEnd, "front_end", "node"), cmp.Or(t.Nodes, "*")
 		if t.Job != 0 {
 			kind, id = "job", fmt.Sprint(t.Job)
 		}

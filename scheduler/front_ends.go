@@ -1,0 +1,223 @@
+package scheduler
+
+import (
+	"encoding/json"
+	"fmt"
+	"iter"
+	"net"
+	"slices"
+	"strconv"
+
+	"sluice/internal/slurmconf"
+	"sluice/scheduler/model"
+)
+
+// Where the configuration has front ends, they alone have agents, and one of them serves all the nodes of a run.
+// A front end is a Node with no hardware, so its health follows the same rules. Its Index is the complement of its
+// place in Config.FrontEnds, and so below zero.
+
+// groupsRecord has the groups that a user was in at the last submission, which front ends may admit or deny.
+const groupsRecord = "groups"
+
+// IsFrontEnd tells a front end from a compute node.
+func (n *Node) IsFrontEnd() bool { return n.Index < 0 }
+
+// FrontEnds returns them in the order of Config.FrontEnds. The caller must not change the slice.
+func (s *Snapshot) FrontEnds() []*Node { return s.frontEnds }
+
+// FrontEnd returns the front end with a name, or nil.
+func (s *Snapshot) FrontEnd(name string) *Node {
+	if place, known := s.frontEndPlace[name]; known {
+		return s.frontEnds[place]
+	}
+	return nil
+}
+
+// Host returns what an agent serves under a name, or nil: a front end where there are any, and else a node.
+func (s *Snapshot) Host(name string) *Node {
+	if s.frontEnds != nil {
+		return s.FrontEnd(name)
+	}
+	return s.Node(name)
+}
+
+// Hosts yields every Host.
+func (s *Snapshot) Hosts() iter.Seq[*Node] {
+	if s.frontEnds != nil {
+		return slices.Values(s.frontEnds)
+	}
+	return s.Nodes()
+}
+
+func (s *Snapshot) nodeOrFrontEnd(name string) *Node {
+	if node := s.Node(name); node != nil {
+		return node
+	}
+	return s.FrontEnd(name)
+}
+
+func (c *Core) loadFrontEnds(earlier *Snapshot) error {
+	c.frontEnds, c.frontEndPlace = nil, map[string]int{}
+	for place := range c.Config.FrontEnds {
+		conf := &c.Config.FrontEnds[place].Node
+		status, err := c.storedStatus(conf)
+		if err != nil {
+			return err
+		}
+		was := earlier.FrontEnd(conf.Name)
+		c.frontEnds = append(c.frontEnds, &Node{Index: ^place, Conf: conf, Status: status, Responding: was != nil && was.Responding})
+		c.frontEndPlace[conf.Name] = place
+	}
+	return nil
+}
+
+// settleResponding says whether a newly loaded node answers. One that needs no agent always does.
+func (s *Snapshot) settleResponding(node *Node, earlier *Snapshot) {
+	if s.frontEnds != nil {
+		node.Responding, node.Status.Incarnation, node.Status.Report = node.Conf.State != slurmconf.NodeFuture, "", model.Report{}
+	} else if was := earlier.Host(node.Conf.Name); was != nil {
+		node.Responding = was.Responding
+	}
+}
+
+func (c *Core) setFrontEnd(frontEnd Node) {
+	before := c.frontEnds[^frontEnd.Index]
+	c.frontEnds = slices.Clone(c.frontEnds)
+	c.frontEnds[^frontEnd.Index] = &frontEnd
+	if frontEnd.Status != before.Status {
+		c.PutRecord(nodeRecord, frontEnd.Conf.Name, frontEnd.Status)
+		c.tellTriggersOfNode(before, &frontEnd)
+	}
+	if frontEnd.InService() != before.InService() {
+		c.queue.Wake(untilNodesReturn)
+		c.roomChanged()
+	}
+}
+
+// moveOnFrontEnd counts a job from when it takes its first node until it leaves its last.
+func (c *Core) moveOnFrontEnd(job *model.Job, sign int64) {
+	name := job.Run.FrontEnd
+	if name == "" && c.frontEnds == nil {
+		return
+	}
+	before := c.FrontEnd(name)
+	if before == nil {
+		if sign > 0 {
+			for position := range job.Run.Busy.All() {
+				c.strays = append(c.strays, tenant{job: job.ID, position: position})
+			}
+		}
+		return
+	}
+	toggle(c.onNode, tenant{node: int32(before.Index), job: job.ID}, sign)
+	counted := *before
+	if counted.Use.Jobs += int32(sign); sign < 0 {
+		c.tellTriggersOfNode(before, &counted)
+	}
+	c.setFrontEnd(counted)
+}
+
+// loseFrontEnd takes all of a job's nodes from it, since nobody is left to say that they are clean.
+func (c *Core) loseFrontEnd(job *model.Job, what string) {
+	if name := job.Run.FrontEnd; job.State.Active() {
+		job = c.failedWithNode(job, name, what)
+		job.Outcome.Detail = fmt.Sprintf("front end %s %s", name, what)
+	}
+	c.save(leftNodes(job, job.Run.Busy))
+}
+
+// portLack is empty unless a front end's agent listens on another port than the configured one.
+func (s *Snapshot) portLack(frontEnd *Node) string {
+	wanted := s.Config.FrontEnds[^frontEnd.Index].Port
+	if _, port, err := net.SplitHostPort(frontEnd.Status.Report.Address); err == nil && wanted != 0 && port != strconv.Itoa(int(wanted)) {
+		return fmt.Sprintf("Wrong Port: its agent listens on %s, and slurm.conf says %d", port, wanted)
+	}
+	return ""
+}
+
+// noteGroups keeps a submitter's groups, where there are front ends.
+func (c *Core) noteGroups(actor *model.Actor) {
+	if c.frontEnds != nil && !slices.Equal(c.groupsOf(actor.Name), actor.Groups) {
+		c.PutRecord(groupsRecord, actor.Name, actor.Groups)
+		c.queue.Wake(untilNodesReturn)
+	}
+}
+
+func (s *Snapshot) groupsOf(user string) (groups []string) {
+	if body, stored := s.Record(groupsRecord, user); stored {
+		_ = json.Unmarshal(body, &groups) // noteGroups wrote it
+	}
+	return groups
+}
+
+// frontEndFor returns the one with the fewest jobs among those that are in service and admit a user, or nil.
+func (s *Snapshot) frontEndFor(user *model.User) (best *Node, anyAdmits bool) {
+	groups := append(s.groupsOf(user.Name), user.Group)
+	for place, frontEnd := range s.frontEnds {
+		if !s.Config.FrontEnds[place].Admits(user.Name, groups) {
+			continue
+		}
+		if anyAdmits = true; frontEnd.InService() && (best == nil || frontEnd.Use.Jobs < best.Use.Jobs) {
+			best = frontEnd
+		}
+	}
+	return best, anyAdmits
+}
+
+func (s *Snapshot) lacksFrontEnd(spec *model.Spec) *block {
+	if s.frontEnds == nil {
+		return nil
+	}
+	best, anyAdmits := s.frontEndFor(&spec.User)
+	if best != nil {
+		return nil
+	}
+	wait := Wait{Reason: "FrontEndDown", Detail: "every front end that it may use is down, drained or not responding"}
+	if !anyAdmits {
+		wait.Detail, wait.Stuck = "no front end admits user "+spec.User.Name, true
+	}
+	return &block{Wait: wait, until: untilNodesReturn, wholeLane: true}
+}
+
+// assignHosts says which agents may launch a run, which nothing blocks.
+func (c *Core) assignHosts(run *model.Run, user *model.User) {
+	if c.frontEnds != nil {
+		frontEnd, _ := c.frontEndFor(user)
+		run.FrontEnd = frontEnd.Conf.Name
+	}
+	for i := range run.Shares {
+		run.Shares[i].Incarnation = c.Host(run.HostOf(run.Shares[i].Node)).Status.Incarnation
+	}
+}
+
+// checkHostsKept refuses a configuration under which no agent would serve a running job.
+func (s *Snapshot) checkHostsKept(conf *slurmconf.Config) error {
+	if s.frontEnds == nil && conf.FrontEnds == nil {
+		return nil
+	}
+	for host := range s.Hosts() {
+		name := host.Conf.Name
+		for job := range s.JobsOn(name) {
+			if !slices.ContainsFunc(conf.FrontEnds, func(kept slurmconf.FrontEnd) bool { return kept.Name == name }) {
+				return model.Refuse(model.Conflict, "job %d runs on %s, which is not a front end in the new configuration; drain it or set it down first", job.ID, name)
+			}
+		}
+	}
+	return nil
+}
+
+// UpdateFrontEnds changes the state or the reason of all of the front ends, or of none.
+func (c *Core) UpdateFrontEnds(actor model.Actor, names []string, state NodeAction, reason *string) error {
+	if err := requireAdministrator(actor, "change front ends"); err != nil {
+		return err
+	}
+	for _, name := range names {
+		if c.FrontEnd(name) == nil {
+			return model.Refuse(model.UnknownNode, "there is no front end %.255q", name)
+		}
+	}
+	if !slices.Contains([]NodeAction{"", NodeDown, NodeDrain, NodeFail, NodeResume}, state) {
+		return model.Refuse(model.InvalidNodeState, "%.40q is not one of a front end's states DOWN, DRAIN, FAIL and RESUME", state)
+	}
+	return c.updateNodes(actor, names, NodeUpdate{State: state, Reason: reason}, c.FrontEnd)
+}
