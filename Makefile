@@ -21,7 +21,7 @@ demo: build
 	@examples/demo bin/sluiced
 
 install: build
-	install -D -t $(DESTDIR)$(PREFIX)/bin bin/sluice bin/sluiced
+	packaging/stage bin $(DESTDIR)$(PREFIX)
 
 generate: $(GENERATOR)
 	go generate ./...
@@ -75,10 +75,38 @@ test-clients:
 		micromamba create -q -y -p $(abspath $(CLIENTS)) -c conda-forge $(CLIENT_PACKAGES) && echo '$(CLIENT_PACKAGES)' >$(CLIENTS)/packages; }
 	CLIENTS=$(abspath $(CLIENTS)) go test -count 1 -tags clients -parallel 5 -run '^TestClient' ./e2e
 
+# The kernel of the emulated guests.
+KERNEL ?= .tools/vmlinuz
+
+.tools/vmlinuz:
+	mkdir -p $@.work
+	cd $@.work && apt-get download -qq $$(apt-cache depends linux-image-cloud-amd64 | awk '/Depends/ && !seen++ {print $$2}') && dpkg-deb -x *.deb .
+	install -m 644 $@.work/boot/vmlinuz-* $@
+	rm -r $@.work
+
 # Boots an emulated guest. Needs Debian's qemu-system-x86, busybox-static and cpio.
 .PHONY: test-cgroup
-test-cgroup: build
-	e2e/cgroup/run bin
+test-cgroup: build $(KERNEL)
+	e2e/cgroup/run bin $(KERNEL)
+
+ARCHS ?= amd64 arm64
+NFPM_VERSION := v2.45.2
+NFPM := .tools/nfpm-$(NFPM_VERSION)/nfpm
+
+$(NFPM):
+	GOBIN=$(abspath $(@D)) go install github.com/goreleaser/nfpm/v2/cmd/nfpm@$(NFPM_VERSION)
+
+.PHONY: packages test-packages
+packages: build $(NFPM)
+	rm -rf dist
+	for arch in $(ARCHS); do packaging/build $(NFPM) $$arch || exit; done
+
+# Installs into a Debian of its own, and boots that. Needs root, and Debian's debootstrap and qemu-system-x86.
+SUITE ?= bookworm
+
+test-packages: ARCHS = amd64
+test-packages: packages $(KERNEL)
+	e2e/packages/run dist $(KERNEL) $(SUITE)
 
 # MPICH and Open MPI from conda-forge, about 300 MB, and the system's C compiler.
 MPI := .tools/mpi

@@ -15,7 +15,10 @@ import (
 func commands() []cli.Command {
 	return slices.Concat(users.All, []cli.Command{
 		{Name: "completion", About: "Print a shell's completion script.", Main: func(call *cli.Call) error { return completion.Main(call, commands()) }},
+
+		// Run by packaging.
 		{Name: "manual", Main: writeManual},
+		{Name: "slurm-names", Main: writeSlurmNames},
 
 		// Run by the node agent.
 		{Name: "read-output", Main: func(call *cli.Call) error { return output.Serve(call.Stdin, call.Stdout) }},

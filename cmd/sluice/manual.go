@@ -2,8 +2,10 @@ package main
 
 import (
 	"errors"
+	"strings"
 
 	"sluice/internal/cli"
+	"sluice/internal/commandnames"
 	"sluice/internal/getopt"
 	"sluice/internal/manpage"
 )
@@ -23,4 +25,9 @@ func writeManual(call *cli.Call) error {
 		}
 	}
 	return program.Write(dirs[0])
+}
+
+func writeSlurmNames(call *cli.Call) error {
+	_, err := call.Stdout.WriteString(strings.Join(commandnames.Slurm, "\n") + "\n")
+	return err
 }

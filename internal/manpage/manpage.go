@@ -51,7 +51,7 @@ func (p Program) index() *page {
 		page.item(fmt.Sprintf("%s-%s(%d)", p.Name, command.Name, p.Section), command.About)
 	}
 	page.heading("SEE ALSO")
-	page.text("The manual is in share/doc/sluice. Its page compatibility.md lists what Sluice does with each of Slurm's options and settings.")
+	page.text("The manual is in share/doc/sluice/docs. Its page compatibility.md lists what Sluice does with each of Slurm's options and settings.")
 	return page
 }
 

@@ -30,7 +30,12 @@ const script = `_sluice() {
 		COMPREPLY=($(compgen -W "$(SLUICE_TIMEOUT=0s sluice squeue --me -h -t all -o %%F 2>/dev/null | sort -u)" -- "$word"))
 	fi
 }
-complete -o default -F _sluice sluice %s
+complete -o default -F _sluice sluice
+# A Slurm that is installed beside Sluice keeps its own completions.
+for _sluice_name in %s; do
+	if [[ $(command -v $_sluice_name) -ef $(command -v sluice) ]]; then complete -o default -F _sluice $_sluice_name; fi
+done
+unset _sluice_name
 `
 
 // Main runs sluice completion for a list of commands.
