@@ -16,4 +16,5 @@ overrides:
   rpm:
     conflicts: [slurm, slurm-contribs]
 contents:
-  - {src: sluice-slurm-commands, dst: /usr, type: tree}
+  - {src: bin, dst: /usr/bin, type: tree}
+  - {src: share, dst: /usr/share, type: tree}

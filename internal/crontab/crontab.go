@@ -34,12 +34,7 @@ var (
 	entryLine  = regexp.MustCompile(`^(@\S+|(?:\S+\s+){4}\S+)\s+(\S.*)$`)
 )
 
-// Clean returns a table without a byte order mark or carriage returns.
-func Clean(text string) string {
-	return strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
-}
-
-// Parse reads a table that is clean.
+// Parse reads a table that has been through plaintext.Clean.
 func Parse(text string) ([]Entry, error) {
 	if len(text) > MaxBytes {
 		return nil, fmt.Errorf("the table is %d bytes, over the limit of %d", len(text), MaxBytes)

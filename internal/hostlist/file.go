@@ -3,6 +3,8 @@ package hostlist
 import (
 	"fmt"
 	"strings"
+
+	"sluice/internal/plaintext"
 )
 
 // ListOrFile returns text, or where that has a slash the list in the file that it names.
@@ -19,8 +21,12 @@ func Load(path string, readFile func(path string) ([]byte, error)) (string, erro
 	if err != nil {
 		return "", err
 	}
+	text, err := plaintext.Clean(string(content))
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
 	var terms []string
-	for line := range strings.Lines(strings.TrimPrefix(string(content), "\ufeff")) {
+	for line := range strings.Lines(text) {
 		line, _, _ = strings.Cut(line, "#")
 		terms = append(terms, Terms(line)...)
 	}

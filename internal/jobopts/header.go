@@ -2,10 +2,12 @@ package jobopts
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"strings"
 
 	"sluice/internal/getopt"
+	"sluice/internal/plaintext"
 )
 
 const (
@@ -28,7 +30,7 @@ type directive struct {
 
 // HasHeader reports that reading the script might give an option or a warning. It is much cheaper than reading.
 func HasHeader(script []byte) bool {
-	for _, mark := range [...]string{"SBATCH", "#sbatch", "#SLURM", "#PBS", "#BSUB"} {
+	for _, mark := range [...]string{"SBATCH", "#sbatch", "#Sbatch", "#SLURM", "#PBS", "#BSUB"} {
 		if bytes.Contains(script, []byte(mark)) {
 			return true
 		}
@@ -59,7 +61,7 @@ func (p *Parser) readHeader(script []byte) (header, error) {
 			if h.foreignLine == 0 {
 				h.foreignLine = p.line
 			}
-		case isWord(trimmed, directiveMark) || isWord(trimmed, "#sbatch") || isWord(trimmed, "#SLURM"):
+		case isWord(trimmed, directiveMark) || isWord(trimmed, "#sbatch") || isWord(trimmed, "#Sbatch") || isWord(trimmed, "#SLURM"):
 			p.warnf("%.40q is not read: a directive begins with %s, in capitals, in the first column", trimmed, directiveMark)
 		}
 		script = script[len(line):]
@@ -87,18 +89,37 @@ func (p *Parser) addDirective(h *header, text string) error {
 		if uses, words, err = p.Table.Scan(words); err != nil {
 			break
 		}
+		for _, use := range uses {
+			if err := cmp.Or(plaintext.CheckUTF8([]byte(use.Value)), plaintext.CheckQuotes(use.Value)); err != nil {
+				p.warnf("%s: %v", p.Table.Options[use.Index].Name(), err)
+			}
+		}
 		last := &h.components[len(h.components)-1]
 		*last = append(*last, directive{p.line, uses})
 		if len(words) == 0 {
 			break
 		}
 		if !strings.EqualFold(words[0], "hetjob") && !strings.EqualFold(words[0], "packjob") {
-			return fmt.Errorf("Invalid directive found in batch script: %+.40q is not an option; quote a value that has spaces", words[0]) //nolint:staticcheck // Slurm's phrase
+			return fmt.Errorf("Invalid directive found in batch script: %+.40q is not an option; %s", words[0], adviceOn(text, words[0])) //nolint:staticcheck // Slurm's phrase
 		}
 		h.components, words = append(h.components, nil), words[1:]
 	}
 	return err
 }
+
+// adviceOn guesses why a directive has a stray word.
+func adviceOn(directive, word string) string {
+	switch {
+	case strings.HasPrefix(word, "–") || strings.HasPrefix(word, "—"):
+		return "it begins with a long dash, where hyphens belong"
+	case strings.Contains(directive, " =") || strings.Contains(directive, "= "):
+		return "write no spaces around =, and quote a value that has spaces"
+	}
+	return "quote a value that has spaces"
+}
+
+// noBreakSpace stands for a space in text that was copied from a web page.
+const noBreakSpace = "\u00a0"
 
 // SplitWords cuts a directive at white space. Quotes keep spaces, a backslash keeps a quote or a #,
 // and any other # starts a comment. Nothing is expanded.
@@ -109,6 +130,9 @@ func SplitWords(text string) ([]string, error) {
 	inWord := false
 	for i := 0; i < len(text) && (text[i] != '#' || quote != 0); i++ {
 		c := text[i]
+		if quote == 0 && strings.HasPrefix(text[i:], noBreakSpace) {
+			c, i = ' ', i+len(noBreakSpace)-1
+		}
 		switch {
 		case quote == 0 && (c == ' ' || c >= '\t' && c <= '\r'):
 			if inWord {

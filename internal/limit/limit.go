@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 )
 
 // Limit is unset (the zero value), unlimited, or a number from 0 to Max.
@@ -102,9 +103,9 @@ func (l *Limit) UnmarshalJSON(text []byte) error {
 	case `"unlimited"`:
 		*l = Unlimited
 	default:
-		n, err := strconv.ParseInt(string(text), 10, 64)
+		n, err := strconv.ParseInt(strings.TrimSuffix(string(text), ".0"), 10, 64) // as Python writes 1.5*60
 		if err != nil || n < 0 || n > Max {
-			return fmt.Errorf(`%.40s is neither a whole number from 0 up nor "unlimited"`, text)
+			return fmt.Errorf(`%.40s is neither a whole number from 0 up, without quotes, nor "unlimited"`, text)
 		}
 		*l = Of(n)
 	}

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"sluice/internal/plaintext"
 )
 
 // The limits on one configuration.
@@ -76,10 +78,10 @@ func (r *reader) companion(name string, each func(line) error) error {
 }
 
 func (r *reader) text(name, text string, each func(line) error) error {
-	if strings.ContainsRune(text, 0) {
-		return &Error{Position{File: name}, "the file has NUL bytes; save it as UTF-8 text"}
+	text, err := plaintext.Clean(text)
+	if err != nil {
+		return &Error{Position{File: name}, err.Error()}
 	}
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff"))
 	var logical strings.Builder
 	at := Position{name, 1}
 	for i, physical := range strings.Split(text+"\n", "\n") {
@@ -159,10 +161,13 @@ func splitPairs(text string) ([]pair, error) {
 		}
 		trimmed := strings.TrimSpace(rest)
 		value, after := cutWord(trimmed)
+		if err := plaintext.CheckQuotes(value); err != nil {
+			return nil, err
+		}
 		switch {
 		case strings.HasPrefix(trimmed, `"`):
 			if value, after, found = strings.Cut(trimmed[1:], `"`); !found {
-				return nil, fmt.Errorf("the value of %.60s has no closing quote", key)
+				return nil, fmt.Errorf("the value of %.60s has no closing quote; a # starts a comment even in quotes, unless written \\#", key)
 			}
 		case len(pairs) > 0 && !strings.HasPrefix(rest, value) && startsPair(value):
 			value, after = "", trimmed // as in "Nodes= State=UP"

@@ -122,6 +122,7 @@ func TestErrorsGiveFileLineAndCause(t *testing.T) {
 		{"AccountingStorageEnforce=limits,assocs", "", "AccountingStorageEnforce=assocs: not one of associations, limits"},
 		{"MaxJobId=5\nFirstJobId=9", "", "slurm.conf:2: FirstJobId=9 is above MaxJobId=5"},
 		{"C\x00l\x00", "", "save it as UTF-8"},
+		{"PartitionName=p DenyAccounts=“guests”", "", "curly quotes"},
 		{"TopologyPlugin=topology/tree", "SwitchName=a Switches=b\nSwitchName=b Switches=a", "topology.conf:1: switch a is below itself"},
 	} {
 		_, err := load(t, c.text, map[string]string{"topology.conf": c.companion}, asIs)

@@ -12,6 +12,8 @@ import (
 
 	"github.com/goccy/go-json"
 	"go.yaml.in/yaml/v3"
+
+	"sluice/internal/plaintext"
 )
 
 // Request is a parsed body or query. Reading a field of one of its objects takes the field away, so that what is left
@@ -35,6 +37,9 @@ func Parse(text []byte, isYAML bool) (*Request, error) {
 	text = bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\ufeff")))
 	if len(text) == 0 {
 		return &Request{mark: "#"}, nil
+	}
+	if err := plaintext.CheckUTF8(text); err != nil {
+		return nil, err
 	}
 	unmarshal := json.Unmarshal
 	if isYAML {

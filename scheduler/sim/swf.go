@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +8,7 @@ import (
 	"strings"
 
 	"sluice/internal/limit"
+	"sluice/internal/plaintext"
 	"sluice/internal/slurmconf"
 	"sluice/scheduler/model"
 )
@@ -35,9 +35,9 @@ func ReadSWF(trace io.Reader) (*Workload, error) {
 	var w Workload
 	var cores int64
 	specs := map[[3]int64]*model.Spec{}
-	lines := bufio.NewScanner(trace)
+	lines := plaintext.NewScanner(trace)
 	for number := 1; lines.Scan(); number++ {
-		line := strings.TrimSpace(strings.TrimPrefix(lines.Text(), "\ufeff"))
+		line := strings.TrimSpace(lines.Text())
 		var err error
 		if comment, isComment := strings.CutPrefix(line, ";"); isComment {
 			err = readHeader(comment, &cores)

@@ -13,6 +13,7 @@ import (
 	"github.com/go-chi/chi/v5"
 	fastjson "github.com/goccy/go-json"
 
+	"sluice/internal/plaintext"
 	"sluice/openapi/sluicev1"
 	"sluice/scheduler/model"
 	"sluice/server/problem"
@@ -46,6 +47,10 @@ func decode(w http.ResponseWriter, r *http.Request, into any) bool {
 		return false
 	}
 	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff")))
+	if err := plaintext.CheckUTF8(body); err != nil {
+		problem.Write(w, undecodable(err))
+		return false
+	}
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.DisallowUnknownFields()
 	if err = decoder.Decode(into); err == nil && decoder.InputOffset() < int64(len(body)) {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"sluice/internal/crontab"
+	"sluice/internal/plaintext"
 	"sluice/internal/users"
 	"sluice/openapi/sluicev1"
 	"sluice/scheduler"
@@ -74,7 +75,10 @@ func (s *Service) SetCrontab(ctx context.Context, user, text string) (*sluicev1.
 	if err != nil {
 		return nil, err
 	}
-	table := scheduler.Crontab{Text: crontab.Clean(text)}
+	if text, err = plaintext.Clean(text); err != nil {
+		return nil, model.Refuse(model.InvalidRequest, "%v", err)
+	}
+	table := scheduler.Crontab{Text: text}
 	entries, err := crontab.Parse(table.Text)
 	if err != nil {
 		return nil, model.Refuse(model.InvalidRequest, "%v", err)

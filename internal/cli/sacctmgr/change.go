@@ -82,7 +82,7 @@ func (s *session) confirm() error {
 	if err := s.call.Stdout.Flush(); err != nil {
 		return err
 	}
-	if answer, _ := s.input.ReadString('\n'); !getopt.Abbreviates(strings.TrimSpace(answer), "yes", 1) {
+	if !s.input.Scan() || !getopt.Abbreviates(strings.TrimSpace(s.input.Text()), "yes", 1) {
 		return cli.Verbatim(" Changes Discarded")
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"sluice/internal/plaintext"
 	"sluice/openapi/sluicev1"
 )
 
@@ -57,14 +58,20 @@ type loader struct {
 }
 
 func (l *loader) read(text string) (plan, error) {
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff"))
+	text, err := plaintext.Clean(text)
+	if err != nil {
+		return nil, fmt.Errorf("1: %w", err)
+	}
 	for i, line := range strings.Split(text, "\n") {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue
 		}
-		if err := l.line(line); err != nil {
+		if err := cmp.Or(plaintext.CheckUTF8([]byte(line)), l.line(line)); err != nil {
 			return nil, fmt.Errorf("%d: %w", i+1, err)
 		}
+	}
+	if len(l.changes) == 0 {
+		return nil, errors.New("1: the file has no Cluster or QOS line")
 	}
 	return slices.Concat(l.first, l.changes, l.last), nil
 }
@@ -74,6 +81,12 @@ func (l *loader) line(line string) error {
 	pieces := splitSettings(strings.TrimSpace(rest))
 	if len(pieces) == 0 {
 		return fmt.Errorf("%.60q is not of the form Kind - 'name':Key=Value:Key=Value", line)
+	}
+	for _, piece := range pieces {
+		_, value, _ := strings.Cut(piece, "=")
+		if err := cmp.Or(plaintext.CheckQuotes(piece), plaintext.CheckQuotes(value)); err != nil {
+			return err
+		}
 	}
 	name, clauses := unquote(pieces[0]), parseClauses(pieces[1:])
 	kind = strings.ToLower(strings.TrimSpace(kind))

@@ -14,6 +14,7 @@ import (
 	"sluice/internal/cli"
 	"sluice/internal/cli/table"
 	"sluice/internal/getopt"
+	"sluice/internal/plaintext"
 	"sluice/openapi/sluicev1"
 )
 
@@ -34,7 +35,7 @@ With no command, commands are read from standard input.`
 
 type session struct {
 	call       *cli.Call
-	input      *bufio.Reader
+	input      *bufio.Scanner
 	style      table.Style
 	structured cli.Structured
 
@@ -43,7 +44,7 @@ type session struct {
 
 // Main runs sacctmgr.
 func Main(call *cli.Call) error {
-	s := &session{call: call, input: bufio.NewReader(call.Stdin)}
+	s := &session{call: call, input: plaintext.NewScanner(call.Stdin)}
 	options := getopt.Table{
 		Usage: "[OPTION]... [COMMAND]", About: "Show and change accounts, users, associations and QOS.", Notes: notes,
 		Options: append(append([]getopt.Option{
@@ -73,9 +74,8 @@ func Main(call *cli.Call) error {
 
 // converse runs the commands on standard input, going on after one that fails.
 func (s *session) converse(run func([]string) error) error {
-	for {
-		text, readErr := s.input.ReadString('\n')
-		words := splitOutsideQuotes(strings.TrimSpace(text), " \t")
+	for s.input.Scan() {
+		words := splitOutsideQuotes(strings.TrimSpace(s.input.Text()), " \t")
 		switch {
 		case len(words) == 0 || strings.HasPrefix(words[0], "#"):
 		case getopt.Abbreviates(words[0], "exit", 1) || getopt.Abbreviates(words[0], "quit", 4):
@@ -85,10 +85,11 @@ func (s *session) converse(run func([]string) error) error {
 				s.call.Fail(err)
 			}
 		}
-		if err := s.call.Stdout.Flush(); err != nil || readErr != nil {
+		if err := s.call.Stdout.Flush(); err != nil {
 			return err
 		}
 	}
+	return s.input.Err()
 }
 
 func (s *session) run(words []string) error {

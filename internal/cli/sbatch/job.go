@@ -1,6 +1,7 @@
 package sbatch
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -152,6 +153,9 @@ func readExportFile(name string) ([]string, error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	if _, later, _ := bytes.Cut(content, []byte("\n")); bytes.IndexByte(content, 0) < 0 && bytes.IndexByte(later, '=') >= 0 {
+		return nil, errors.New("it has a variable on each line, but each must end in NUL, as env -0 writes them")
 	}
 	return jobopts.SplitEnvironment(content)
 }

@@ -1,7 +1,6 @@
 package scontrol
 
 import (
-	"bufio"
 	"context"
 	"fmt"
 	"os"
@@ -9,6 +8,7 @@ import (
 
 	"sluice/internal/getopt"
 	"sluice/internal/jobopts"
+	"sluice/internal/plaintext"
 )
 
 // converse runs the commands on the input until it ends.
@@ -25,14 +25,14 @@ func (s *session) converse(ctx context.Context) error {
 	// Commands from a file or a pipe are echoed, so that the output reads as if they had been typed.
 	input, err := os.Stdin.Stat()
 	typed := err == nil && input.Mode()&os.ModeCharDevice != 0
-	lines, last := bufio.NewScanner(s.call.Stdin), ""
+	lines, last := plaintext.NewScanner(s.call.Stdin), ""
 	for !over {
 		fmt.Fprint(s.call.Stdout, "scontrol: ")
 		if err := s.call.Stdout.Flush(); err != nil || !lines.Scan() {
 			fmt.Fprintln(s.call.Stdout)
 			break
 		}
-		if line := strings.TrimSpace(strings.TrimPrefix(lines.Text(), "\ufeff")); line != "!!" {
+		if line := strings.TrimSpace(lines.Text()); line != "!!" {
 			last = line
 		}
 		if !typed {

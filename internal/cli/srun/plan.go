@@ -9,14 +9,18 @@ import (
 	"strings"
 
 	"sluice/internal/indexset"
+	"sluice/internal/plaintext"
 )
 
 // parsePlan reads a --multi-prog file, and returns the program and arguments of each of some tasks.
 func parsePlan(text string, tasks int, extra []string) ([][]string, error) {
 	programs := make([][]string, tasks)
-	text = strings.NewReplacer("\\\r\n", "", "\\\n", "").Replace(strings.TrimPrefix(text, "\ufeff"))
+	text, err := plaintext.Clean(text)
+	if err != nil {
+		return nil, err
+	}
 	number := 0
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(strings.ReplaceAll(text, "\\\n", "")) {
 		number++
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue
@@ -72,8 +76,8 @@ func splitWords(line string) (words []string, err error) {
 			current, started, escaped = append(current, c), true, false
 		}
 	}
-	if started || strings.Contains(line, "\x00") {
-		return nil, errors.New("it has a NUL byte, or a quote that is not closed")
+	if started {
+		return nil, errors.New("it has a quote that is not closed")
 	}
 	return words, nil
 }
