@@ -2,7 +2,7 @@ PREFIX ?= /usr/local
 GOLANGCI_VERSION := v2.15.0
 GOLANGCI := .tools/$(GOLANGCI_VERSION)/golangci-lint
 SHELL_SCRIPTS = $(shell git grep -lE '^\#!(/usr/bin/env bash|/bin/sh)' -- ':!*.go' ':!*.md' ':!e2e/conformance/cases' ':!e2e/conformance/scenarios')
-PYTHON_SCRIPTS := bench/versus
+PYTHON_SCRIPTS := bench/versus examples/policy/hook
 PYTHON_GENERATED := sdk/python/sluice/models.py sdk/python/sluice/operations.py
 GENERATED := openapi/*/*.gen.go $(PYTHON_GENERATED) docs/compatibility.md
 # This release of OpenAPI Generator's npm package has the jar in it. Later ones fetch theirs from Maven.
@@ -46,7 +46,7 @@ lint: $(GOLANGCI)
 	$(GOLANGCI) run --allow-serial-runners
 	shellcheck --severity warning $(SHELL_SCRIPTS) e2e/conformance/lib.sh
 	flake8 --max-line-length 150 --per-file-ignores '$(PYTHON_GENERATED:%=%:E501)' $(PYTHON_SCRIPTS) sdk/python e2e/testdata
-	mypy --strict --cache-dir /dev/null $(PYTHON_SCRIPTS) sdk/python/sluice
+	mypy --strict --cache-dir /dev/null --scripts-are-modules $(PYTHON_SCRIPTS) sdk/python/sluice
 	NODE_PATH=/usr/share/nodejs eslint --format unix web/static
 	tsc --project web
 

@@ -30,6 +30,8 @@ type Part struct {
 	Array      indexset.Set
 	Throttle   int32
 	Dependency *model.Dependency
+	// SiteComment is as in JobUpdate.
+	SiteComment *string
 }
 
 // Receipt answers a submission.
@@ -114,6 +116,9 @@ func (c *Core) draft(actor model.Actor, part *Part, past Past) (*model.Job, []st
 	job := &model.Job{Spec: new(part.Spec), Submit: c.Now, Begin: part.Begin}
 	if err := checkPrivileges(actor, &model.Spec{}, job.Spec); err != nil {
 		return nil, nil, err
+	}
+	if part.SiteComment != nil {
+		job.Spec.AdminComment = *part.SiteComment
 	}
 	if bundle := job.Spec.Launch.Text().Container; bundle != "" && c.Config.OCI.Run == "" {
 		return nil, nil, model.Refuse(model.InvalidRequest, "container %.200q: this cluster runs no containers, since its oci.conf has no RunTimeRun", bundle)

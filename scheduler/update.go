@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"cmp"
 	"log/slog"
 	"math"
 
@@ -25,6 +26,10 @@ type JobUpdate struct {
 	Throttle   *int32
 	// Resize is what the whole update means for a job that has started, where it only names nodes or counts them.
 	Resize *Resize
+	// SiteComment is an administrator's comment that needs no privilege, since the site's policy gives it.
+	SiteComment *string
+	// Review, if set, is shown each job that the actor may change, and returns the update to make in this one's place.
+	Review func(*model.Job) (*JobUpdate, error)
 }
 
 // Update changes jobs. Of one that has started, only the size, the time limit and what describes it can change.
@@ -66,6 +71,12 @@ func (c *Core) Update(actor model.Actor, selector model.JobSelector, update JobU
 func (c *Core) update(actor model.Actor, job *model.Job, update *JobUpdate, dependency *model.Dependency) error {
 	if job.State.Ended() {
 		return refuseEnded(model.JobFinished, job)
+	}
+	if update.Review != nil {
+		var err error
+		if update, err = update.Review(job); err != nil {
+			return err
+		}
 	}
 	if to := update.Resize; to != nil && (job.State != model.Pending || job.Expands != 0 && to.Count == 0 && to.Nodes == nil) {
 		return c.resize(job, to)
@@ -121,27 +132,33 @@ func updateHold(actor model.Actor, job *model.Job, update *JobUpdate) error {
 	return nil
 }
 
-func (c *Core) updateTimeLimit(actor model.Actor, job *model.Job, update *JobUpdate) error {
-	if update.TimeLimit.IsZero() && update.TimeLimitBy == 0 && update.End == 0 {
-		return nil
-	}
-	current, wanted := c.TimeLimit(job), update.TimeLimit
+// timeLimitAfter is unset where an update leaves the time limit alone.
+func (s *Snapshot) timeLimitAfter(job *model.Job, update *JobUpdate) (limit.Limit, error) {
+	current, wanted := s.TimeLimit(job), update.TimeLimit
 	if by := update.TimeLimitBy; by != 0 {
 		seconds, limited := current.Number()
 		if !limited || seconds+by <= 0 {
-			return model.Refuse(model.InvalidTimeLimit, "the time limit of job %d is %s, which cannot move by %d minutes", job.ID, showTimeLimit(current), by/60)
+			return wanted, model.Refuse(model.InvalidTimeLimit, "the time limit of job %d is %s, which cannot move by %d minutes", job.ID, showTimeLimit(current), by/60)
 		}
 		wanted = limit.Of(seconds + by)
 	}
 	if update.End != 0 {
 		if job.State != model.Running {
-			return model.Refuse(model.NotRunning, "job %d is not running, so set its time limit and not its end", job.ID)
-		} else if update.End <= c.Now {
-			return model.Refuse(model.InvalidTimeLimit, "the end time %s has passed", showTime(update.End))
+			return wanted, model.Refuse(model.NotRunning, "job %d is not running, so set its time limit and not its end", job.ID)
+		} else if update.End <= s.Now {
+			return wanted, model.Refuse(model.InvalidTimeLimit, "the end time %s has passed", showTime(update.End))
 		}
 		wanted = limit.Of(job.Run.Elapsed(update.End)).Per(60).Times(60)
 	}
-	if wanted.Exceeds(current) && !overrules(actor, job) {
+	return wanted, nil
+}
+
+func (c *Core) updateTimeLimit(actor model.Actor, job *model.Job, update *JobUpdate) error {
+	wanted, err := c.timeLimitAfter(job, update)
+	if err != nil || wanted.IsZero() {
+		return err
+	}
+	if current := c.TimeLimit(job); wanted.Exceeds(current) && !overrules(actor, job) {
 		return model.Refuse(model.AccessDenied, "only an operator may raise the time limit of job %d above %s", job.ID, showTimeLimit(current))
 	}
 	job.Spec = new(*job.Spec)
@@ -167,6 +184,7 @@ func (c *Core) updateSpec(actor model.Actor, job *model.Job, update *JobUpdate) 
 	if err := checkPrivileges(actor, was, spec); err != nil {
 		return err
 	}
+	spec.AdminComment = *cmp.Or(update.SiteComment, &spec.AdminComment)
 	if job.State != model.Pending {
 		if withoutDescription(*spec) != withoutDescription(*was) {
 			return refuseStarted(job, "resources, partition, account and files")

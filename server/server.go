@@ -16,6 +16,7 @@ import (
 	"sluice/server/api"
 	"sluice/server/auth"
 	"sluice/server/control"
+	"sluice/server/policy"
 	"sluice/server/problem"
 	"sluice/server/service"
 	"sluice/server/traffic"
@@ -51,6 +52,8 @@ type Options struct {
 	Origin string
 	// ReadFile fetches jobs' output from them.
 	ReadFile service.ReadFile
+	// HookEnvironment lets the site's PolicyHook run commands.
+	HookEnvironment []string
 }
 
 // Server is the handler of one controller, for as long as that leads.
@@ -73,6 +76,7 @@ func New(ctx context.Context, options Options) (*Server, error) {
 	}
 	s.service = service.New(ctx, service.Options{
 		Controller: options.Controller, Keys: options.Keys, LogLevel: options.LogLevel, Meter: &s.meter, OwnerOnly: options.OwnerOnly,
+		Hook:   policy.New(ctx, options.HookEnvironment),
 		Vitals: options.Vitals, Origin: options.Origin, ReadFile: options.ReadFile,
 	})
 	s.router.NotFound(func(w http.ResponseWriter, r *http.Request) {

@@ -132,11 +132,12 @@ func (s *site) lead(ctx context.Context, stamp model.Stamp, began func(term)) er
 	if err != nil {
 		return err
 	}
+	commands := []string{"SLUICE_SOCKET=" + s.state.socket(), "PATH=" + s.state.path("bin") + ":" + outbox.SearchPath}
 	hub := agenthub.New(controller, s.keys.Tickets().Public(), slog.Default())
 	handler, err := server.New(ctx, server.Options{
 		Controller: controller, Keys: s.keys, LogLevel: &logLevel, OwnerOnly: s.ownerOnly, Mount: hub.Mount, Vitals: hub.Vitals,
 		Origin:   s.url,
-		ReadFile: hub.ReadFile,
+		ReadFile: hub.ReadFile, HookEnvironment: commands,
 	})
 	if err != nil {
 		cancel()
@@ -149,9 +150,7 @@ func (s *site) lead(ctx context.Context, stamp model.Stamp, began func(term)) er
 	jobscripts.Watch(ctx, controller, box)
 	power.Watch(ctx, controller, box)
 	workers.Go(func() { box.Run(ctx) })
-	workers.Go(func() {
-		triggers.Run(ctx, controller, []string{"SLUICE_SOCKET=" + s.state.socket(), "PATH=" + s.state.path("bin") + ":" + outbox.SearchPath})
-	})
+	workers.Go(func() { triggers.Run(ctx, controller, commands) })
 	workers.Go(func() { s.enforceRetention(ctx, s.store, controller) })
 	s.route(handler)
 	slog.Info("leading", "cluster", stamp.Cluster, "epoch", stamp.Epoch, "loaded_in", time.Since(start).Round(time.Millisecond))

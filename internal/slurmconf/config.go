@@ -193,6 +193,9 @@ type Scripts struct {
 	UnkillableStep        string
 	Mail                  string
 	MailDomain            string
+
+	Policy        string // PolicyHook
+	PolicyTimeout int64
 }
 
 // AbandonedAfter is the seconds after which a step or an allocation whose command has gone is ended.

@@ -34,6 +34,7 @@ func Defaults() *Config {
 			PowerTimes: PowerTimes{SuspendTime: limit.Unlimited, SuspendTimeout: limit.Of(30), ResumeTimeout: limit.Of(60)}, SuspendRate: 60, ResumeRate: 300,
 		},
 		Changeable: Changeable{BootTime: 300, ExecTime: 10},
+		Scripts:    Scripts{PolicyTimeout: 5},
 		LogLevel:   "info",
 	}
 }

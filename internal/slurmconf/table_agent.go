@@ -71,6 +71,8 @@ func scriptRows(c *Config) []setting {
 		honoured("HealthCheckInterval", seconds(&s.HealthCheckInterval)),
 		honoured("HealthCheckNodeState", list(&s.HealthCheckNodeStates, strings.ToUpper)),
 		honoured("UnkillableStepProgram", path(&s.UnkillableStep)),
+		honoured("PolicyHook", path(&s.Policy)),
+		honoured("PolicyHookTimeout", number(&s.PolicyTimeout, 1, 60)),
 		honoured("MailProg", path(&s.Mail)),
 		honoured("MailDomain", plain(&s.MailDomain)),
 	}

@@ -32,7 +32,7 @@ func otherRows() []setting {
 			"MpiParams X11Parameters InteractiveStepOptions AllowSpecResourcesUsage BcastExclude BcastParameters CpuFreqGovernors "+
 			"GpuFreqDef PreemptParameters MaxBatchRequeue PrologTimeout EpilogTimeout MCSParameters"),
 
-		refused("a submit plugin may enforce the site's rules; restate them as limits, then remove it", "JobSubmitPlugins"),
+		refused("a submit plugin may enforce the site's rules; restate them in a PolicyHook, then remove it", "JobSubmitPlugins"),
 		refused("use ExclusiveUser and PrivateData", "MCSPlugin"),
 		refused("jobs do not pass through PAM", "UsePAM"),
 	}

@@ -268,3 +268,4 @@ components:
         job: {type: string, description: 'The id as it was given, or the label of a job that a filter found.'}
         id: {type: integer, format: int64, x-go-type: uint32}
         error: {allOf: [{$ref: '#/components/schemas/Problem'}], x-go-type-skip-optional-pointer: false, description: Absent on success.}
+        warning: {type: string, description: What the site's policy hook said of an update that it let through.}

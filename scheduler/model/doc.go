@@ -28,6 +28,8 @@ const (
 	RoleAdministrator
 )
 
+func (r Role) String() string { return [...]string{"user", "operator", "administrator"}[r] }
+
 // Actor is who gives a command.
 type Actor struct {
 	User

@@ -26,6 +26,9 @@ const (
 	NodeUnreachable  model.Code = "node-unreachable"
 	UnreadableOutput model.Code = "unreadable-output"
 	BadRange         model.Code = "bad-range"
+
+	SitePolicy model.Code = "site-policy"
+	HookFailed model.Code = "hook-failed"
 )
 
 type kind struct {
@@ -51,6 +54,9 @@ var kinds = map[model.Code]kind{
 	NodeUnreachable:  {conflict, 1001, "Communication connection failure"},
 	UnreadableOutput: {conflict, 5, "Input/output error"},
 	BadRange:         {http.StatusRequestedRangeNotSatisfiable, 22, "Invalid argument"},
+
+	SitePolicy: {refused, 2050, "Refused by the site's policy"},
+	HookFailed: {http.StatusInternalServerError, 2090, "Slurm internal error, contact system administrator"},
 
 	model.InvalidRequest:     {http.StatusBadRequest, 22, "Invalid argument"},
 	model.TooLarge:           {http.StatusRequestEntityTooLarge, 2012, "Pathname of a file, directory or other parameter too long"},

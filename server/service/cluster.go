@@ -16,8 +16,6 @@ import (
 	"sluice/server/auth"
 )
 
-var roleNames = [...]string{model.RoleUser: "user", model.RoleOperator: "operator", model.RoleAdministrator: "administrator"}
-
 // Ready reports whether changes can be stored. Anybody may ask, so the error says no more than that.
 func (s *Service) Ready() error { return s.control.Ready() }
 
@@ -35,7 +33,7 @@ func (s *Service) GetCluster(ctx context.Context) (*sluicev1.Cluster, error) {
 		Now: int64(now()), StartTime: int64(snapshot.Started), ChangeTime: int64(snapshot.Changed),
 		Controllers: []sluicev1.Controller{{Host: host, Primary: true, Responding: true}},
 		Caller: sluicev1.Caller{
-			User: caller.Name, UID: caller.UID, Group: caller.Group, GID: caller.GID, Role: roleNames[caller.Role], ReadOnly: caller.ReadOnly,
+			User: caller.Name, UID: caller.UID, Group: caller.Group, GID: caller.GID, Role: caller.Role.String(), ReadOnly: caller.ReadOnly,
 		},
 	}, err
 }

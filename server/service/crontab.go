@@ -87,13 +87,16 @@ func (s *Service) SetCrontab(ctx context.Context, user, text string) (*sluicev1.
 	var warnings []string
 	for _, entry := range entries {
 		prepared, err := submit.Prepare(requestFor(&entry, &origin), origin)
+		if err == nil {
+			prepared.Submission.Parts[0].Spec.Cron = entry.When
+			err = s.vet(ctx, &prepared.Submission, &prepared.Warnings)
+		}
 		if err != nil {
 			return nil, model.Within(fmt.Sprint("line ", entry.Line), err)
 		}
 		for _, warning := range prepared.Warnings {
 			warnings = append(warnings, fmt.Sprintf("line %d: %s", entry.Line, warning.Message))
 		}
-		prepared.Submission.Parts[0].Spec.Cron = entry.When
 		table.Entries, submissions = append(table.Entries, scheduler.CronEntry{Line: entry.Line}), append(submissions, prepared.Submission)
 	}
 	var shown *sluicev1.Crontab

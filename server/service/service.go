@@ -14,6 +14,7 @@ import (
 	"sluice/server/auth"
 	"sluice/server/control"
 	"sluice/server/events"
+	"sluice/server/policy"
 	"sluice/server/traffic"
 )
 
@@ -27,6 +28,7 @@ type Options struct {
 	Vitals     Vitals
 	Origin     string
 	ReadFile   ReadFile
+	Hook       *policy.Hook
 }
 
 // Service is the operations on one controller.
@@ -38,6 +40,7 @@ type Service struct {
 	ownerOnly bool
 	vitals    Vitals
 	readFile  ReadFile
+	hook      *policy.Hook
 
 	waiters    waiters
 	feed       *events.Feed
@@ -59,7 +62,7 @@ type Service struct {
 // New starts a service. Calls that wait end with the context.
 func New(ctx context.Context, options Options) *Service {
 	s := &Service{control: options.Controller, keys: options.Keys, meter: options.Meter, closing: ctx.Done(), ownerOnly: options.OwnerOnly}
-	s.vitals = options.Vitals
+	s.vitals, s.hook = options.Vitals, options.Hook
 	s.readFile, s.feed = options.ReadFile, events.NewFeed()
 	s.links.origin, s.links.byCode = options.Origin, map[string]link{}
 	go s.activity.record(ctx, s.control.Snapshot)

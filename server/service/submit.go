@@ -34,6 +34,9 @@ func (s *Service) SubmitJob(ctx context.Context, params sluicev1.SubmitJobParams
 
 func (s *Service) queue(ctx context.Context, prepared *submit.Prepared, origin submit.Origin) (*sluicev1.Submission, error) {
 	submission := &prepared.Submission
+	if err := s.vet(ctx, submission, &prepared.Warnings); err != nil {
+		return nil, err
+	}
 	var receipt scheduler.Receipt
 	err := submit.WithHistory(ctx, s.control.History, func(past scheduler.Past) error {
 		submission.Past = past

@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"fmt"
 
 	"sluice/openapi/sluicev1"
 	"sluice/scheduler"
@@ -20,6 +21,12 @@ func (s *Service) SubmitJobs(ctx context.Context, params sluicev1.SubmitJobsPara
 	}
 	bulk := prepared.Bulk
 	bulk.Key, bulk.TestOnly = params.IdempotencyKey, bulk.TestOnly || params.TestOnly
+	for i := range bulk.Submissions {
+		bulk.Submissions[i].TestOnly = bulk.TestOnly
+		if err := s.vet(ctx, &bulk.Submissions[i], &prepared.Warnings[i]); err != nil {
+			return nil, fmt.Errorf("jobs[%d]: %w", i, err)
+		}
+	}
 	var receipts []scheduler.Receipt
 	err = submit.WithHistory(ctx, s.control.History, func(past scheduler.Past) error {
 		bulk.Past = past

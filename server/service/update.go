@@ -17,10 +17,15 @@ func (s *Service) UpdateJob(ctx context.Context, id string, update *sluicev1.Job
 
 // UpdateJobs changes jobs.
 func (s *Service) UpdateJobs(ctx context.Context, request *sluicev1.UpdateRequest) (*sluicev1.JobResults, error) {
-	if _, err := s.authorize(ctx, auth.Change); err != nil {
+	caller, err := s.authorize(ctx, auth.Change)
+	if err != nil {
 		return nil, err
 	}
 	update, err := submit.Update(&request.Update)
+	if err != nil {
+		return nil, err
+	}
+	messages, err := s.vetUpdate(ctx, &caller.Actor, &request.Jobs, &update)
 	if err != nil {
 		return nil, err
 	}
@@ -38,5 +43,8 @@ func (s *Service) UpdateJobs(ctx context.Context, request *sluicev1.UpdateReques
 		})
 		return err
 	})
+	if err == nil && len(messages) > 0 {
+		s.passOn(messages, results.Results)
+	}
 	return results, err
 }

@@ -35,7 +35,7 @@ var requestFields = map[string]fill{
 	"spread":            func(j *Jobs, o *sluicev1.Job) { o.Spread = j.spec.Shape.Spread },
 	"switches":          func(j *Jobs, o *sluicev1.Job) { o.Switches = j.spec.Shape.Switches },
 	"switch_wait":       func(j *Jobs, o *sluicev1.Job) { o.SwitchWait = j.switchWait() },
-	"sharing":           func(j *Jobs, o *sluicev1.Job) { o.Sharing = sharingNames[j.spec.Shape.Sharing] },
+	"sharing":           func(j *Jobs, o *sluicev1.Job) { o.Sharing = SharingName(j.spec.Shape.Sharing) },
 	"tres_per_job":      func(j *Jobs, o *sluicev1.Job) { o.TRESPerJob = asTRES(j.spec.Shape.GRESPerJob) },
 	"tres_per_node":     func(j *Jobs, o *sluicev1.Job) { o.TRESPerNode = asTRES(j.spec.Shape.GRESPerNode) },
 	"tres_per_socket":   func(j *Jobs, o *sluicev1.Job) { o.TRESPerSocket = asTRES(j.spec.Shape.GRESPerSocket) },
@@ -45,6 +45,9 @@ var requestFields = map[string]fill{
 var sharingNames = [...]string{
 	model.SharingExclusive: "exclusive", model.SharingUser: "user", model.SharingOversubscribe: "oversubscribe",
 }
+
+// SharingName is the API's word for a way of sharing nodes, and empty for the default.
+func SharingName(sharing model.Sharing) string { return sharingNames[sharing] }
 
 func asTRES(gres string) string {
 	if gres == "" {

@@ -58,6 +58,8 @@ func (s *session) act(args []string, send func(sluicev1.JobFilter) (*http.Respon
 	for _, result := range reply.Results {
 		if problem := result.Error; problem != nil {
 			s.call.Fail(cli.Verbatim(fmt.Sprintf("%s for job %s (%s)", problem.Title, result.Job, problem.Detail)))
+		} else if result.Warning != "" {
+			s.call.Warnf("job %s: %s", result.Job, result.Warning)
 		}
 	}
 	return nil
