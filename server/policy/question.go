@@ -79,7 +79,7 @@ func jobOf(snapshot *scheduler.Snapshot, part *scheduler.Part) *job {
 const minute = 60
 
 func requestOf(spec *model.Spec) sluicev1.JobRequest {
-	shape, launch := &spec.Shape, &spec.Launch
+	shape, launch := &spec.Shape, spec.Launch.Text()
 	r := sluicev1.JobRequest{
 		Kind: sluicev1.JobRequestKindBatch, Name: spec.Name, Partition: spec.Partitions,
 		Account: strings.ToLower(spec.Account), QOS: strings.ToLower(spec.QOS), // the scheduler takes these in any case
