@@ -1239,6 +1239,9 @@ type JobResult struct {
 
 	// Job The id as it was given, or the label of a job that a filter found.
 	Job string `json:"job"`
+
+	// Warning What the site's policy hook said of an update that it let through.
+	Warning string `json:"warning,omitempty,omitzero"`
 }
 
 // JobResults defines model for JobResults.
