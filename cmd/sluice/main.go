@@ -1,5 +1,8 @@
 // Sluice is the user's commands. It runs the one that it is linked as, or else the one that its first
 // argument names.
+//
+//go:debug updatemaxprocs=0
+//go:debug decoratemappings=0
 package main
 
 import (
@@ -9,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	_ "sluice/internal/brief"
 	"sluice/internal/cli"
 	"sluice/internal/version"
 )

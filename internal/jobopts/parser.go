@@ -76,7 +76,8 @@ type sourceState struct {
 
 // NewParser returns a parser of the options that a command takes.
 func NewParser(command Command) *Parser {
-	p := &Parser{Table: getopt.Table{StopAtOperand: true}}
+	const room = 160 // growing would leave garbage, and each new page slows a command's start
+	p := &Parser{Table: getopt.Table{StopAtOperand: true, Options: make([]getopt.Option, 0, room)}, variables: make([]variable, 0, room)}
 	for _, group := range [...][]row{p.jobRows(), p.scheduleRows(), p.resourceRows(), p.nodeRows(), p.scriptRows(), p.stepRows(), p.unsupportedRows(), p.unsupportedStepRows()} {
 		for _, r := range group {
 			if r.only != 0 && r.only&command == 0 {

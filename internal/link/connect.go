@@ -1,7 +1,6 @@
 package link
 
 import (
-	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"fmt"
@@ -70,16 +69,10 @@ func FromEnvironment() (Settings, error) {
 // never delivered, a GET, and any request with an Idempotency-Key header. A call that may rightly take
 // over a minute to be answered needs a context with a deadline.
 func (s Settings) Client() (*sluicev1.Client, error) {
-	dialer := &net.Dialer{Timeout: dialTimeout}
-	l := &link{
-		transport: &http.Transport{DialContext: dialer.DialContext, TLSHandshakeTimeout: dialTimeout, DisableCompression: true, ReadBufferSize: 32 << 10, MaxIdleConnsPerHost: idleConnections},
-		patience:  s.Patience,
-	}
+	l := &link{patience: s.Patience}
 	if len(s.URLs) == 0 {
 		l.origins = []*url.URL{{Scheme: "http", Host: "sluice"}}
-		l.transport.DialContext = func(ctx context.Context, _, _ string) (net.Conn, error) {
-			return dialer.DialContext(ctx, "unix", s.Socket)
-		}
+		l.transport = &socketTransport{path: s.Socket, idle: make(chan *socketConn, idleConnections)}
 	} else if err := l.useAddresses(s); err != nil {
 		return nil, err
 	}
@@ -87,7 +80,11 @@ func (s Settings) Client() (*sluicev1.Client, error) {
 }
 
 func (l *link) useAddresses(s Settings) error {
-	l.token = s.Token
+	transport := &http.Transport{
+		DialContext: (&net.Dialer{Timeout: dialTimeout}).DialContext, TLSHandshakeTimeout: dialTimeout,
+		DisableCompression: true, ReadBufferSize: 32 << 10, MaxIdleConnsPerHost: idleConnections,
+	}
+	l.token, l.transport = s.Token, transport
 	for _, address := range s.URLs {
 		origin, err := url.Parse(address)
 		if err != nil || origin.Host == "" || origin.Scheme != "http" && origin.Scheme != "https" {
@@ -106,6 +103,6 @@ func (l *link) useAddresses(s Settings) error {
 	if !roots.AppendCertsFromPEM(certificates) {
 		return fmt.Errorf("SLUICE_CA: %s holds no PEM certificate", s.CA)
 	}
-	l.transport.TLSClientConfig = &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}
+	transport.TLSClientConfig = &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}
 	return nil
 }

@@ -26,7 +26,7 @@ var errNoAnswer = errors.New("no answer within a minute")
 
 // link carries requests to whichever controller leads.
 type link struct {
-	transport *http.Transport
+	transport http.RoundTripper
 	origins   []*url.URL
 	token     string
 	patience  time.Duration

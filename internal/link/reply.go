@@ -2,17 +2,22 @@ package link
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
 	"strings"
 
-	"github.com/goccy/go-json"
+	compiled "github.com/goccy/go-json"
 
 	"sluice/openapi/sluicev1"
 )
 
-const maxRefusalBytes = 1 << 20
+const (
+	maxRefusalBytes = 1 << 20
+	// worthCompiling is the size of a reply that repays the faster decoder's work on its type.
+	worthCompiling = 16 << 10
+)
 
 // RateLimited is the code of the one refusal that is waited out.
 const RateLimited = "rate-limited"
@@ -49,6 +54,9 @@ func Decode[T any](response *http.Response, err error) (*T, error) {
 		return nil, err
 	}
 	value := new(T)
+	if len(body) >= worthCompiling {
+		return value, compiled.Unmarshal(body, value)
+	}
 	return value, json.Unmarshal(body, value)
 }
 

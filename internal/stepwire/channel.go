@@ -14,6 +14,9 @@ import (
 // window is how many bytes may wait for the other end's word before a sender of bulk has to wait too.
 const window = 1 << 20
 
+// ackAfter is how much is handled between acks. Each one wakes the other end, and a short step needs only the last.
+const ackAfter = window / 8
+
 // Channel keeps each frame until the other end has handled it, so that a new connection goes on where the last broke.
 type Channel struct {
 	// serving is held for as long as a connection is in use.
@@ -29,7 +32,7 @@ type Channel struct {
 	keptBytes int
 	// These are offsets in the stream of frames: of the first kept, of the next to write, and of the next to come.
 	first, next, received uint64
-	ackDue                bool
+	unacked               int // the cost of the frames handled since the last ack
 }
 
 // NewChannel makes one with no connection.
@@ -66,7 +69,7 @@ func (c *Channel) queue(f Frame) {
 // cost counts what keeping a frame takes besides its payload, so that tiny ones are bounded too.
 func cost(f Frame) int { return len(f.Payload) + 64 }
 
-// Drain waits until the other end has handled every frame, or the channel is closed.
+// Drain waits until the other end has handled every frame up to a KindDone, or the channel is closed.
 func (c *Channel) Drain() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -92,7 +95,8 @@ func (c *Channel) hangUp() {
 }
 
 // Serve uses a connection in place of any other until it breaks, or returns nil once KindDone is handled.
-// Greet tells the other end how many frames this one has received, and returns the same of that end.
+// Greet tells the other end how many frames this one has received, and returns the same of that end. Where that
+// can only be none, it need not wait for the Welcome, which then goes to handle.
 func (c *Channel) Serve(conn net.Conn, greet func(received uint64) (uint64, error), handle func(Frame) error) error {
 	defer conn.Close()
 	c.mu.Lock()
@@ -162,7 +166,7 @@ func ack(received uint64) Frame {
 func (c *Channel) write(conn net.Conn) {
 	for {
 		c.mu.Lock()
-		for c.conn == conn && !c.ackDue && c.next == c.first+uint64(len(c.kept)) {
+		for c.conn == conn && c.unacked < ackAfter && c.next == c.first+uint64(len(c.kept)) {
 			c.changed.Wait()
 		}
 		if c.conn != conn {
@@ -171,8 +175,8 @@ func (c *Channel) write(conn net.Conn) {
 		}
 		frames := slices.Clone(c.kept[c.next-c.first:])
 		c.next += uint64(len(frames))
-		if c.ackDue {
-			frames, c.ackDue = append(frames, ack(c.received)), false
+		if c.unacked >= ackAfter {
+			frames, c.unacked = append(frames, ack(c.received)), 0
 		}
 		c.mu.Unlock()
 		buffers := make(net.Buffers, 0, 2*len(frames))
@@ -192,7 +196,7 @@ func (c *Channel) read(conn net.Conn, handle func(Frame) error) error {
 		if err != nil {
 			return err
 		}
-		if f.Kind > kindCredit {
+		if f.Kind > kindCredit || f.Kind == KindWelcome {
 			err = handle(f)
 		}
 		if err = errors.Join(err, c.account(f)); err != nil || f.Kind == KindDone {
@@ -201,7 +205,7 @@ func (c *Channel) read(conn net.Conn, handle func(Frame) error) error {
 	}
 }
 
-// account acts on the channel's own frames, and counts all but acks.
+// account acts on the channel's own frames, and counts all but acks and the Welcome.
 func (c *Channel) account(f Frame) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -209,6 +213,8 @@ func (c *Channel) account(f Frame) error {
 	switch {
 	case f.Kind == kindAck && len(f.Payload) == 8:
 		return c.release(binary.BigEndian.Uint64(f.Payload))
+	case f.Kind == KindWelcome:
+		return nil
 	case flow == nil:
 	case f.Kind == kindCredit:
 		flow.credit++
@@ -218,7 +224,7 @@ func (c *Channel) account(f Frame) error {
 		flow.pieces = append(flow.pieces, f.Payload)
 	}
 	c.received++
-	c.ackDue = true
+	c.unacked += cost(f)
 	c.changed.Broadcast()
 	return nil
 }

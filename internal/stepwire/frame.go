@@ -7,10 +7,9 @@ package stepwire
 
 import (
 	"encoding/binary"
+	"encoding/json" // goccy compiles each type first, which a process that sends one message does not earn back
 	"fmt"
 	"io"
-
-	"github.com/goccy/go-json"
 )
 
 // Kind says what a frame's ID and payload are.

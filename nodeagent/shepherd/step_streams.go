@@ -132,7 +132,12 @@ func (s *supervisor) openOutput(t *task, kind stepwire.Kind, path string, files 
 }
 
 func (st *stepRun) sinkToSrun(kind stepwire.Kind, rank int32) func([]byte) {
-	return func(piece []byte) { st.tell(stepwire.Frame{Kind: kind, ID: rank, Payload: bytes.Clone(piece)}) }
+	begun := false // the end of a stream that had nothing is no news
+	return func(piece []byte) {
+		if begun = begun || len(piece) > 0; begun {
+			st.tell(stepwire.Frame{Kind: kind, ID: rank, Payload: bytes.Clone(piece)})
+		}
+	}
 }
 
 func (s *supervisor) sinkToFile(file *os.File, rank int32) func([]byte) {

@@ -43,6 +43,7 @@ type Session struct {
 	config     *slurmconf.Config // as last sent
 	dirty      map[agentv1.Ref]seat
 	dirtySteps map[agentv1.StepRef]seat // with positions in the steps' shares
+	stepsDue   bool
 	checks     []string
 	ordersDue  bool
 	// reads have yet to be sent, and answers is where their results go.
@@ -129,7 +130,7 @@ func (s *Session) signal() {
 
 // HasNews says whether Take would return more than a heartbeat.
 func (b *Board) HasNews(s *Session, cursor int64) bool {
-	return cursor == 0 || cursor != s.cursor || len(s.dirty)+len(s.dirtySteps) > 0 || len(s.checks)+len(s.reads) > 0 || s.ordersDue || s.config != b.snapshot.Config
+	return cursor == 0 || cursor != s.cursor || len(s.dirty) > 0 || s.stepsDue || len(s.checks)+len(s.reads) > 0 || s.ordersDue || s.config != b.snapshot.Config
 }
 
 // Take returns what has changed for an agent that holds the session's last answer, and else everything.
@@ -162,6 +163,7 @@ func (b *Board) Take(s *Session, cursor int64, now model.Time) *Change {
 	}
 	clear(s.dirty)
 	clear(s.dirtySteps)
+	s.stepsDue = false
 	change.desired.Reads, s.reads = s.reads, nil
 	s.cursor, s.config, s.checks = b.cursor, b.snapshot.Config, nil
 	return change

@@ -33,7 +33,7 @@ func stepsOf(job *model.Job) []*model.Step {
 func (b *Board) markSteps(before, after *model.Job, sameOrders bool) {
 	for _, pair := range [...][2]*model.Job{{before, after}, {after, before}} {
 		for _, step := range stepsOf(pair[0]) {
-			positions := step.Busy
+			positions, left := step.Busy, false
 			if sameOrders {
 				other := pair[1].Run.Step(step.ID)
 				if other == step {
@@ -42,15 +42,24 @@ func (b *Board) markSteps(before, after *model.Job, sameOrders bool) {
 				if other != nil && other.TimeLimit == step.TimeLimit && other.Live.Stopping == step.Live.Stopping {
 					positions = positions.Minus(other.Busy)
 				}
+				left = pair[0] == before && other == nil
 			}
 			for position := range positions.All() {
 				ref := stepRefOf(step, position)
 				if session := b.byNode[pair[0].Run.HostOf(ref.Ref.Node)]; session != nil && !session.closed {
-					session.dirtySteps[ref] = seat{pair[0].ID, position}
-					session.signal()
+					session.markStep(ref, seat{pair[0].ID, position}, left)
 				}
 			}
 		}
+	}
+}
+
+// markStep does not wake an agent for a step that has left its node, since that was the agent's own word.
+func (s *Session) markStep(ref agentv1.StepRef, at seat, left bool) {
+	s.dirtySteps[ref] = at
+	if !left {
+		s.stepsDue = true
+		s.signal()
 	}
 }
 

@@ -39,6 +39,7 @@ type Link struct {
 	label string // the same, as it names this step alone
 	// stopped is set once the step has been told to end, after which the node is not waited for long.
 	stopped atomic.Bool
+	dialled bool
 	ticket  string
 	channel *stepwire.Channel
 	ranks   []int32
@@ -79,21 +80,29 @@ func (l *Link) dial() (net.Conn, error) {
 	})
 }
 
-func (l *Link) greet(conn net.Conn, hello stepwire.Hello) (welcome stepwire.Welcome, err error) {
+func (l *Link) sayHello(conn net.Conn, hello stepwire.Hello) error {
 	hello.Ticket, hello.Node = l.ticket, l.Name
 	_ = conn.SetDeadline(time.Now().Add(welcomeTimeout)) // fails only once closed
-	defer conn.SetDeadline(time.Time{})                  //nolint:errcheck // likewise
-	if err := stepwire.Write(conn, stepwire.Encode(stepwire.KindHello, 0, hello)); err != nil {
-		return welcome, err
-	}
-	frame, err := stepwire.Read(conn, stepwire.MaxPayload)
-	if err == nil {
-		err = frame.Decode(&welcome)
-	}
-	if err == nil && welcome.Refusal != "" {
+	return stepwire.Write(conn, stepwire.Encode(stepwire.KindHello, 0, hello))
+}
+
+func takeWelcome(conn net.Conn, frame stepwire.Frame) (welcome stepwire.Welcome, err error) {
+	_ = conn.SetDeadline(time.Time{}) // fails only once closed
+	if err = frame.Decode(&welcome); err == nil && welcome.Refusal != "" {
 		err = refusal{welcome}
 	}
 	return welcome, err
+}
+
+func (l *Link) greet(conn net.Conn, hello stepwire.Hello) (stepwire.Welcome, error) {
+	if err := l.sayHello(conn, hello); err != nil {
+		return stepwire.Welcome{}, err
+	}
+	frame, err := stepwire.Read(conn, stepwire.MaxPayload)
+	if err != nil {
+		return stepwire.Welcome{}, err
+	}
+	return takeWelcome(conn, frame)
 }
 
 // Usage asks the node what the step's tasks have used.
@@ -113,17 +122,7 @@ func (l *Link) serve(call *cli.Call, hello stepwire.Hello, welcomed func(stepwir
 	lost, complained := time.Now(), false
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
 		var connected bool
-		conn, err := l.dial()
-		if err == nil {
-			err = l.channel.Serve(conn, func(received uint64) (uint64, error) {
-				hello.Received = received
-				welcome, err := l.greet(conn, hello)
-				if connected = err == nil; connected {
-					welcomed(welcome)
-				}
-				return welcome.Received, err
-			}, handle)
-		}
+		err := l.connect(hello, func(welcome stepwire.Welcome) { connected = true; welcomed(welcome) }, handle)
 		refused, isRefusal := errors.AsType[refusal](err)
 		if err == nil || isRefusal && !refused.Retry || !isRefusal && hello.Role != stepwire.RoleLaunch {
 			return err
@@ -143,6 +142,34 @@ func (l *Link) serve(call *cli.Call, hello stepwire.Hello, welcomed func(stepwir
 			return fmt.Errorf("the step has ended there (%w)", err)
 		}
 	}
+}
+
+// connect serves one connection. On the first, the node has had nothing, so the launch follows the hello at once.
+func (l *Link) connect(hello stepwire.Hello, welcomed func(stepwire.Welcome), handle func(stepwire.Frame) error) error {
+	conn, err := l.dial()
+	if err != nil {
+		return err
+	}
+	first := !l.dialled
+	l.dialled = true
+	accept := func(welcome stepwire.Welcome, err error) error {
+		if err == nil {
+			welcomed(welcome)
+		}
+		return err
+	}
+	return l.channel.Serve(conn, func(received uint64) (uint64, error) {
+		if hello.Received = received; first {
+			return 0, l.sayHello(conn, hello)
+		}
+		welcome, err := l.greet(conn, hello)
+		return welcome.Received, accept(welcome, err)
+	}, func(f stepwire.Frame) error {
+		if f.Kind == stepwire.KindWelcome {
+			return accept(takeWelcome(conn, f))
+		}
+		return handle(f)
+	})
 }
 
 // refresh asks the controller for a new ticket and address, and reports false if the step is over on the node.

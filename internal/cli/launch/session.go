@@ -66,6 +66,7 @@ func (s *Session) Run(signals Signals) stepwire.Exit {
 		hello = stepwire.Hello{Role: stepwire.RoleAttach, Input: s.InputRank}
 	}
 	if s.Terminal {
+		signal.Notify(signals, syscall.SIGWINCH)
 		defer makeRaw()()
 	}
 	var inputs []*stepwire.Flow

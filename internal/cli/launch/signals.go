@@ -20,7 +20,7 @@ func CatchSignals() Signals {
 	caught := make(Signals, 16)
 	signal.Notify(caught, slices.DeleteFunc([]os.Signal{
 		syscall.SIGINT, syscall.SIGHUP, syscall.SIGTERM, syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGUSR2, syscall.SIGALRM,
-		syscall.SIGWINCH, syscall.SIGPIPE, syscall.SIGTSTP,
+		syscall.SIGPIPE, syscall.SIGTSTP,
 	}, signal.Ignored)...)
 	return caught
 }
@@ -35,17 +35,20 @@ func (s Signals) Until(wait func(context.Context)) {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	defer cancel(nil)
 	done := make(chan struct{})
-	go func() { defer close(done); wait(ctx) }()
-	for {
-		select {
-		case <-done:
-			return
-		case caught := <-s:
-			if Ends(caught) {
-				cancel(fmt.Errorf("stopped by a signal: %v", caught))
+	defer func() { done <- struct{}{} }()
+	go func() {
+		for {
+			select {
+			case <-done:
+				return
+			case caught := <-s:
+				if Ends(caught) {
+					cancel(fmt.Errorf("stopped by a signal: %v", caught))
+				}
 			}
 		}
-	}
+	}()
+	wait(ctx)
 }
 
 // onSignal reports true if the command should leave without waiting for its tasks.
