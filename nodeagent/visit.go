@@ -89,6 +89,9 @@ func (a *Agent) escort(ctx context.Context, conn net.Conn, v *visit) {
 			return
 		}
 		if u != nil && u.claim.Job.UID == v.uid {
+			if u.hand(conn, &v.Visitor) {
+				return
+			}
 			if inner := a.introduce(u, &v.Visitor); inner != nil {
 				u.relay(conn, inner, v.Role)
 				return
@@ -107,6 +110,15 @@ func (a *Agent) escort(ctx context.Context, conn net.Conn, v *visit) {
 func (a *Agent) announceArrival() {
 	close(a.arrivals)
 	a.arrivals = make(chan struct{})
+}
+
+// hand gives the shepherd a local command's own connection, which then needs no relay. An adopted shepherd may
+// be too old to take one.
+func (u *unit) hand(conn net.Conn, visitor *shepherd.Visitor) bool {
+	local, isLocal := conn.(*net.UnixConn)
+	u.sending.Lock()
+	defer u.sending.Unlock()
+	return isLocal && u.worker != nil && u.worker.process != nil && u.worker.conn.Hand(*visitor, local) == nil
 }
 
 // introduce connects to the unit's shepherd, if it has one, and tells it whose connection that is.

@@ -82,6 +82,7 @@ func (l *localCluster) run(ctx context.Context) error {
 	agent, err := nodeagent.New(nodeagent.Options{
 		EveryNode: true, Stated: true, Cgroup: l.cgroup, Spool: l.state.path("spool"), Sluice: sluice,
 		Listen: l.state.path("steps.sock"), Socket: l.state.socket(), Bin: l.state.path("bin"), Log: slog.Default(),
+		Controller: inProcess{&l.front},
 	})
 	if err != nil {
 		return err

@@ -4,6 +4,7 @@ package peercred
 import (
 	"context"
 	"net"
+	"os"
 
 	"golang.org/x/sys/unix"
 )
@@ -26,6 +27,11 @@ func ConnContext(ctx context.Context, conn net.Conn) context.Context {
 		}
 	})
 	return ctx
+}
+
+// Own is for a request that the process makes of itself, with no connection.
+func Own(ctx context.Context) context.Context {
+	return context.WithValue(ctx, key{}, uint32(os.Geteuid()))
 }
 
 // UID returns the user who opened the connection that a request came on.

@@ -1,11 +1,6 @@
 package shepherd
 
 import (
-	"bufio"
-	"net"
-
-	"github.com/goccy/go-json"
-
 	"sluice/nodeagent/spool"
 	"sluice/openapi/agentv1"
 )
@@ -15,8 +10,7 @@ import (
 type Command struct {
 	Order   *Order          `json:"order,omitempty"`
 	Control agentv1.Control `json:"control"`
-	// A command with either of these has nothing else. Visitor is who waits on the shepherd's socket, and
-	// HungUp says that srun closed its connection itself.
+	// A command with either of these has nothing else. HungUp says that srun closed its connection itself.
 	Visitor *Visitor `json:"visitor,omitempty"`
 	HungUp  bool     `json:"hung_up,omitempty"`
 }
@@ -76,25 +70,4 @@ type Notice struct {
 	Result agentv1.Result `json:"result"`
 	// Reusable says that the shepherd waits for another order.
 	Reusable bool `json:"reusable,omitempty"`
-}
-
-// Conn carries commands one way and notices the other, a line of JSON each.
-type Conn struct {
-	net.Conn
-	lines *bufio.Reader
-}
-
-// NewConn wraps either end.
-func NewConn(conn net.Conn) *Conn { return &Conn{conn, bufio.NewReaderSize(conn, 16<<10)} }
-
-// Send writes one message.
-func (c *Conn) Send(message any) error { return json.NewEncoder(c.Conn).Encode(message) }
-
-// Receive reads one message.
-func (c *Conn) Receive(message any) error {
-	line, err := c.lines.ReadBytes('\n')
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(line, message)
 }

@@ -71,7 +71,7 @@ func (s *server) obey(agent *Conn) (busy bool) {
 		s.mu.Unlock()
 		switch {
 		case command.Visitor != nil:
-			s.admit(command.Visitor, unit)
+			s.admit(agent, command.Visitor, unit)
 		case unit == nil || command.Order != nil:
 		case command.HungUp:
 			unit.noteHangUp()

@@ -23,11 +23,17 @@ type Visitor struct {
 	Host string `json:"host"`
 	// Expired is a ticket that now lets only the step's own srun return.
 	Expired bool `json:"expired,omitempty"`
+	// Handed says that its own connection came with the command. Otherwise the agent relays one, which waits on the
+	// shepherd's socket.
+	Handed bool `json:"handed,omitempty"`
 }
 
-// admit takes the connection that the agent made just before it named the visitor.
-func (s *server) admit(visitor *Visitor, unit *supervisor) {
-	conn, err := s.listener.Accept()
+func (s *server) admit(agent *Conn, visitor *Visitor, unit *supervisor) {
+	take := s.listener.Accept
+	if visitor.Handed {
+		take = agent.takeHanded
+	}
+	conn, err := take()
 	switch {
 	case err != nil:
 	case unit == nil:
@@ -81,7 +87,10 @@ func (s *supervisor) receive(conn net.Conn, visitor *Visitor) {
 		s.serveViewer(conn, visitor, reply)
 	default:
 		_ = st.srun.Serve(conn, greeting(conn, visitor, reply), s.obeySrun) // srun returns, or the step is given up
-		s.update(func() { st.connections, st.away = st.connections-1, time.Now() })
+		s.update(func() {
+			st.connections, st.away = st.connections-1, time.Now()
+			st.hungUp = st.hungUp || visitor.Handed && st.connections == 0 // nothing lay between that could break
+		})
 	}
 }
 

@@ -59,6 +59,7 @@ type Session struct {
 
 // Run returns once every node has ended, with the worst exit of the tasks.
 func (s *Session) Run(signals Signals) stepwire.Exit {
+	signals.catch()
 	s.exits, s.failures = map[int32]stepwire.Exit{}, map[*Link][]int32{}
 	s.output.lines = map[stream]*stepwire.Lines{}
 	hello := stepwire.Hello{Role: stepwire.RoleLaunch, Secret: rand.Text()}

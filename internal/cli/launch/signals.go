@@ -12,17 +12,19 @@ import (
 	"sluice/internal/stepwire"
 )
 
-// Signals is what the command has caught.
+// Signals is what the command has caught. Catching starts with the first wait, and goes on meanwhile, since it takes
+// half as long as an answer from the controller.
 type Signals chan os.Signal
 
-// CatchSignals leaves alone those that the command was started with ignored, as under nohup.
-func CatchSignals() Signals {
-	caught := make(Signals, 16)
-	signal.Notify(caught, slices.DeleteFunc([]os.Signal{
+// NewSignals has caught nothing yet.
+func NewSignals() Signals { return make(Signals, 16) }
+
+// catch leaves alone those that the command was started with ignored, as under nohup. It may be repeated.
+func (s Signals) catch() {
+	signal.Notify(s, slices.DeleteFunc([]os.Signal{
 		syscall.SIGINT, syscall.SIGHUP, syscall.SIGTERM, syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGUSR2, syscall.SIGALRM,
 		syscall.SIGPIPE, syscall.SIGTSTP,
 	}, signal.Ignored)...)
-	return caught
 }
 
 // Ends reports a signal that asks the command to end.
@@ -37,6 +39,7 @@ func (s Signals) Until(wait func(context.Context)) {
 	done := make(chan struct{})
 	defer func() { done <- struct{}{} }()
 	go func() {
+		s.catch()
 		for {
 			select {
 			case <-done:

@@ -29,7 +29,7 @@ func Main(call *cli.Call) error {
 			call.Notef(format, args...)
 		}
 	}
-	signals := launch.CatchSignals()
+	signals := launch.NewSignals()
 	var allocation *launch.Allocation
 	signals.Until(func(ctx context.Context) {
 		allocation, err = launch.Allocate(ctx, call, job, func(a *launch.Allocation) {

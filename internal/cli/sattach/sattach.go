@@ -61,7 +61,7 @@ func Main(call *cli.Call) error {
 	for _, link := range session.Links {
 		link.TakesInput = true
 	}
-	return cli.Exit(session.Run(launch.CatchSignals()).Status())
+	return cli.Exit(session.Run(launch.NewSignals()).Status())
 }
 
 func writeLayout(call *cli.Call, links []*launch.Link) error {

@@ -58,7 +58,7 @@ func Main(call *cli.Call) error {
 	}
 	job, parts, err := findNodes(call, id, &file)
 	if err == nil {
-		err = file.Send(call, launch.CatchSignals(), job, parts)
+		err = file.Send(call, launch.NewSignals(), job, parts)
 	}
 	if err == nil && verbose {
 		call.Notef("copied %d bytes to %s in job %s", file.Size, file.Destination, id)

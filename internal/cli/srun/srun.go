@@ -40,7 +40,7 @@ func Main(call *cli.Call) error {
 	if err := c.readLine(); err != nil {
 		return launch.Fail(call, submitting.Usage(err))
 	}
-	c.signals = launch.CatchSignals()
+	c.signals = launch.NewSignals()
 	if err := c.findJob(); err != nil {
 		return launch.Fail(call, err)
 	}
