@@ -94,6 +94,9 @@ func (s *search) chooseByTopology(option constraint.Option) bool {
 	if len(s.topology.levels) == 0 || s.maxNodes == 1 {
 		return s.gather(option, s.inOrder)
 	}
+	if s.when == ever && s.fitsSomeDomain(option) {
+		return true
+	}
 	usable := option.Nodes
 	for node, more := usable.NextSet(0); more; node, more = usable.NextSet(node + 1) {
 		if _, ok := s.offerOf(int(node), usable); !ok {
@@ -112,6 +115,21 @@ func (s *search) chooseByTopology(option constraint.Option) bool {
 	// A node that topology.conf leaves out can still hold a whole job.
 	s.wantNodes, s.maxNodes = 1, 1
 	return s.minNodes == 1 && s.gather(option, s.inOrder)
+}
+
+// fitsSomeDomain looks for any place, not the best, and so asks only as many nodes as the job needs.
+func (s *search) fitsSomeDomain(option constraint.Option) bool {
+	for _, level := range slices.Backward(s.topology.levels) {
+		for _, domain := range level.domains {
+			if s.gather(constraint.Option{Nodes: domain.Intersection(option.Nodes), Quotas: option.Quotas}, s.inOrder) {
+				if len(s.chosen.offers) > level.above {
+					return true
+				}
+				break
+			}
+		}
+	}
+	return false
 }
 
 func (s *search) gatherAtLevel(level level, option constraint.Option) bool {
