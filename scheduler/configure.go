@@ -13,31 +13,37 @@ import (
 
 // configure starts a core's tables afresh, with no jobs, from a configuration and the core's records.
 func (c *Core) configure(conf *slurmconf.Config) error {
-	conf, err := c.withDynamicNodes(conf)
-	if err != nil {
-		return err
-	}
-	c.Config, c.outlook, c.pass, c.Changed = conf, outlook{}, passState{}, c.Now
 	c.Counts.Pending, c.Counts.Running, c.Counts.Suspended, c.Counts.Completing = 0, 0, 0, 0
 	c.jobs, c.arrays = new(btree.Map[model.JobID, *model.Job]), new(btree.Map[model.JobID, ArrayTally])
-	c.members, c.onNode, c.guests = newTree(member.less), newTree(tenant.less), newTree(guest.less)
+	c.members, c.guests = newTree(member.less), newTree(guest.less)
 	c.timers, c.dependents, c.conditional = newTree(timer.less), newTree(dependent.less), newTree(cmp.Less[model.JobID])
 	c.waitingTasks, c.namesakes = newTree(link.less), newTree(namesake.less)
 	c.blobs = map[model.Digest]sharedBlob{}
-	c.queue, c.contest, c.turns = c.newQueue(), newContest(), newTurns()
-	if err := c.loadNodes(); err != nil {
-		return err
-	}
-	if err := c.loadPartitions(); err != nil {
-		return err
-	}
-	if err := c.loadReservations(); err != nil {
+	c.queue = c.newQueue()
+	if err := c.loadCluster(conf); err != nil {
 		return err
 	}
 	if err := c.loadTriggers(); err != nil {
 		return err
 	}
 	return c.loadAccounting()
+}
+
+// loadCluster starts afresh all that goes by the nodes, with no jobs on them.
+func (c *Core) loadCluster(conf *slurmconf.Config) error {
+	conf, err := c.withDynamicNodes(conf)
+	if err != nil {
+		return err
+	}
+	c.Config, c.outlook, c.pass, c.Changed = conf, outlook{}, passState{}, c.Now
+	c.onNode, c.contest, c.turns = newTree(tenant.less), newContest(), newTurns()
+	if err := c.loadNodes(); err != nil {
+		return err
+	}
+	if err := c.loadPartitions(); err != nil {
+		return err
+	}
+	return c.loadReservations()
 }
 
 func (c *Core) loadNodes() error {
@@ -105,6 +111,9 @@ func (c *Core) Reconfigure(actor model.Actor, conf *slurmconf.Config) error {
 
 // rebuild derives everything again from the jobs and the records, just as a restart would.
 func (c *Core) rebuild(conf *slurmconf.Config) error {
+	if sameJobPolicy(c.Config, conf) {
+		return c.refit(conf, c.Snapshot)
+	}
 	c.followMoves()
 	jobs := c.jobs
 	if err := c.configure(conf); err != nil {

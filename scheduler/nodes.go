@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
+	"slices"
 
 	"sluice/internal/slurmconf"
 	"sluice/scheduler/ledger"
@@ -79,6 +80,21 @@ func (s *Snapshot) JobsOn(name string) iter.Seq2[*model.Job, uint32] {
 			})
 		}
 	}
+}
+
+// Holding returns the jobs that hold nodes, by id, at a cost that does not grow with the queue.
+func (s *Snapshot) Holding() []*model.Job {
+	ids := make([]model.JobID, 0, s.onNode.Len())
+	s.onNode.Scan(func(t tenant) bool {
+		ids = append(ids, t.job)
+		return true
+	})
+	slices.Sort(ids)
+	var jobs []*model.Job
+	for _, id := range slices.Compact(ids) {
+		jobs = append(jobs, s.Job(id))
+	}
+	return jobs
 }
 
 // busyPosition finds a node among those that a job still holds.

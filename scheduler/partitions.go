@@ -164,9 +164,11 @@ func (c *Core) editPartition(actor model.Actor, conf slurmconf.Partition, edit f
 		c.changePartition(former.Name, &former)
 	}
 	ranksMove := isNew || !slices.Equal(c.Partition(conf.Name).Nodes, conf.Nodes) || c.Partition(conf.Name).MaxShare != conf.MaxShare
+	c.followMoves() // so that no job is seated between the change and the refit
+	earlier := c.Snapshot
 	c.changePartition(conf.Name, &conf)
 	if ranksMove { // waiting jobs may name it already, a job's size counts against its partition's, and running jobs may now be joined
-		return c.rebuild(c.Config)
+		return c.refit(c.Config, earlier)
 	}
 	return nil
 }

@@ -230,7 +230,7 @@ func (s *Snapshot) lacksUnreservedNodes(spec *model.Spec, partition *Partition, 
 		return nil
 	}
 	window, all := s.runWindow(spec, partition, s.Now), scope.Nodes
-	if scope.Nodes = s.unreserved(all, spec, window); s.catalog.CanRun(demand, scope) {
+	if scope.Nodes = s.unreserved(all, spec, window); scope.Nodes == all || s.catalog.CanRun(demand, scope) {
 		return nil
 	}
 	wait := Wait{Reason: "Reservation", Detail: fmt.Sprintf("it needs more than reservation %s has in partition %s", spec.Reservation, partition.Name), Stuck: true}

@@ -91,13 +91,18 @@ func (c *Core) index(job *model.Job, sign int64) {
 	c.indexArray(job, sign)
 	c.indexDependency(job, sign)
 	c.indexGuest(job, sign)
-	c.indexExposed(job, sign)
-	c.indexClaim(job, sign)
-	c.indexYielder(job, sign)
+	c.indexPlace(job, sign)
 	if sign < 0 && job.State == model.Pending {
 		c.queue.Remove(job.ID)
 		c.unseated(job.ID)
 	}
+}
+
+// indexPlace is the part of index that loadCluster drops.
+func (c *Core) indexPlace(job *model.Job, sign int64) {
+	c.indexExposed(job, sign)
+	c.indexClaim(job, sign)
+	c.indexYielder(job, sign)
 }
 
 // followMoves tells the followers of each job that moved. It loops and does not recurse, since one failure

@@ -130,7 +130,7 @@ func (c *Core) stopOverspent() {
 	if len(overspent) == 0 {
 		return
 	}
-	for job := range c.clone().Jobs(0) {
+	for _, job := range c.Holding() {
 		if breach := overspent[PayerOf(job)]; breach != nil && job.State == model.Running && c.Job(job.ID) == job {
 			c.save(c.ended(job, model.Timeout, model.Outcome{Reason: breach.Reason(), Detail: breach.Detail()}))
 		}

@@ -207,7 +207,7 @@ func (s *Snapshot) lacksNodes(spec *model.Spec, partition *Partition, demand pla
 		}
 	}
 	unavailable := hostlist.Fold(names)
-	return &block{until: untilNodesReturn, Wait: Wait{
+	return &block{until: untilNodesReturn, wholeLane: scope.Nodes.None(), Wait: Wait{
 		Reason: "ReqNodeNotAvail, UnavailableNodes:" + unavailable,
 		Detail: "it needs nodes that are down, drained or not responding, among them " + unavailable,
 	}}

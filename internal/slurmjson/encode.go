@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+
+	"sluice/internal/memo"
 )
 
 // flushSize is how much of a stream is gathered for one write.
@@ -72,10 +74,10 @@ type versionedType struct {
 	version Version
 }
 
-var knownMembers memo[versionedType, []member]
+var knownMembers memo.Table[versionedType, []member]
 
 func membersOf(t reflect.Type, version Version) []member {
-	return knownMembers.get(versionedType{t, version}, func() (members []member) {
+	return knownMembers.Get(versionedType{t, version}, func() (members []member) {
 		for _, f := range fieldsIn(t, version) {
 			members = append(members, member{
 				f.Index[0], keyOf(f.name), f.Type.Kind() == reflect.Pointer, writerOf(f.Type, version, f.most),

@@ -11,7 +11,6 @@ import (
 	"reflect"
 	"strconv"
 	"strings"
-	"sync"
 
 	"sluice/internal/limit"
 )
@@ -63,15 +62,4 @@ func fieldsIn(t reflect.Type, version Version) []field {
 		fields = append(fields, f)
 	}
 	return fields
-}
-
-// memo keeps what reflection worked out about a type, so that it is done once.
-type memo[K comparable, V any] struct{ known sync.Map }
-
-func (m *memo[K, V]) get(key K, build func() V) V {
-	value, known := m.known.Load(key)
-	if !known {
-		value, _ = m.known.LoadOrStore(key, build())
-	}
-	return value.(V)
 }

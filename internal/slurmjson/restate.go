@@ -5,6 +5,7 @@ import (
 	"reflect"
 
 	"sluice/internal/limit"
+	"sluice/internal/memo"
 )
 
 // NoLimit is what v0.0.39 writes for unlimited where it has a plain number.
@@ -15,12 +16,12 @@ const NoLimit = math.MaxUint32
 // other way are left as they are, for the caller to fill.
 func Restate[To, From any](to *To, from *From) {
 	t, f := reflect.ValueOf(to).Elem(), reflect.ValueOf(from).Elem()
-	knownRestaters.get([2]reflect.Type{t.Type(), f.Type()}, func() restateFunc { return restaterOf(t.Type(), f.Type()) })(t, f)
+	knownRestaters.Get([2]reflect.Type{t.Type(), f.Type()}, func() restateFunc { return restaterOf(t.Type(), f.Type()) })(t, f)
 }
 
 type restateFunc func(to, from reflect.Value)
 
-var knownRestaters memo[[2]reflect.Type, restateFunc]
+var knownRestaters memo.Table[[2]reflect.Type, restateFunc]
 
 // restaterOf returns nil for types that do not correspond.
 func restaterOf(to, from reflect.Type) restateFunc {

@@ -91,12 +91,16 @@ type InForce struct {
 	Limits quota.Limits
 }
 
-// InForce applies inheritance to an association.
+// InForce applies inheritance to an association. The caller must not change the result.
 func (d *Directory) InForce(a *Association) InForce {
+	return d.inForce.Get(a, func() InForce { return d.inherit(a) })
+}
+
+func (d *Directory) inherit(a *Association) InForce {
 	if a == nil {
 		return InForce{}
 	}
-	f := d.InForce(d.Association(a.Above()))
+	f := d.inherit(d.Association(a.Above()))
 	f.Priority = a.Priority.Or(f.Priority)
 	if a.DefaultQOS != "" {
 		f.DefaultQOS = a.DefaultQOS

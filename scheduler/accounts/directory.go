@@ -13,6 +13,7 @@ import (
 
 	"github.com/tidwall/btree"
 
+	"sluice/internal/memo"
 	"sluice/scheduler/model"
 )
 
@@ -50,6 +51,9 @@ type Directory struct {
 	// associations is by Key.byAccount, and memberships has those of users again, by Key.byUser.
 	associations, memberships *btree.Map[string, *Association]
 	serials                   serials
+
+	// inForce is nil while the directory is being edited.
+	inForce *memo.Table[*Association, InForce]
 }
 
 // serials are the last numbers given out.

@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"sluice/internal/memo"
 	"sluice/internal/quota"
 	"sluice/scheduler/model"
 )
@@ -43,7 +44,7 @@ type Edit struct {
 // Edit begins a change. Limits may name only the tracked resources.
 func (d *Directory) Edit(actor model.Actor, now model.Time, tracked []string) *Edit {
 	return &Edit{
-		Directory: Directory{d.Cluster, d.accounts.Copy(), d.users.Copy(), d.qos.Copy(), d.associations.Copy(), d.memberships.Copy(), d.serials},
+		Directory: Directory{d.Cluster, d.accounts.Copy(), d.users.Copy(), d.qos.Copy(), d.associations.Copy(), d.memberships.Copy(), d.serials, nil},
 		actor:     actor, now: now, original: d, tracked: tracked,
 	}
 }
@@ -61,7 +62,9 @@ func (e *Edit) Finish() (*Directory, error) {
 	if len(e.Records) > 0 {
 		e.store(serialsKind, serialsKind, e.serials)
 	}
-	return new(e.Directory), nil
+	finished := e.Directory
+	finished.inForce = new(memo.Table[*Association, InForce])
+	return &finished, nil
 }
 
 // Mode is what a Put expects to find.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tidwall/btree"
 
+	"sluice/internal/memo"
 	"sluice/scheduler/accounts"
 	"sluice/scheduler/model"
 )
@@ -63,6 +64,8 @@ type Policy struct {
 	Decay        Decay
 	// Enforced is AccountingStorageEnforce=limits.
 	Enforced bool
+
+	rules *memo.Table[Payer, []Rule] // set once the policy is a book's
 }
 
 // association is the lowest one above a payer's jobs: the user's, or for a stranger the account's.
@@ -113,6 +116,7 @@ type Book struct {
 }
 
 func emptyBook(policy Policy) Book {
+	policy.rules = new(memo.Table[Payer, []Rule])
 	return Book{policy, new(btree.Map[Holder, *Use]), new(btree.Map[string, int64])}
 }
 
@@ -248,7 +252,9 @@ func (k *Keeper) Unsaved() []Reading {
 }
 
 // Redirect takes a new directory in which no association that the book knows, and no QOS, has changed.
-func (k *Keeper) Redirect(directory *accounts.Directory) { k.Directory = directory }
+func (k *Keeper) Redirect(directory *accounts.Directory) {
+	k.Directory, k.rules = directory, new(memo.Table[Payer, []Rule])
+}
 
 // Regroup makes every sum again under a new policy. It visits each payer.
 func (k *Keeper) Regroup(policy Policy, now model.Time) {

@@ -29,8 +29,12 @@ type topic struct {
 
 // Rules returns a payer's limits in the order in which they are checked. Of limits on one topic, that of the
 // partition's QOS overrides that of the job's, which overrides those of the associations. Among associations
-// the lowest limit on a job or a user wins, and every limit on a group applies.
+// the lowest limit on a job or a user wins, and every limit on a group applies. The caller must not change them.
 func (p *Policy) Rules(payer Payer) []Rule {
+	return p.rules.Get(payer, func() []Rule { return p.collectRules(payer) })
+}
+
+func (p *Policy) collectRules(payer Payer) []Rule {
 	var rules []Rule
 	var settled []topic
 	collect := func(limits quota.Limits, rule Rule, holder func(quota.Scope) Holder) {

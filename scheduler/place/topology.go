@@ -94,8 +94,11 @@ func (s *search) chooseByTopology(option constraint.Option) bool {
 	if len(s.topology.levels) == 0 || s.maxNodes == 1 {
 		return s.gather(option, s.inOrder)
 	}
-	if s.when == ever && s.fitsSomeDomain(option) {
-		return true
+	// Whether a job could ever run is mostly settled by the first nodes that suit it, without asking them all.
+	if s.when == ever {
+		if found := s.gather(constraint.Option{Nodes: option.Nodes.Clone(), Quotas: option.Quotas}, s.inOrder); !found || s.withinDomain() {
+			return found
+		}
 	}
 	usable := option.Nodes
 	for node, more := usable.NextSet(0); more; node, more = usable.NextSet(node + 1) {
@@ -117,23 +120,21 @@ func (s *search) chooseByTopology(option constraint.Option) bool {
 	return s.minNodes == 1 && s.gather(option, s.inOrder)
 }
 
-// fitsSomeDomain looks for any place, not the best, and so asks only as many nodes as the job needs.
-func (s *search) fitsSomeDomain(option constraint.Option) bool {
+// withinDomain reports that the chosen nodes are a place that the topology allows.
+func (s *search) withinDomain() bool {
+	offers := s.chosen.offers
 	for _, level := range slices.Backward(s.topology.levels) {
-		for _, domain := range level.domains {
-			if s.gather(constraint.Option{Nodes: domain.Intersection(option.Nodes), Quotas: option.Quotas}, s.inOrder) {
-				if len(s.chosen.offers) > level.above {
-					return true
-				}
-				break
-			}
+		if len(offers) > level.above && slices.ContainsFunc(level.domains, func(domain *bitset.BitSet) bool {
+			return !slices.ContainsFunc(offers, func(o offer) bool { return !domain.Test(uint(o.node)) })
+		}) {
+			return true
 		}
 	}
 	return false
 }
 
 func (s *search) gatherAtLevel(level level, option constraint.Option) bool {
-	for _, nodes := range bySize(level.domains, option.Nodes, uint(s.minNodes)) {
+	for nodes := range bySize(level.domains, option.Nodes, uint(s.minNodes)) {
 		if s.gather(constraint.Option{Nodes: nodes, Quotas: option.Quotas}, s.leafByLeaf) &&
 			len(s.chosen.offers) > level.above && s.fewEnoughSwitches() {
 			return true
@@ -142,8 +143,8 @@ func (s *search) gatherAtLevel(level level, option constraint.Option) bool {
 	return false
 }
 
-// bySize returns the nodes in each domain that has at least so many, the smallest set first.
-func bySize(domains []*bitset.BitSet, nodes *bitset.BitSet, least uint) []*bitset.BitSet {
+// bySize yields the nodes in each domain that has at least so many, the smallest set first.
+func bySize(domains []*bitset.BitSet, nodes *bitset.BitSet, least uint) iter.Seq[*bitset.BitSet] {
 	type counted struct {
 		domain *bitset.BitSet
 		count  uint
@@ -155,11 +156,13 @@ func bySize(domains []*bitset.BitSet, nodes *bitset.BitSet, least uint) []*bitse
 		}
 	}
 	slices.SortStableFunc(found, func(a, b counted) int { return cmp.Compare(a.count, b.count) })
-	sets := make([]*bitset.BitSet, len(found))
-	for i, f := range found {
-		sets[i] = f.domain.Intersection(nodes)
+	return func(yield func(*bitset.BitSet) bool) {
+		for _, f := range found {
+			if !yield(f.domain.Intersection(nodes)) {
+				return
+			}
+		}
 	}
-	return sets
 }
 
 // leafByLeaf yields the nodes of the leaves that the job already touches, and then of the others from the largest down.

@@ -46,7 +46,7 @@ func (s *Service) IssueCertificate(ctx context.Context, request *sluicev1.Certif
 	var basisKind, basis string
 	switch held := identity.Agent; {
 	case identity.Joining != nil:
-		agent, err = joining(identity.Joining.Join, request)
+		agent, err = s.joining(identity.Joining.Join, request)
 		basisKind, basis = auth.TokenKind, identity.Joining.ID
 	case held != nil && held.ID != "":
 		agent = &auth.Agent{Grant: held.Grant, ID: held.ID, Host: held.Host, Joined: held.Joined}
@@ -77,7 +77,7 @@ func (s *Service) IssueCertificate(ctx context.Context, request *sluicev1.Certif
 }
 
 // joining makes an agent that has, of the names that its token allows, only those that it asks for.
-func joining(grant *auth.Grant, request *sluicev1.CertificateRequest) (*auth.Agent, error) {
+func (s *Service) joining(grant *auth.Grant, request *sluicev1.CertificateRequest) (*auth.Agent, error) {
 	names, err := hostlist.Expand(request.Nodes)
 	switch {
 	case err != nil:
@@ -87,7 +87,11 @@ func joining(grant *auth.Grant, request *sluicev1.CertificateRequest) (*auth.Age
 	case grant.Role == membership.RoleNode && len(names) == 0:
 		return nil, model.Refuse(model.InvalidRequest, "the join token is for the nodes %s, and the host names none", grant.Nodes)
 	}
-	allowed := &auth.Agent{Grant: *grant}
+	allowed := s.lastGrant.Load()
+	if allowed == nil || allowed.Grant != *grant {
+		allowed = &auth.Agent{Grant: *grant}
+		s.lastGrant.Store(allowed)
+	}
 	for _, name := range names {
 		if !allowed.Serves(name) {
 			return nil, model.Refuse(model.AccessDenied, "the join token does not allow the node %s; it is for %s %s", name, grant.Role, grant.Nodes)

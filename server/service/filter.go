@@ -169,6 +169,16 @@ func (f *filter) inQueue() func(*model.Job) bool {
 	}
 }
 
+// onlyHolding reports that no job in the queue can match unless it holds nodes.
+func (f *filter) onlyHolding() bool {
+	return f.states != nil && !slices.ContainsFunc(f.states, func(name string) bool {
+		if state, known := model.StateNamed(name); known && state.Ended() {
+			return true
+		}
+		return len(f.query.Nodes) == 0 && !slices.Contains([]string{"RUNNING", "SUSPENDED", "COMPLETING", "CONFIGURING"}, name)
+	})
+}
+
 func (f *filter) hasLicense(job *model.Job) bool {
 	if len(f.licenses) == 0 {
 		return true

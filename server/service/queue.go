@@ -48,8 +48,11 @@ func (s *Service) Jobs(ctx context.Context, params sluicev1.ListJobsParams) (*Li
 
 // candidates yields, in the listing's order, the fewest jobs of a snapshot that hold all that could match.
 func (l *Listing) candidates(snapshot *scheduler.Snapshot, f *filter) iter.Seq[*model.Job] {
+	var found []*model.Job
 	switch {
 	case len(f.targets) > 0:
+	case l.from == nil && f.onlyHolding() && snapshot.Counts.Unfinished()-snapshot.Counts.Pending < int64(snapshot.Len()/4):
+		found = snapshot.Holding()
 	case l.params.NewestFirst && l.from != nil:
 		return snapshot.JobsDown(l.from.id + 1)
 	case l.params.NewestFirst:
@@ -59,7 +62,6 @@ func (l *Listing) candidates(snapshot *scheduler.Snapshot, f *filter) iter.Seq[*
 	default:
 		return snapshot.Jobs(0)
 	}
-	var found []*model.Job
 	for _, selector := range f.query.Jobs {
 		found = append(found, snapshot.Find(selector)...)
 	}

@@ -2,7 +2,6 @@ package service
 
 import (
 	"context"
-	"slices"
 
 	"sluice/openapi/sluicev1"
 	"sluice/scheduler"
@@ -21,14 +20,17 @@ func (s *Service) ListReservations(ctx context.Context) (*sluicev1.ReservationLi
 	snapshot := s.control.Snapshot()
 	list := &sluicev1.ReservationList{Reservations: []sluicev1.Reservation{}}
 	for _, r := range snapshot.Reservations() {
-		if !snapshot.Config.Private.Reservations || caller.Role >= model.RoleOperator || isFor(snapshot, r, caller) {
+		if seesReservation(caller, snapshot, r) {
 			list.Reservations = append(list.Reservations, view.Reservation(snapshot, r))
 		}
 	}
 	return list, nil
 }
 
-func isFor(snapshot *scheduler.Snapshot, r *scheduler.Reservation, caller *auth.Caller) bool {
+func seesReservation(caller *auth.Caller, snapshot *scheduler.Snapshot, r *scheduler.Reservation) bool {
+	if !snapshot.Config.Private.Reservations || caller.Role >= model.RoleOperator {
+		return true
+	}
 	admitted := len(r.Accounts) == 0
 	for association := range snapshot.Directory.OfUser(caller.Name) {
 		admitted = admitted || snapshot.AdmitsAccount(r, association.Account)
@@ -38,12 +40,12 @@ func isFor(snapshot *scheduler.Snapshot, r *scheduler.Reservation, caller *auth.
 
 // GetReservation gets one reservation.
 func (s *Service) GetReservation(ctx context.Context, name string) (*sluicev1.Reservation, error) {
-	list, err := s.ListReservations(ctx)
+	v, err := s.viewer(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if at := slices.IndexFunc(list.Reservations, func(r sluicev1.Reservation) bool { return r.Name == name }); at >= 0 {
-		return &list.Reservations[at], nil
+	if r := v.Reservation(name); r != nil && seesReservation(v.caller, v.Snapshot, r) {
+		return new(view.Reservation(v.Snapshot, r)), nil
 	}
 	return nil, absent(model.Refuse(model.UnknownReservation, "there is no reservation %.255q", name))
 }

@@ -51,6 +51,8 @@ type Service struct {
 	activity   activity
 	// baseline is the diagnostics at their last reset.
 	baseline atomic.Pointer[sluicev1.Diagnostics]
+	// lastGrant spares the many hosts that join with one token from each expanding its list of nodes.
+	lastGrant atomic.Pointer[auth.Agent]
 	// tokenChanges is held from reading the stored tokens until a change to them is committed.
 	tokenChanges sync.Mutex
 	// recounting is held while usage is rebuilt from history.

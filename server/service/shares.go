@@ -72,7 +72,7 @@ func (s *Service) ListPriorities(ctx context.Context, params sluicev1.ListPriori
 		if params.WeightsOnly {
 			return
 		}
-		for job := range v.Jobs(0) {
+		for job := range (&Listing{params: &sluicev1.ListJobsParams{}}).candidates(v.Snapshot, f) {
 			if job.State != model.Pending || job.Eligible == 0 || job.Eligible > v.Now || !matches(job) || !sees(v.caller, v.Snapshot, job) {
 				continue
 			}

@@ -17,7 +17,7 @@ import (
 
 // eachRun gives the part that falls between two times of each run, finished or not, that a query selects.
 func (s *Service) eachRun(ctx context.Context, snapshot *scheduler.Snapshot, query model.HistoryQuery, since model.Time, count func(job *model.Job, from, to model.Time)) error {
-	for attempt, err := range s.merged(ctx, snapshot, snapshot.Jobs(0), &query) {
+	for attempt, err := range s.merged(ctx, snapshot, slices.Values(snapshot.Holding()), &query) {
 		if err != nil {
 			return err
 		}

@@ -1,7 +1,7 @@
 package wire4x
 
 import (
-	"slices"
+	"net/http"
 	"strings"
 	"time"
 
@@ -10,6 +10,7 @@ import (
 	"sluice/openapi/sluicev1"
 	"sluice/openapi/slurm4x"
 	"sluice/scheduler/model"
+	"sluice/server/problem"
 	"sluice/server/wire"
 )
 
@@ -18,11 +19,10 @@ var reservationFlags = spellings{{"LICENSE_ONLY", "ANY_NODES"}}
 // Reservations lists the reservation in the path, or else all.
 func Reservations(c *wire.Call) (slurm4x.OpenapiReservationResp, error) {
 	reply := slurm4x.OpenapiReservationResp{LastUpdate: set(time.Now().Unix())}
-	list, err := c.Service.ListReservations(c)
+	found, err := findReservations(c)
 	if err != nil || unchanged(c, "reservation") {
 		return reply, err
 	}
-	found := slices.DeleteFunc(list.Reservations, func(r sluicev1.Reservation) bool { return c.Name != "" && c.Name != r.Name })
 	if c.Name != "" && len(found) == 0 {
 		return reply, wire.Invalid("Unable to find reservation %.200s", c.Name)
 	}
@@ -34,6 +34,23 @@ func Reservations(c *wire.Call) (slurm4x.OpenapiReservationResp, error) {
 		}
 	})
 	return reply, nil
+}
+
+func findReservations(c *wire.Call) ([]sluicev1.Reservation, error) {
+	if c.Name == "" {
+		list, err := c.Service.ListReservations(c)
+		if err != nil {
+			return nil, err
+		}
+		return list.Reservations, nil
+	}
+	named, err := c.Service.GetReservation(c, c.Name)
+	if err == nil {
+		return []sluicev1.Reservation{*named}, nil
+	} else if problem.Of(err).Status == http.StatusNotFound {
+		return nil, nil
+	}
+	return nil, err
 }
 
 func removeReservation(c *wire.Call) (wire.Nothing, error) {

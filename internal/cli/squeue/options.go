@@ -41,6 +41,8 @@ func (o *options) parse(call *cli.Call) error {
 	case o.statesChosen || o.report.Structured.Chosen() && !o.start:
 	case o.start:
 		o.filter.States = []string{"PENDING"}
+	case o.steps:
+		o.filter.States = []string{"RUNNING", "SUSPENDED", "COMPLETING"}
 	default:
 		o.filter.States = jobs.Unfinished()
 	}

@@ -1,0 +1,50 @@
+package scheduler
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"sluice/internal/slurmconf"
+)
+
+// describeQueue lists every seat, parked or not, with its rank among its lane's.
+func describeQueue(c *Core) string {
+	var seats []string
+	for job := range c.Jobs(0) {
+		for entry := range c.queue.Entries(job.ID) {
+			seats = append(seats, fmt.Sprint(job.ID, entry.Class.Lane.LaneKey, entry.Rank-c.laneOffset(entry.Class.Lane.LaneKey)))
+		}
+	}
+	slices.Sort(seats)
+	return strings.Join(seats, "\n")
+}
+
+func TestChangesOfNodesAndPartitionsLeaveTheQueueOfARestart(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		base := smallCluster + "ReturnToService=2\nMinJobAge=300\nLicenses=seat:2\n" + rapid.SampledFrom([]string{
+			"", "PriorityType=priority/multifactor\nPriorityWeightJobSize=100000\nPriorityWeightTRES=CPU=1000\n",
+		}).Draw(t, "priority")
+		r := newRig(t, base+"PartitionName=other Nodes=n2\n")
+		spare, err := r.Config.ParseNodes("NodeName=a1 CPUs=9")
+		r.must(err)
+		commands := r.randomCommands()
+		commands["add node"] = func(*rapid.T) { _ = r.CreateNodes(root, spare) }
+		commands["delete node"] = func(*rapid.T) { _ = r.DeleteNodes(root, []string{"a1"}) }
+		commands["drop partition"] = func(*rapid.T) { r.must(r.Reconfigure(root, r.parse(base))) }
+		commands["add partition"] = func(*rapid.T) {
+			_ = r.CreatePartition(root, "other", func(p *slurmconf.Partition) error { p.Nodes = []string{"n1"}; return nil })
+		}
+		commands[""] = func(t *rapid.T) {
+			r.settle()
+			r.checkInvariants()
+			if got, want := describeQueue(r.Core), describeQueue(r.load(r.Config, r.Now)); got != want {
+				t.Fatalf("the queue is\n%s\nand after a restart\n%s", got, want)
+			}
+		}
+		t.Repeat(commands)
+	})
+}
