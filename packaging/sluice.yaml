@@ -10,7 +10,8 @@ description: |
   Workload manager for compute clusters that stands in for Slurm
   The controller, the node agent and the commands. It can be installed beside Slurm.
 scripts:
-  postinstall: ../configure
+  postinstall: ../after-install
+  preremove: ../before-remove
 contents:
   - {src: bin/*, dst: /usr/bin/}
   - {src: lib/systemd/system/*, dst: /usr/lib/systemd/system/}
