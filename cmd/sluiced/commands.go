@@ -8,6 +8,7 @@ var commands = []command{
 	{"backup", "Write the database and the keys to one file, while the cluster runs.", runBackup},
 	{"restore", "Fill an empty database, of either kind, from a backup.", runRestore},
 	{"check", "Read a slurm.conf, and say what becomes of each setting.", runCheck},
+	{"import", "Take over a Slurm cluster's accounts, history and usage, while no controller runs.", runImport},
 	{"simulate", "Replay a workload trace, or the cluster's history, under each scheduling policy.", runSimulate},
 	{"hardware", "Print this machine as a line for slurm.conf, or how tasks would be bound on it.", runHardware},
 }

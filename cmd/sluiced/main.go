@@ -77,7 +77,7 @@ type call struct {
 // errHelped ends a command that has printed its help.
 var errHelped = errors.New("help was asked for")
 
-// parse applies the options and returns the operands, of which there must be one for each name given.
+// parse applies the options and returns the operands, of which there must be one for each name given, or any number for [NAME]....
 func (c *call) parse(options []getopt.Option, operands ...string) ([]string, error) {
 	var help bool
 	table := getopt.Table{Usage: strings.Join(append([]string{"[OPTION]..."}, operands...), " "), About: c.about}
@@ -92,6 +92,7 @@ func (c *call) parse(options []getopt.Option, operands ...string) ([]string, err
 		return nil, errHelped
 	case err != nil:
 		return nil, fmt.Errorf("%w; see sluiced %s --help", err, c.name)
+	case len(operands) > 0 && strings.HasSuffix(operands[0], "]..."):
 	case len(given) > len(operands):
 		return nil, fmt.Errorf("unexpected argument %q; see sluiced %s --help", given[len(operands)], c.name)
 	case len(given) < len(operands):

@@ -45,9 +45,23 @@ type Recount struct {
 }
 
 // Recount begins as if no job had run.
-func (b *Book) Recount(at model.Time) *Recount {
+func (b *Book) Recount(at model.Time) *Recount { return b.without(at, payerPrefix, qosPrefix) }
+
+// Addition begins from the meters as they are.
+func (b *Book) Addition(at model.Time) *Recount { return b.without(at) }
+
+// Restate makes what the payers have spent the amounts given, and leaves the meters of the QOS alone.
+func (b *Book) Restate(at model.Time, spent map[Payer]Amounts) *Recount {
+	r := b.without(at, payerPrefix)
+	for payer, seconds := range spent {
+		r.errors[payer.holder()] = r.errors[payer.holder()].plus(seconds, 1)
+	}
+	return r
+}
+
+func (b *Book) without(at model.Time, prefixes ...string) *Recount {
 	r := &Recount{b, at, map[Holder]Amounts{}}
-	for _, prefix := range []string{payerPrefix, qosPrefix} {
+	for _, prefix := range prefixes {
 		for holder, use := range b.within(prefix) {
 			read := *use
 			read.advance(at)

@@ -25,14 +25,7 @@ func (s *Service) ChangeDirectory(ctx context.Context, request *sluicev1.Directo
 	}
 	var done *accounts.Edit
 	err = s.control.Do(ctx, func(core *scheduler.Core) (err error) {
-		done, err = core.EditDirectory(caller.Actor, request.DryRun, func(edit *accounts.Edit) error {
-			for i := range request.Changes {
-				if err := applyChange(edit, &request.Changes[i]); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
+		done, err = core.EditDirectory(caller.Actor, request.DryRun, func(edit *accounts.Edit) error { return ApplyChanges(edit, request.Changes) })
 		return err
 	})
 	if err != nil {
@@ -43,6 +36,16 @@ func (s *Service) ChangeDirectory(ctx context.Context, request *sluicev1.Directo
 		list.Transactions = append(list.Transactions, view.Transaction(t))
 	}
 	return list, nil
+}
+
+// ApplyChanges makes changes in an edit, up to the first that is refused.
+func ApplyChanges(edit *accounts.Edit, changes []sluicev1.DirectoryChange) error {
+	for i := range changes {
+		if err := applyChange(edit, &changes[i]); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func applyChange(edit *accounts.Edit, change *sluicev1.DirectoryChange) error {

@@ -16,14 +16,16 @@ var stepFields = map[string]fill{
 
 func (j *Jobs) steps() []sluicev1.Step {
 	var shown []sluicev1.Step
-	if j.started() && j.spec.Kind == model.KindBatch && j.job.State != model.Resizing {
+	if at := slices.IndexFunc(j.finished, func(step *model.Step) bool { return step.ID == model.StepBatch }); at >= 0 {
+		shown = append(shown, j.Step(j.finished[at])) // only an imported job has one stored
+	} else if j.started() && j.spec.Kind == model.KindBatch && j.job.State != model.Resizing {
 		shown = append(shown, j.Step(j.batchStep()))
 	}
 	// A step can finish between the snapshot and the query. Its first record is then the newer.
 	steps := slices.Concat(j.finished, j.run.Steps)
 	slices.SortStableFunc(steps, func(a, b *model.Step) int { return cmp.Compare(a.ID, b.ID) })
 	for _, step := range slices.CompactFunc(steps, func(a, b *model.Step) bool { return a.ID == b.ID }) {
-		if step.ID < model.FirstCopy {
+		if step.ID != model.StepBatch && step.ID < model.FirstCopy {
 			shown = append(shown, j.Step(step))
 		}
 	}

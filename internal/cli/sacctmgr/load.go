@@ -51,6 +51,7 @@ type place struct{ account, user, partition string }
 // loader turns a dump file into changes that add or update what it lists.
 type loader struct {
 	instead         string // a cluster to load into, whatever the file names
+	named           string // the cluster that the file names
 	cluster, parent string
 	listed          map[place]bool
 	// A line may name a QOS or an account that is defined further down, so those parts come first and last.
@@ -93,12 +94,9 @@ func (l *loader) line(line string) error {
 	var m modification
 	switch {
 	case kind == "qos":
-		err := applyClauses(m.keys(qos), clauses)
-		l.first.qos(sluicev1.DirectoryActionAdd, sluicev1.QOSChange{}, name)
-		l.changes.qos(sluicev1.DirectoryActionModify, m.qos, name)
-		return err
+		return l.qos(name, clauses)
 	case kind == "cluster":
-		l.cluster, l.parent = strings.ToLower(cmp.Or(l.instead, name)), "root"
+		l.named, l.cluster, l.parent = name, strings.ToLower(cmp.Or(l.instead, name)), "root"
 		err := applyClauses(m.keys(clusters), clauses)
 		l.changes.cluster(sluicev1.DirectoryActionAdd, l.cluster)
 		l.put(m.association, place{account: "root"})
@@ -118,6 +116,14 @@ func (l *loader) line(line string) error {
 		return l.user(name, clauses)
 	}
 	return fmt.Errorf("%.60q is not Cluster, Parent, Account, User or QOS", kind)
+}
+
+func (l *loader) qos(name string, clauses []clause) error {
+	var m modification
+	err := applyClauses(m.keys(qos), clauses)
+	l.first.qos(sluicev1.DirectoryActionAdd, sluicev1.QOSChange{}, name)
+	l.changes.qos(sluicev1.DirectoryActionModify, m.qos, name)
+	return err
 }
 
 func (l *loader) user(name string, clauses []clause) error {
