@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"os"
 
 	"sluice/internal/slurmconf"
@@ -12,7 +13,10 @@ func runCheck(_ context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	conf, err := slurmconf.Load(operands[0])
+	conf, standIns, err := slurmconf.LoadCopy(operands[0])
+	for _, standIn := range standIns {
+		fmt.Fprintln(os.Stderr, "sluiced: warning:", standIn)
+	}
 	if err != nil {
 		return err
 	}

@@ -141,7 +141,7 @@ func ociTable(oci *OCI) []setting {
 			needless("it is the default", "disabled false")),
 		needless("a container's processes are watched and signalled directly", "RunTimeQuery RunTimeKill"),
 		unsupported("use RunTimeRun", "RunTimeCreate RunTimeStart"),
-		unsupported("not implemented", "ContainerPath MountSpoolDir DisableCleanup SrunPath SrunArgs DebugFlags FileDebug StdIODebug SyslogDebug"),
+		unsupported(lacking, "ContainerPath MountSpoolDir DisableCleanup SrunPath SrunArgs DebugFlags FileDebug StdIODebug SyslogDebug"),
 		refused("not implemented; hooks run as the job's user", "DisableHooks"),
 	}
 }
@@ -208,7 +208,9 @@ func (l *loader) readPrivate() error {
 		node := &c.Nodes[i]
 		switch base := cmp.Or(own[node.Name].base, all.base); base {
 		case "":
-			return &Error{Position{File: c.beside("job_container.conf")}, "job_container/tmpfs needs a BasePath for node " + node.Name + "; none turns it off there"}
+			asked := slices.IndexFunc(c.Findings, func(f Finding) bool { return strings.HasSuffix(f.Setting, "/tmpfs") })
+			return &Error{c.Findings[asked].Position, "job_container/tmpfs needs a BasePath for node " + node.Name +
+				" in a job_container.conf beside slurm.conf; BasePath=none turns it off there"}
 		case "none":
 		default:
 			node.PrivateBase = strings.ReplaceAll(strings.ReplaceAll(base, "%n", node.Name), "%h", node.Hostname)

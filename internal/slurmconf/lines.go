@@ -40,6 +40,8 @@ type reader struct {
 	config *Config  // for the folder of slurm.conf, and for %c
 	open   []string // the chain of files being read
 	count  int
+	// relocate, if set, may give another path for an Include.
+	relocate func(at Position, pattern string) string
 }
 
 func (r *reader) file(path string, each func(line) error) error {
@@ -133,6 +135,9 @@ func (r *reader) include(at Position, name string, each func(line) error) error 
 		return &Error{at, "Include names no file"}
 	}
 	paths := []string{r.config.beside(strings.ReplaceAll(name, "%c", r.config.ClusterName))}
+	if r.relocate != nil && filepath.IsAbs(name) {
+		paths[0] = r.relocate(at, paths[0])
+	}
 	if strings.Contains(name, "*") {
 		var err error
 		if paths, err = filepath.Glob(paths[0]); err != nil {

@@ -10,12 +10,15 @@ import (
 
 // Load reads slurm.conf, and gres.conf, topology.conf, helpers.conf, cgroup.conf, job_container.conf and oci.conf where they lie beside it.
 // Whoever starts a cluster on the result must heed Refusal and Warning.
-func Load(path string) (*Config, error) {
+func Load(path string) (*Config, error) { return loadWith(path, func(*loader) {}) }
+
+func loadWith(path string, prepare func(*loader)) (*Config, error) {
 	absolute, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
 	}
 	l := newLoader(absolute)
+	prepare(l)
 	return l.finish(l.file(absolute, l.clusterLine))
 }
 

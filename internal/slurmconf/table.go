@@ -19,6 +19,7 @@ const (
 	eventDriven = "scheduling follows events, with no interval or depth to tune"
 	oneDatabase = "the queue and accounting share the database given by --db"
 	noPlugins   = "this is built in"
+	lacking     = "not implemented, and nothing takes its place; remove it"
 	retired     = "Slurm has retired it"
 	byService   = "the service manager keeps the log and the process id"
 )
@@ -60,15 +61,15 @@ func identityRows(c *Config) []setting {
 			honoured("rl_refill_rate", number(&c.RateLimit.RefillRate, 1, math.MaxInt32)),
 			honoured("rl_refill_period", number(&c.RateLimit.RefillPeriod, 1, math.MaxInt32)),
 			needless("agents always get their configuration from the controller", "enable_configless"),
-			unsupported("not implemented", "*")),
-		choices("ScronParameters", honoured("enable", flag(&c.Scrontab)), unsupported("not implemented", "*")),
+			unsupported(lacking, "*")),
+		choices("ScronParameters", honoured("enable", flag(&c.Scrontab)), unsupported(lacking, "*")),
 		choices("AuthAltParameters",
 			honoured("jwt_key", path(&auth.JWTKeyFile)),
 			honoured("jwks", path(&auth.JWKSFile)),
 			honoured("userclaimfield", plain(&auth.UserClaim)),
 			honoured("disable_token_creation", flag(&auth.DisableTokenCreation)),
 			honoured("max_token_lifespan", count(&auth.MaxTokenLifespan)),
-			unsupported("not implemented", "*")),
+			unsupported(lacking, "*")),
 	}
 }
 
@@ -129,17 +130,17 @@ func schedulingRows(c *Config) []setting {
 			honoured("nohold_on_prolog_fail", flag(&s.NoHoldOnPrologErr)),
 			needless(eventDriven, "bf_* sched_* batch_sched_delay default_queue_depth partition_job_depth defer defer_batch "+
 				"max_rpc_cnt max_sched_time build_queue_timeout interval"),
-			unsupported("not implemented", "*")),
+			unsupported(lacking, "*")),
 		choices("DependencyParameters",
 			honoured("kill_invalid_depend", flag(&s.KillInvalidDepend)),
 			needless("cycles are found at any depth", "max_depend_depth"),
-			unsupported("not implemented", "*")),
+			unsupported(lacking, "*")),
 		honoured("SelectType", oneOf(&c.SelectType, consumable, "select/cons_res", linear)),
 		honoured("SelectTypeParameters", bind(&c.Select, parseSelect, Select.String)),
 		honoured("TopologyPlugin", oneOf(&c.Topology.Plugin, "", "topology/none", "topology/default", "topology/flat",
 			torusTopology, treeTopology, blockTopology)),
 		honoured("PreemptType", oneOf(&p.By, PreemptNone, PreemptByPartition, PreemptByQOS)),
-		choices("PreemptMode", append(preemptModes(&p.Mode), honoured("GANG", flag(&p.Gang)), unsupported("not implemented", "WITHIN PRIORITY"))...),
+		choices("PreemptMode", append(preemptModes(&p.Mode), honoured("GANG", flag(&p.Gang)), unsupported("say what preempts what with PriorityTier, or with a QOS's Preempt", "WITHIN PRIORITY"))...),
 		honoured("PreemptExemptTime", duration(&p.ExemptTime)),
 		honoured("SchedulerTimeSlice", seconds(&p.TimeSlice)),
 	}
@@ -191,7 +192,7 @@ func priorityRows(p *Priority) []setting {
 			honoured("NO_NORMAL_ALL", value{set: flag(&p.NoNormalAssoc, &p.NoNormalPartition, &p.NoNormalQOS, &p.NoNormalTRESFactors).set,
 				get: func() string { return "" }}),
 			needless("it is the default", "FAIR_TREE"),
-			unsupported("not implemented", "CALCULATE_RUNNING DEPTH_OBLIVIOUS INCR_ONLY MAX_TRES_GRES TICKET_BASED")),
+			unsupported(lacking, "CALCULATE_RUNNING DEPTH_OBLIVIOUS INCR_ONLY MAX_TRES_GRES TICKET_BASED")),
 	}
 }
 
@@ -221,7 +222,7 @@ func accountingRows(a *Accounting) []setting {
 			honoured("job_comment", flag(&a.StoreJobComment)),
 			needless("scripts and environments are kept as long as their jobs' history", "job_env job_script"),
 			honoured("job_extra", flag(&a.StoreJobExtra)),
-			unsupported("not implemented", "no_stdio")),
+			unsupported("the paths are always kept; PrivateData=jobs hides them from others", "no_stdio")),
 		honoured("AccountingStoreJobComment", boolean(&a.StoreJobComment)),
 		honoured("TrackWCKey", boolean(&a.TrackWCKey)),
 		// Clients look here to learn whether sacct works.

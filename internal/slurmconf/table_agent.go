@@ -12,12 +12,12 @@ func nodeSideRows(c *Config) []setting {
 			honoured("task/affinity affinity", flag(&t.Affinity)),
 			honoured("task/cgroup cgroup", flag(&t.Cgroup)),
 			needless("it is the default", "task/none none"),
-			unsupported("not implemented", "*")),
+			unsupported(lacking, "*")),
 		unsupported("set SLURM_CPU_BIND for users instead", "TaskPluginParam"),
 		choices("MpiDefault",
 			needless("every task is offered PMI-1 and PMI-2", "none pmi2"),
 			unsupported("use pmi2, or launch with mpirun", "*")),
-		planned("TmpFS", plain(&t.TmpFS)),
+		planned("TmpFS", plain(&t.TmpFS), "TmpDisk is checked against /tmp; if the scratch disk is elsewhere, make it a Gres"),
 		choices("JobContainerType NamespaceType",
 			honoured("job_container/tmpfs namespace/tmpfs", flag(&t.PrivateTmp)),
 			needless("it is the default", "job_container/none namespace/none"),
@@ -25,14 +25,14 @@ func nodeSideRows(c *Config) []setting {
 		honoured("JobAcctGatherFrequency", bind(&t.SampleEvery, parseSampling, decimal)),
 		choices("LaunchParameters",
 			honoured("use_interactive_step", flag(&t.Interactive)),
-			unsupported("not implemented", "*")),
+			unsupported(lacking, "*")),
 		honoured("CpuFreqDef", plain(&t.CPUFrequency)),
 		honoured("UnkillableStepTimeout", seconds(&c.UnkillableStepTimeout)),
 		choices("PrologFlags",
 			needless("the prolog always runs on every node at allocation", "Alloc"),
 			needless("all that a job starts is contained; logins by ssh are not adopted", "Contain"),
 			honoured("X11", flag(&t.X11)),
-			unsupported("not implemented", "*")),
+			unsupported(lacking, "*")),
 	}
 }
 
@@ -97,6 +97,6 @@ func cgroupTable(g *Cgroup) []setting {
 			"MinKmemSpace AllowedDevicesFile"),
 		needless("the agent uses the cgroup that is delegated to it; see its --cgroup",
 			"CgroupMountpoint IgnoreSystemd IgnoreSystemdOnFailure SystemdTimeout EnableControllers CgroupSlice"),
-		unsupported("not implemented", "MemorySwappiness SignalChildrenProcesses EnableExtraControllers"),
+		unsupported(lacking, "MemorySwappiness SignalChildrenProcesses EnableExtraControllers"),
 	}
 }

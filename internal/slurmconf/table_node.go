@@ -31,7 +31,10 @@ func nodeTable(n *nodeLine) []setting {
 		honoured("CoreSpecCount", number(&n.CoreSpecCount, 0, maxCPUs)),
 		honoured("MemSpecLimit", megabytes(&n.MemSpecMB)),
 		needless("agents dial the controller", "Port BcastAddr"),
-		unsupported("not implemented", "CpuBind RestrictedCoresPerGPU Topology Parameters"),
+		unsupported("set SLURM_CPU_BIND for users instead", "CpuBind"),
+		unsupported("keep cores for GPU jobs with MaxCPUsPerNode on the other partitions", "RestrictedCoresPerGPU"),
+		unsupported("place the node in topology.conf", "Topology"),
+		unsupported(lacking, "Parameters"),
 	}...)
 }
 
@@ -67,7 +70,7 @@ func partitionTable(c *Config, p *Partition) []setting {
 		honoured("MinNodes", number(&p.MinNodes, 0, math.MaxInt32)),
 		honoured("MaxNodes", count(&p.MaxNodes)),
 		honoured("MaxCPUsPerNode", count(&p.MaxCPUsPerNode)),
-		planned("MaxCPUsPerSocket", count(&p.MaxCPUsPerSocket)),
+		planned("MaxCPUsPerSocket", count(&p.MaxCPUsPerSocket), "use MaxCPUsPerNode"),
 		honoured("SelectTypeParameters", value{func(text string) error {
 			own, err := parseSelect(text)
 			p.Select = &own
@@ -104,7 +107,8 @@ func partitionTable(c *Config, p *Partition) []setting {
 		honoured("QOS", lower(&p.QOS)),
 		honoured("TRESBillingWeights", tresWeights(&p.BillingWeights, &p.BillingText)),
 		unsupported("use SuspendTime=0", "PowerDownOnIdle"),
-		unsupported("not implemented", "CpuBind Topology"),
+		unsupported("set SLURM_CPU_BIND for users instead", "CpuBind"),
+		unsupported("one topology.conf serves every partition", "Topology"),
 		refused("not implemented; use OverSubscribe=EXCLUSIVE", "ExclusiveTopo Exclusive"),
 	}...)
 }
@@ -141,11 +145,11 @@ func gresTable(g *gresLine) []setting {
 		choices("Flags",
 			honoured("no_consume", flag(&g.noConsume)),
 			needless("a resource without files is only counted", "CountOnly"),
-			unsupported("not implemented", "*")),
+			unsupported(lacking, "*")),
 		choices("AutoDetect",
 			honoured("nvml nvidia", is(&g.detect, "nvidia")), honoured("rsmi", is(&g.detect, "amd")),
 			honoured("oneapi", is(&g.detect, "intel")), honoured("off", is(&g.detect, "off")),
 			unsupported("name the devices with File=", "*")),
-		unsupported("not implemented", "Links Link"),
+		unsupported(lacking, "Links Link"),
 	}
 }

@@ -25,12 +25,22 @@ func otherRows() []setting {
 		unsupported("jobs inherit the agent's nice value", "PropagatePrioProcess"),
 		unsupported("use ConstrainRAMSpace in cgroup.conf", "VSizeFactor MemLimitEnforce JobAcctGatherParams"),
 		unsupported("use the node's own monitoring", "AcctGather*"),
-		unsupported("Slurm's plugins cannot be loaded", "BurstBufferType CliFilterPlugins CliFilterParameters PlugStackConfig SwitchType "+
-			"SwitchParameters PrioritySiteFactorPlugin PrioritySiteFactorParameters PriorityParameters"),
-		unsupported("not implemented", "ReconfigFlags ResvProlog ResvEpilog "+
-			"FederationParameters SlurmdParameters SlurmctldPrimaryOffProg SlurmctldPrimaryOnProg TopologyParam "+
-			"MpiParams X11Parameters InteractiveStepOptions AllowSpecResourcesUsage BcastExclude BcastParameters CpuFreqGovernors "+
-			"GpuFreqDef PreemptParameters MaxBatchRequeue PrologTimeout EpilogTimeout MCSParameters"),
+		unsupported("stage files in the job's script, or in a Prolog", "BurstBufferType"),
+		unsupported("restate the filter's rules in a PolicyHook", "CliFilterPlugins CliFilterParameters"),
+		unsupported("SPANK plugins cannot be loaded; use a Prolog, a TaskProlog or --container", "PlugStackConfig"),
+		unsupported("set up the interconnect in a Prolog", "SwitchType SwitchParameters"),
+		unsupported("have a PolicyHook set nice or qos", "PrioritySiteFactorPlugin PrioritySiteFactorParameters PriorityParameters"),
+		unsupported("run the program from cron or a timer", "ResvProlog ResvEpilog"),
+		unsupported("watch /sluice/v1/ready, which succeeds only on the leader", "SlurmctldPrimaryOffProg SlurmctldPrimaryOnProg"),
+		unsupported("make each NodeName line agree with what sluiced hardware prints there", "SlurmdParameters"),
+		unsupported("use PrologEpilogTimeout", "PrologTimeout EpilogTimeout"),
+		unsupported("no ports are reserved; let the MPI library choose them", "MpiParams"),
+		unsupported("give salloc the srun command to run", "InteractiveStepOptions"),
+		unsupported("jobs may ask for any governor that the node offers", "CpuFreqGovernors"),
+		unsupported("set the GPUs' clocks in a Prolog", "GpuFreqDef"),
+		unsupported("give sbcast its own options", "BcastExclude BcastParameters"),
+		unsupported("use ExclusiveUser and PrivateData", "MCSParameters"),
+		unsupported(lacking, "ReconfigFlags FederationParameters TopologyParam X11Parameters AllowSpecResourcesUsage PreemptParameters MaxBatchRequeue"),
 
 		refused("a submit plugin may enforce the site's rules; restate them in a PolicyHook, then remove it", "JobSubmitPlugins"),
 		refused("use ExclusiveUser and PrivateData", "MCSPlugin"),
