@@ -117,3 +117,8 @@ test-mpi:
 	@[ -d $(MPI)/mpich ] || micromamba create -q -y -p $(abspath $(MPI))/mpich -c conda-forge mpich=5.0.2
 	@[ -d $(MPI)/openmpi ] || micromamba create -q -y -p $(abspath $(MPI))/openmpi -c conda-forge openmpi=5.0.11
 	MPI=$(abspath $(MPI)) go test -count 1 -tags mpi -run '^TestMPI' ./e2e
+
+# Moves a real Slurm's accounts and history. Needs root, and Debian's slurm-wlm, slurmdbd, slurmrestd, slurm-wlm-jwt-plugin and munge.
+.PHONY: test-import
+test-import:
+	go test -count 1 -tags slurm -run '^TestImportFromSlurm' -v ./e2e

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -73,11 +74,11 @@ func (r *importing) run(ctx context.Context) error {
 		return err
 	}
 	if changes := site.Changes(); len(changes) > 0 {
-		made, err := importer.ChangeDirectory(changes)
+		d, err := importer.ChangeDirectory(changes)
 		if err != nil {
 			return fmt.Errorf("no account or QOS was imported: %w", err)
 		}
-		fmt.Printf("Accounts, users and QOS: %d changes.\n", made)
+		fmt.Printf("Directory: %d accounts, %d users and %d QOS.\n", len(slices.Collect(d.Accounts())), len(slices.Collect(d.Users())), len(d.AllQOS()))
 	}
 	if err := readFile(r.exits, importer.ReadExits); err != nil {
 		return err

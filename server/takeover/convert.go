@@ -116,7 +116,7 @@ func specOf(r *record, reservation string) *model.Spec {
 		Shape: shapeOf(r), TimeLimit: r.Time.Limit.narrow().Times(60), Requeue: model.No, // there is no script to run again
 		Comment: r.Comment.Job, AdminComment: r.Comment.Administrator, SystemComment: r.Comment.System, Extra: r.Extra,
 	}
-	if slices.Contains(r.WCKey.Flags, "ASSIGNED_DEFAULT") && !strings.HasPrefix(spec.WCKey, "*") && spec.WCKey != "" {
+	if slices.Contains(r.WCKey.Flags, "ASSIGNED_DEFAULT") && !strings.HasPrefix(spec.WCKey, "*") {
 		spec.WCKey = "*" + spec.WCKey
 	}
 	spec.Launch = spec.Launch.With(model.LaunchText{

@@ -8,6 +8,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // maxRecord bounds the memory that one job can take. It allows for tens of thousands of steps.
@@ -17,7 +19,7 @@ var errNotHistory = errors.New(`it has no list of "jobs", so it is not the outpu
 
 // eachRecord reads the jobs of one or more documents, a job at a time.
 func eachRecord(from io.Reader, visit func(*record) error) error {
-	bounded := &io.LimitedReader{R: asUTF8(from), N: maxRecord}
+	bounded := &io.LimitedReader{R: transform.NewReader(from, unicode.BOMOverride(transform.Nop)), N: maxRecord}
 	// Job names are whatever bytes users gave.
 	in := jsontext.NewDecoder(bounded, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	for documents := 0; ; documents++ {
@@ -87,14 +89,21 @@ func readJobs(in *jsontext.Decoder, visit func(*record) error) error {
 	return err
 }
 
+// nothingFound is the error that 22.05 gives for a period without jobs.
+const nothingFound = 9003
+
 // readErrors fails a document in which Slurm says that it could not answer.
 func readErrors(in *jsontext.Decoder) error {
 	var said []struct {
 		Description string `json:"description"`
 		Error       string `json:"error"`
+		Number      int64  `json:"error_number"`
 	}
-	if err := json.UnmarshalDecode(in, &said); err != nil || len(said) == 0 {
-		return err
+	err := json.UnmarshalDecode(in, &said)
+	for _, e := range said {
+		if e.Number != nothingFound {
+			return fmt.Errorf("sacct reported an error in it: %.200q", cmp.Or(e.Description, e.Error))
+		}
 	}
-	return fmt.Errorf("sacct reported an error in it: %.200q", cmp.Or(said[0].Description, said[0].Error))
+	return err
 }

@@ -1,20 +1,13 @@
 package takeover
 
 import (
-	"bufio"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"sluice/internal/plaintext"
 )
-
-// asUTF8 heeds and drops a byte order mark.
-func asUTF8(from io.Reader) io.Reader {
-	return transform.NewReader(from, unicode.BOMOverride(transform.Nop))
-}
 
 // A Row is a line of a table that a Slurm command printed with -P or -p.
 type Row struct{ Titles, Values []string }
@@ -33,8 +26,7 @@ func (r Row) find(title string) int {
 
 // EachRow visits the rows of a table whose first line has the needed titles. That line may come again, as where files were joined.
 func EachRow(from io.Reader, needed []string, visit func(Row) error) error {
-	lines := bufio.NewScanner(asUTF8(from))
-	lines.Buffer(nil, 1<<20)
+	lines := plaintext.NewScanner(from)
 	var row Row
 	number := 0
 	for lines.Scan() {

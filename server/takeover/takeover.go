@@ -63,13 +63,13 @@ func (im *Importer) commit() error {
 // actor is who the audit says made the changes.
 var actor = model.Actor{User: model.User{Name: "import"}, Role: model.RoleAdministrator}
 
-// ChangeDirectory makes all of some changes or none, and returns how many made a difference.
-func (im *Importer) ChangeDirectory(changes []sluicev1.DirectoryChange) (int, error) {
-	edit, err := im.core.EditDirectory(actor, false, func(edit *accounts.Edit) error { return service.ApplyChanges(edit, changes) })
+// ChangeDirectory makes all of some changes or none, and returns the directory as it then is.
+func (im *Importer) ChangeDirectory(changes []sluicev1.DirectoryChange) (*accounts.Directory, error) {
+	_, err := im.core.EditDirectory(actor, false, func(edit *accounts.Edit) error { return service.ApplyChanges(edit, changes) })
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	return len(edit.Transactions), im.commit()
+	return im.core.Directory, im.commit()
 }
 
 // UnknownUsers names the users in the history read so far whom this machine does not know.

@@ -1,10 +1,12 @@
 package sacctmgr
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"sluice/internal/plaintext"
 	"sluice/openapi/sluicev1"
 )
 
@@ -23,7 +25,7 @@ func (s *Site) AddQOS(titles, values []string) error {
 			clauses = append(clauses, clause{key: title, value: values[i]})
 		}
 	}
-	return s.qos(name, clauses)
+	return cmp.Or(plaintext.CheckUTF8([]byte(strings.Join(values, "|"))), s.qos(name, clauses))
 }
 
 // ReadDump takes the text of `sacctmgr dump` for one cluster, which here has another name or the same.
