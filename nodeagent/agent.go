@@ -102,6 +102,9 @@ func New(options Options) (*Agent, error) {
 	if a.spool, err = spool.Open(options.Spool); err != nil {
 		return nil, err
 	}
+	if err := preload(options.Sluice); err != nil {
+		a.Log.Debug("commands will start more slowly without huge pages", "error", err)
+	}
 	a.pool = &pool{spool: a.spool, program: options.Sluice, log: options.Log}
 	if err = a.openDoor(); err == nil {
 		err = a.resume()
