@@ -136,6 +136,13 @@ func (c *Core) EditDirectory(actor model.Actor, dryRun bool, change func(*accoun
 	if err != nil || dryRun || len(edit.Transactions) == 0 {
 		return edit, err
 	}
+	c.useDirectory(directory, edit)
+	c.note(slog.LevelInfo, 0, "%s made %d changes to accounting", actor.Name, len(edit.Transactions))
+	return edit, nil
+}
+
+func (c *Core) useDirectory(directory *accounts.Directory, edit *accounts.Edit) {
+	defer c.followMembership(&c.Directory.Own)
 	c.storeEdit(edit)
 	for _, key := range edit.ResetUsage {
 		c.keeper.ForgetUnder(key, c.Now)
@@ -152,8 +159,6 @@ func (c *Core) EditDirectory(actor model.Actor, dryRun bool, change func(*accoun
 		c.keeper.Redirect(directory)
 		c.rerankSoon()
 	}
-	c.note(slog.LevelInfo, 0, "%s made %d changes to accounting", actor.Name, len(edit.Transactions))
-	return edit, nil
 }
 
 // checkStillCharged refuses to remove an association under a running job, whose use would then escape its limits.

@@ -120,7 +120,7 @@ func (c *Core) redeemClaims() {
 	}
 	for _, id := range c.contest.claimants.Keys() {
 		job := c.Job(id)
-		if job.Claim == nil {
+		if job.Claim == nil || job.LacksClaim() {
 			continue
 		}
 		switch partition := c.Partition(job.Claim.Partition); {

@@ -36,12 +36,14 @@ type progress struct {
 }
 
 func (p *progress) include(job *model.Job) {
-	p.started = p.started && job.State != model.Pending
+	p.started = p.started && (job.State != model.Pending || job.Revoked() && job.Sibling.Started != 0)
 	p.finished = p.finished && job.Finished()
 	p.failed = p.failed || job.Finished() && job.State != model.Completed
 	switch {
 	case job.Run != nil:
 		p.start = max(p.start, job.Run.Start)
+	case job.Revoked() && job.Sibling.Started != 0:
+		p.start = max(p.start, job.Sibling.Started)
 	case job.Outcome != nil:
 		p.start = max(p.start, job.Outcome.End)
 	}

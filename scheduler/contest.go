@@ -231,6 +231,9 @@ func (h *hunt) run() bool {
 	}
 	h.contest.won += h.work
 	at := launch{partition: h.partition, shape: h.demand.Shape(), shares: shares}
+	if h.job.LacksClaim() { // nobody is preempted for a job that another cluster may start
+		return h.bid(h.job, at)
+	}
 	if slices.ContainsFunc(victims, func(v *victim) bool { return v.fate == leaving || v.fate == toEvict }) {
 		return h.claim(h.job, at, victims)
 	}

@@ -35,6 +35,7 @@ type Core struct {
 	waitingTasks *btree.BTreeG[link] // from an array to its pending records
 	namesakes    *btree.BTreeG[namesake]
 	blobs        map[model.Digest]sharedBlob
+	contenders   btree.Set[model.JobID] // the copies of federated jobs that are open or bidding
 	retries      retries
 	specs        specCache
 	pass         passState

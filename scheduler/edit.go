@@ -18,6 +18,9 @@ func (c *Core) editEach(actor model.Actor, selector model.JobSelector, denied mo
 	if !c.mayManage(actor, found[0].Spec) {
 		return model.Refuse(denied, "job %s belongs to %s, not to %s", describeSelector(selector), found[0].Spec.User.Name, actor.Name)
 	}
+	if found[0].LacksClaim() {
+		return c.refuseUnclaimed(found[0])
+	}
 	var refusal error
 	accepted := false
 	for _, record := range found {

@@ -57,7 +57,9 @@ func (c *Core) Explain(job *model.Job) Explanation {
 		}
 	}
 	if !c.ready(job) {
-		why.Advice = adviseOnOwnWait(job)
+		if c.mayRunHere(job) {
+			why.Advice = adviseOnOwnWait(job)
+		}
 		return why
 	}
 	ahead := c.draftAhead(job, &why)

@@ -20,8 +20,8 @@ func (c *Core) hasFreeIDs(n int) bool {
 }
 
 func (c *Core) findFreeIDs(n int) (model.JobID, bool) {
-	lowest, highest := int64(c.Config.FirstJobID), int64(c.Config.MaxJobID)
-	id, free := max(int64(c.counters.JobID), lowest), int64(0)
+	lowest, highest, next := c.idRange()
+	id, free := max(next, lowest), int64(0)
 	for range highest - lowest + int64(n) {
 		if id > highest {
 			id, free = lowest, 0

@@ -14,6 +14,9 @@ func (c *Core) save(job *model.Job) {
 	if finishes {
 		c.batch.history = append(c.batch.history, c.forHistory(job))
 		c.countEnd(job)
+		if job.Sibling != nil {
+			c.keepEnding(job)
+		}
 	}
 	c.batch.edit(job.ID, before, job)
 	c.replace(before, job)
@@ -41,6 +44,9 @@ func (c *Core) settleEligible(job *model.Job) {
 }
 
 func (c *Core) countEnd(job *model.Job) {
+	if job.Revoked() {
+		return
+	}
 	switch job.State {
 	case model.Completed:
 		c.Counts.Completed++
@@ -92,6 +98,9 @@ func (c *Core) index(job *model.Job, sign int64) {
 	c.indexDependency(job, sign)
 	c.indexGuest(job, sign)
 	c.indexPlace(job, sign)
+	if job.Sibling != nil {
+		c.indexSibling(job, sign)
+	}
 	if sign < 0 && job.State == model.Pending {
 		c.queue.Remove(job.ID)
 		c.unseated(job.ID)

@@ -20,7 +20,7 @@ func (c *Core) newQueue() *queue.Queue {
 // ready reports that nothing about the job itself keeps it waiting.
 func (s *Snapshot) ready(job *model.Job) bool {
 	return job.State == model.Pending && job.Claim == nil && job.Hold == model.NotHeld && job.Dependency == nil && job.Begin <= s.Now && !s.throttled(job) &&
-		lastChanceToStart(job) > s.Now
+		lastChanceToStart(job) > s.Now && s.mayRunHere(job)
 }
 
 // seat gives a job that is ready a place in the line of each of its partitions.

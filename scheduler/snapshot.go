@@ -16,6 +16,7 @@ type Snapshot struct {
 	// Now is the time of the batch, Started that of the core's start, and Changed that of the last stored change.
 	Now, Started, Changed model.Time
 	Counts                Counts
+	Contact               Contact
 
 	jobs    *btree.Map[model.JobID, *model.Job]
 	members *btree.BTreeG[member]

@@ -79,6 +79,8 @@ func (c *Core) pickFor(job *model.Job, partition *Partition, backfill bool) laun
 func (c *Core) start(job *model.Job, at launch) bool {
 	if job.Component != nil {
 		return c.startTogether(job, at)
+	} else if job.LacksClaim() {
+		return c.bid(job, at)
 	}
 	return c.editPart(job, firstTask(job), func(started *model.Job) error {
 		c.begin(started, at)

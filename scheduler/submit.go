@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"cmp"
 	"log/slog"
 
 	"sluice/internal/indexset"
@@ -32,6 +33,7 @@ type Part struct {
 	Dependency *model.Dependency
 	// SiteComment is as in JobUpdate.
 	SiteComment *string
+	Reach       model.Reach
 }
 
 // Receipt answers a submission.
@@ -92,6 +94,9 @@ func (c *Core) draftParts(submission *Submission) (Receipt, error) {
 		if err != nil {
 			return Receipt{}, err
 		}
+		if len(parts) == 1 {
+			c.federate(job, &parts[0])
+		}
 		receipt.Jobs[i], receipt.Warnings = job, append(receipt.Warnings, warnings...)
 	}
 	return receipt, nil
@@ -120,8 +125,8 @@ func (c *Core) draft(actor model.Actor, part *Part, past Past) (*model.Job, []st
 	if part.SiteComment != nil {
 		job.Spec.AdminComment = *part.SiteComment
 	}
-	if bundle := job.Spec.Launch.Text().Container; bundle != "" && c.Config.OCI.Run == "" {
-		return nil, nil, model.Refuse(model.InvalidRequest, "container %.200q: this cluster runs no containers, since its oci.conf has no RunTimeRun", bundle)
+	if err := cmp.Or(c.checkContainer(job.Spec), c.CheckReach(part.Reach)); err != nil {
+		return nil, nil, err
 	}
 	warnings, err := c.complete(actor, job.Spec, part.Hold)
 	if err != nil {
@@ -155,6 +160,13 @@ func (c *Core) draft(actor model.Actor, part *Part, past Past) (*model.Job, []st
 		job.Expands, err = c.checkExpand(job)
 	}
 	return job, warnings, err
+}
+
+func (s *Snapshot) checkContainer(spec *model.Spec) error {
+	if bundle := spec.Launch.Text().Container; bundle != "" && s.Config.OCI.Run == "" {
+		return model.Refuse(model.InvalidRequest, "container %.200q: this cluster runs no containers, since its oci.conf has no RunTimeRun", bundle)
+	}
+	return nil
 }
 
 // saveNew saves drafted jobs under the ids from the receipt's on.

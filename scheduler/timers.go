@@ -44,7 +44,9 @@ func (c *Core) indexTimers(job *model.Job, sign int64) {
 		if aged := c.agedAt(job); sign < 0 || aged > c.Now {
 			set(aged)
 		}
-		set(lastChanceToStart(job))
+		if !job.LacksClaim() || job.Sibling.Custody == model.Open {
+			set(lastChanceToStart(job))
+		}
 		set(dependencyDue(job))
 	case job.State == model.Running:
 		set(c.allocationExpires(job))
@@ -80,6 +82,8 @@ func (c *Core) revisit(job *model.Job) {
 			c.save(c.ended(job, model.Timeout, model.Outcome{Reason: "TimeLimit"}))
 		}
 	case job.State != model.Pending:
+	case lastChanceToStart(job) <= c.Now && job.LacksClaim():
+		c.Recall(job.ID)
 	case lastChanceToStart(job) <= c.Now:
 		c.save(c.ended(job, model.DeadlineMissed, model.Outcome{Reason: "DeadLine", Detail: "it could no longer end before its deadline"}))
 	case dependencyDue(job) <= c.Now:

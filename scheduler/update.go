@@ -30,6 +30,7 @@ type JobUpdate struct {
 	SiteComment *string
 	// Review, if set, is shown each job that the actor may change, and returns the update to make in this one's place.
 	Review func(*model.Job) (*JobUpdate, error)
+	Reach  ReachUpdate
 }
 
 // Update changes jobs. Of one that has started, only the size, the time limit and what describes it can change.
@@ -115,7 +116,10 @@ func (c *Core) update(actor model.Actor, job *model.Job, update *JobUpdate, depe
 			return err
 		}
 	}
-	return c.updateSpec(actor, job, update)
+	if err := c.updateSpec(actor, job, update); err != nil {
+		return err
+	}
+	return c.updateSibling(job, update)
 }
 
 func refuseStarted(job *model.Job, what string) error {

@@ -66,6 +66,8 @@ func (s *Snapshot) wait(job *model.Job, obstacle func(*model.Spec, *Partition) *
 // ownWait is the reverse of ready.
 func (s *Snapshot) ownWait(job *model.Job) (Wait, bool) {
 	switch {
+	case !s.mayRunHere(job) && (job.LacksClaim() || job.Hold == model.NotHeld):
+		return s.federationWait(job), true
 	case job.Claim != nil:
 		return s.claimWait(job), true
 	case job.Hold != model.NotHeld:

@@ -11,8 +11,10 @@ import "sluice/internal/limit"
 type Config struct {
 	Path        string // of slurm.conf; empty where there is no file
 	ClusterName string
-	Controllers []Controller // the first is the preferred one
-	SlurmUser   string       // an administrator beside root
+	// FederatedDisplay makes the commands show the whole federation unless told otherwise.
+	FederatedDisplay bool
+	Controllers      []Controller // the first is the preferred one
+	SlurmUser        string       // an administrator beside root
 
 	FirstJobID      uint32
 	MaxJobID        uint32

@@ -131,6 +131,7 @@ func schedulingRows(c *Config) []setting {
 			needless(eventDriven, "bf_* sched_* batch_sched_delay default_queue_depth partition_job_depth defer defer_batch "+
 				"max_rpc_cnt max_sched_time build_queue_timeout interval"),
 			unsupported(lacking, "*")),
+		choices("FederationParameters", honoured("fed_display", flag(&c.FederatedDisplay)), unsupported(lacking, "*")),
 		choices("DependencyParameters",
 			honoured("kill_invalid_depend", flag(&s.KillInvalidDepend)),
 			needless("cycles are found at any depth", "max_depend_depth"),

@@ -44,10 +44,14 @@ type User struct {
 type Directory struct {
 	// Cluster is the one whose jobs are scheduled here. The associations of others are only kept.
 	Cluster string
+	// Own is its place in a federation.
+	Own Member
 
-	accounts *btree.Map[string, *Account]
-	users    *btree.Map[string, *User]
-	qos      *btree.Map[string, *QOS]
+	federations *btree.Map[string, *Federation]
+	members     *btree.Map[string, *Member]
+	accounts    *btree.Map[string, *Account]
+	users       *btree.Map[string, *User]
+	qos         *btree.Map[string, *QOS]
 	// associations is by Key.byAccount, and memberships has those of users again, by Key.byUser.
 	associations, memberships *btree.Map[string, *Association]
 	serials                   serials

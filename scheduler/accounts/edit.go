@@ -44,8 +44,9 @@ type Edit struct {
 // Edit begins a change. Limits may name only the tracked resources.
 func (d *Directory) Edit(actor model.Actor, now model.Time, tracked []string) *Edit {
 	return &Edit{
-		Directory: Directory{d.Cluster, d.accounts.Copy(), d.users.Copy(), d.qos.Copy(), d.associations.Copy(), d.memberships.Copy(), d.serials, nil},
-		actor:     actor, now: now, original: d, tracked: tracked,
+		Directory: Directory{d.Cluster, d.Own, d.federations.Copy(), d.members.Copy(),
+			d.accounts.Copy(), d.users.Copy(), d.qos.Copy(), d.associations.Copy(), d.memberships.Copy(), d.serials, nil},
+		actor: actor, now: now, original: d, tracked: tracked,
 	}
 }
 
@@ -62,9 +63,13 @@ func (e *Edit) Finish() (*Directory, error) {
 	if len(e.Records) > 0 {
 		e.store(serialsKind, serialsKind, e.serials)
 	}
+	return e.finished(), nil
+}
+
+func (e *Edit) finished() *Directory {
 	finished := e.Directory
 	finished.inForce = new(memo.Table[*Association, InForce])
-	return &finished, nil
+	return &finished
 }
 
 // Mode is what a Put expects to find.

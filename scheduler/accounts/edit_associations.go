@@ -161,7 +161,7 @@ func (e *Edit) ForgetUsage(key Key) error {
 		return err
 	}
 	e.ResetUsage = append(e.ResetUsage, key)
-	e.audit(Transaction{Action: Modified, Entity: associationKind, Key: key, Info: "raw_usage=0"})
+	e.audit(Transaction{Action: Modified, Entity: associationKind, Key: key, Info: usageReset})
 	return nil
 }
 
@@ -171,7 +171,7 @@ func (e *Edit) ForgetQOSUsage(name string) error {
 		return err
 	}
 	e.ResetQOSUsage = append(e.ResetQOSUsage, name)
-	e.audit(Transaction{Action: Modified, Entity: qosKind, Name: name, Info: "raw_usage=0"})
+	e.audit(Transaction{Action: Modified, Entity: qosKind, Name: name, Info: usageReset})
 	return nil
 }
 
@@ -197,6 +197,8 @@ func (e *Edit) RemoveCluster(name string) error {
 	}
 	if name == e.Cluster {
 		return model.Refuse(model.InvalidRequest, "%s is this cluster, and cannot be removed", name)
+	} else if federation := e.Member(name).Federation; federation != "" {
+		return model.Refuse(model.InUse, "cluster %s is in federation %s; take it out first", name, federation)
 	}
 	e.audit(Transaction{Action: Removed, Entity: clusterKind, Name: name, Key: Key{Cluster: name}})
 	return e.removeTree(root)

@@ -16,13 +16,15 @@ import (
 	"sluice/scheduler/model"
 )
 
-// The kinds of record, of which the first five are also what a transaction is about.
+// The kinds of record, of which the first six are also what a transaction is about.
 const (
 	clusterKind     = "cluster"
 	accountKind     = "account"
 	userKind        = "user"
 	associationKind = "association"
 	qosKind         = "qos"
+	federationKind  = "federation"
+	memberKind      = "member"
 	serialsKind     = "account-serials"
 	// RemovedKind records hold the last state of what was removed. Each name begins with its kind and a space.
 	RemovedKind = "removed"
@@ -31,7 +33,7 @@ const (
 )
 
 // RecordKinds are those that Open reads.
-var RecordKinds = []string{accountKind, userKind, associationKind, qosKind, serialsKind}
+var RecordKinds = []string{accountKind, userKind, associationKind, qosKind, federationKind, memberKind, serialsKind}
 
 // Action is what a transaction did.
 type Action string
@@ -57,14 +59,11 @@ type Transaction struct {
 // Open makes a directory of the stored records, and begins the edit that gives it what it must always have:
 // the normal QOS, and root in this cluster.
 func Open(cluster string, records []model.Record, now model.Time) (*Edit, error) {
-	d := emptyDirectory(cluster)
-	for _, record := range records {
-		if err := d.load(record); err != nil {
-			return nil, fmt.Errorf("the stored %s %s: %w", record.Kind, record.Name, err)
-		}
+	e, err := reopen(cluster, records, now)
+	if err != nil {
+		return nil, err
 	}
-	e := d.Edit(model.Actor{User: model.User{Name: Root}, Role: model.RoleAdministrator}, now, nil)
-	err := firstError(
+	err = firstError(
 		e.PutQOS(Add, NormalQOS, func(q *QOS) { q.Description = "Normal QOS default" }),
 		e.PutAccount(Add, Root, func(a *Account) { a.Description = "default root account" }),
 		e.PutUser(Add, Root, func(u *User) { u.DefaultAccount, u.Role = Root, model.RoleAdministrator }),
@@ -72,10 +71,21 @@ func Open(cluster string, records []model.Record, now model.Time) (*Edit, error)
 	return e, err
 }
 
+func reopen(cluster string, records []model.Record, now model.Time) (*Edit, error) {
+	d := emptyDirectory(cluster)
+	for _, record := range records {
+		if err := d.load(record); err != nil {
+			return nil, fmt.Errorf("the stored %s %s: %w", record.Kind, record.Name, err)
+		}
+	}
+	return d.Edit(model.Actor{User: model.User{Name: Root}, Role: model.RoleAdministrator}, now, nil), nil
+}
+
 func emptyDirectory(cluster string) *Directory {
 	return &Directory{
 		Cluster: cluster, accounts: new(btree.Map[string, *Account]), users: new(btree.Map[string, *User]), qos: new(btree.Map[string, *QOS]),
 		associations: new(btree.Map[string, *Association]), memberships: new(btree.Map[string, *Association]),
+		Own: Member{Cluster: cluster}, federations: new(btree.Map[string, *Federation]), members: new(btree.Map[string, *Member]),
 	}
 }
 
@@ -106,6 +116,10 @@ func (d *Directory) load(record model.Record) error {
 		return decode(record, func(q *QOS) { d.qos.Set(q.Name, q) })
 	case associationKind:
 		return decode(record, func(a *Association) { d.index(a.Key, a) })
+	case federationKind:
+		return decode(record, func(f *Federation) { d.federations.Set(f.Name, f) })
+	case memberKind:
+		return decode(record, func(m *Member) { d.indexMember(m.Cluster, m) })
 	case serialsKind:
 		return json.Unmarshal(record.Body, &d.serials)
 	}
@@ -194,8 +208,10 @@ func (e *Edit) audit(t Transaction) {
 	t.Time, t.Actor = e.now, e.actor.Name
 	e.serials.Transaction++
 	e.Transactions = append(e.Transactions, t)
-	e.store(TransactionKind, fmt.Sprintf("%012d", e.serials.Transaction), t)
+	e.store(TransactionKind, transactionName(e.serials.Transaction), t)
 }
+
+func transactionName(serial int64) string { return fmt.Sprintf("%012d", serial) }
 
 func (e *Edit) store(kind, name string, value any) {
 	e.Records = append(e.Records, model.Record{Kind: kind, Name: name, Body: encode(value)})

@@ -43,7 +43,9 @@ type Job struct {
 
 	// Expands is the job that this one was submitted to hand its resources to.
 	Expands JobID `json:"expands,omitempty"`
-	// Claim is set while a pending job waits for the jobs that it preempts to leave.
+	// Sibling is set for a job that may run on other clusters of a federation.
+	Sibling *Sibling `json:"sibling,omitempty"`
+	// Claim is set while a pending job waits for the jobs that it preempts to leave, or for its federation's word.
 	Claim *Claim `json:"claim,omitempty"`
 	// Run is this attempt's allocation. A job that never started has none.
 	Run *Run `json:"run,omitempty"`

@@ -78,4 +78,9 @@ const (
 	StepBlocked        Code = "step-blocked"   // by other steps, for now
 	StepLimit          Code = "step-limit"
 	Busy               Code = "busy" // not now, but perhaps later
+
+	UnknownCluster        Code = "unknown-cluster"
+	InvalidClusterFeature Code = "invalid-cluster-feature"
+	ClusterClosed         Code = "cluster-closed"
+	Elsewhere             Code = "elsewhere" // another cluster has, or may get, the job's claim
 )

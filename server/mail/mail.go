@@ -116,7 +116,7 @@ func arrayOver(snapshot *scheduler.Snapshot, job *model.Job) bool {
 func (m *mailer) finished(snapshot *scheduler.Snapshot, attempts []*model.Job) {
 	var over map[model.JobID]bool
 	for _, job := range attempts {
-		if job.Spec.Launch.Text().MailType == "" {
+		if job.Spec.Launch.Text().MailType == "" || job.Revoked() {
 			continue
 		}
 		ran := ", Run time " + runTime(job)

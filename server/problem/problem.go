@@ -104,6 +104,11 @@ var kinds = map[model.Code]kind{
 	model.StepBlocked:        {conflict, 2016, "Requested nodes are busy"},
 	model.StepLimit:          {refused, 2077, "Step limit reached for this job"},
 	model.Busy:               {conflict, 2020, "Job can not be altered now, try again later"},
+
+	model.UnknownCluster:        {refused, 7104, "Invalid cluster name"},
+	model.InvalidClusterFeature: {refused, 7102, "Invalid cluster feature specification"},
+	model.ClusterClosed:         {conflict, 7106, "No eligible clusters for federated job"},
+	model.Elsewhere:             {conflict, 2020, "Job can not be altered now, try again later"},
 }
 
 // Of describes an error. Only a refusal's text reaches the caller: any other could hold a secret, and is logged.

@@ -1,0 +1,149 @@
+package scheduler
+
+import (
+	"bytes"
+	"log/slog"
+	"slices"
+
+	"sluice/scheduler/accounts"
+	"sluice/scheduler/model"
+)
+
+// Contact is how a cluster stands with the database that it shares with others. The zero value is out of touch.
+type Contact struct {
+	// Joined is that of this cluster's registration.
+	Joined model.Time
+	// Registered is the clusters that have one.
+	Registered model.ClusterSet
+}
+
+// SetContact is called after each exchange with the shared database, and when those fail. While a cluster is out of
+// touch it can win no claim, so the copies that need one leave the queue to its own jobs.
+func (c *Core) SetContact(contact Contact) {
+	changed := (contact.Joined == 0) != (c.Contact.Joined == 0)
+	if c.Contact = contact; !changed {
+		return
+	}
+	for _, id := range c.contenders.Keys() {
+		if job := c.Job(id); job.Sibling.Custody == model.Bidding {
+			c.saveSibling(job, func(s *model.Sibling) { s.Custody = model.Open })
+		} else {
+			c.reseat(job)
+		}
+	}
+}
+
+// Federated reports that the cluster is a member of a federation.
+func (s *Snapshot) Federated() bool { return s.Directory.Own.Federation != "" }
+
+// idRange is the lowest and the highest id that the cluster gives out, and the next to try.
+func (c *Core) idRange() (lowest, highest, next int64) {
+	var number model.ClusterNumber
+	if c.Federated() {
+		number = c.Directory.Own.Number
+	}
+	return int64(model.JobID(c.Config.FirstJobID).At(number)), int64(model.JobID(c.Config.MaxJobID).At(number)), int64(c.counters.JobID.At(number))
+}
+
+// Viable is the members of this cluster's federation that would take a job.
+func (s *Snapshot) Viable(reach model.Reach) (viable model.ClusterSet) {
+	for _, member := range s.Directory.Members(s.Directory.Own.Federation) {
+		if member.TakesJobs() && member.Suits(reach) {
+			viable |= member.Number.Set()
+		}
+	}
+	return viable
+}
+
+// CheckReach refuses a job that this cluster does not take.
+func (s *Snapshot) CheckReach(reach model.Reach) error {
+	switch own := &s.Directory.Own; {
+	case !own.TakesJobs():
+		return model.Refuse(model.ClusterClosed, "cluster %s is %s in its federation, and takes no new jobs", own.Cluster, own.State)
+	case reach == model.Reach{} || own.Suits(reach):
+		return nil
+	case own.Suits(model.Reach{Clusters: reach.Clusters}):
+		return model.Refuse(model.InvalidClusterFeature, "the cluster constraint %.80q rules out cluster %s, whose features are %q", reach.Constraint, own.Cluster, own.Features)
+	}
+	return model.Refuse(model.UnknownCluster, "the job is for the clusters %.80q, and this one is %s", reach.Clusters, s.Directory.Cluster)
+}
+
+// federate lets a drafted job run on other clusters, if it is of a kind that can.
+func (c *Core) federate(job *model.Job, part *Part) {
+	if c.Federated() && job.Spec.Kind == model.KindBatch && job.Array == nil && job.Spec.Cron == "" && job.Expands == 0 {
+		job.Sibling = &model.Sibling{Terms: model.Terms{Reach: part.Reach}, Asked: model.AskedOf(&part.Spec)}
+	}
+}
+
+// AdoptDirectory takes in records of the account tree that clusters share. With whole, they are all that it has.
+// Usage is not reset for what was done before since.
+func (c *Core) AdoptDirectory(records []model.Record, whole bool, since model.Time) error {
+	if whole {
+		records = slices.Concat(records, c.directoryBesides(records))
+	}
+	var replaced, changed []model.Record
+	for _, record := range records {
+		body, stored := c.Record(record.Kind, record.Name)
+		if bytes.Equal(body, record.Body) {
+			continue
+		}
+		if changed = append(changed, record); stored {
+			replaced = append(replaced, model.Record{Kind: record.Kind, Name: record.Name, Body: body})
+		}
+	}
+	if changed == nil {
+		return nil
+	}
+	edit := c.Directory.Edit(model.Actor{}, c.Now, nil)
+	directory, err := edit.Replay(replaced, changed, since)
+	if err != nil {
+		return err
+	}
+	c.useDirectory(directory, edit)
+	c.note(slog.LevelInfo, 0, "%d records of the shared account tree changed", len(changed))
+	return nil
+}
+
+// directoryBesides returns deletions of the stored records of the account tree that are not among some.
+func (s *Snapshot) directoryBesides(records []model.Record) (others []model.Record) {
+	kept := make(map[recordKey]bool, len(records))
+	for _, record := range records {
+		kept[recordKey{record.Kind, record.Name}] = true
+	}
+	for _, record := range s.directoryRecords() {
+		if !kept[recordKey{record.Kind, record.Name}] {
+			others = append(others, model.Record{Kind: record.Kind, Name: record.Name})
+		}
+	}
+	return others
+}
+
+func (s *Snapshot) directoryRecords() (records []model.Record) {
+	for _, kind := range accounts.SharedKinds {
+		for name, body := range s.Records(kind) {
+			records = append(records, model.Record{Kind: kind, Name: name, Body: body})
+		}
+	}
+	return records
+}
+
+// Contribution is what a cluster adds to a shared account tree when it registers.
+func (s *Snapshot) Contribution(shared []model.Record) ([]model.Record, error) {
+	if len(shared) == 0 {
+		return s.directoryRecords(), nil
+	}
+	return s.Directory.MergeInto(shared, s.Records(accounts.TransactionKind), s.Now)
+}
+
+// followMembership is called when the directory has been replaced.
+func (c *Core) followMembership(was *accounts.Member) {
+	if own := &c.Directory.Own; (own.State == accounts.Inactive) != (was.State == accounts.Inactive) {
+		for job := range c.clone().Jobs(0) {
+			if job.State == model.Pending && job.Claim != nil {
+				c.dropClaim(job)
+			} else if job.State == model.Pending {
+				c.reseat(job)
+			}
+		}
+	}
+}

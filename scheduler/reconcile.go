@@ -1,0 +1,344 @@
+package scheduler
+
+import (
+	"cmp"
+	"encoding/json"
+	"iter"
+	"log/slog"
+	"maps"
+	"strconv"
+
+	"sluice/scheduler/model"
+)
+
+// Verdict is what Reconcile asks of the shared database. It may be acted on once the batch is committed.
+type Verdict struct {
+	// Write says to replace the posting, unless it has changed. A nil Posting deletes it.
+	Write   bool
+	Posting *model.Posting
+	// Offer is a new offer, which needs the job's script and environment beside it.
+	Offer bool
+	// Again says to reconcile the job later even if nothing changes.
+	Again bool
+}
+
+func write(posting *model.Posting) Verdict { return Verdict{Write: true, Posting: posting} }
+
+// Arrival is what a cluster must look up before it can queue a copy.
+type Arrival struct {
+	Actor               model.Actor
+	Script, Environment model.Content
+	// Refusal is why the job's user cannot have a job here.
+	Refusal error
+}
+
+// endingRecord keeps how a posted job ended until its posting says so, since the job itself may be forgotten first.
+const endingRecord = "ending"
+
+func endingName(id model.JobID) string { return strconv.FormatUint(uint64(id), 10) }
+
+// keepEnding is called when a federated job finishes.
+func (c *Core) keepEnding(job *model.Job) {
+	if job.Sibling.Round > 0 && !job.LacksClaim() && !job.Outcome.Requeue {
+		c.PutRecord(endingRecord, endingName(job.ID), model.Ending{State: job.State, Outcome: *job.Outcome})
+	}
+}
+
+// Unsettled yields the ids that a new leader must reconcile, besides those that are posted.
+func (s *Snapshot) Unsettled() iter.Seq[model.JobID] {
+	return func(yield func(model.JobID) bool) {
+		for job := range s.Jobs(0) {
+			if job.Sibling != nil && !job.Finished() && !yield(job.ID) {
+				return
+			}
+		}
+		for name := range s.Records(endingRecord) {
+			if id, err := strconv.ParseUint(name, 10, 32); err == nil && !yield(model.JobID(id)) {
+				return
+			}
+		}
+	}
+}
+
+// copyOf returns the unfinished job that a posting, which may be nil, is about.
+func (s *Snapshot) copyOf(id model.JobID, p *model.Posting) *model.Job {
+	if job := s.Job(id); job != nil && job.Sibling != nil && !job.Finished() && (p == nil || job.Sibling.Serial == p.Serial) {
+		return job
+	}
+	return nil
+}
+
+// Awaits reports that Reconcile would need an Arrival, and that this must have the script and the environment.
+func (s *Snapshot) Awaits(id model.JobID, p *model.Posting) (arrival, content bool) {
+	if p == nil || !p.Invites(s.Directory.Own.Number) {
+		return false, false
+	}
+	job := s.copyOf(id, p)
+	return job == nil || job.Sibling.Round < p.Round || job.Revoked(), job == nil
+}
+
+// Reconcile brings a job in line with its posting, which is nil if there is none, and says what the posting should
+// become. The posting must be from after every write that this cluster has sent, so that what it says of this
+// cluster's claim is still true.
+func (c *Core) Reconcile(id model.JobID, p *model.Posting, arrival *Arrival) Verdict {
+	if needed, content := c.Awaits(id, p); needed && (arrival == nil || content && arrival.Refusal == nil && arrival.Script.Bytes == nil) {
+		return Verdict{Again: true}
+	}
+	job, own := c.copyOf(id, p), c.Directory.Own.Number
+	if job == nil {
+		return c.reconcileAbsent(id, p, arrival)
+	}
+	c.DeleteRecord(endingRecord, endingName(id))
+	switch copied := job.Sibling; {
+	case !job.LacksClaim():
+		return c.keep(job, p)
+	case p == nil && copied.Keeper != own:
+		c.endCopy(job, lost("its posting is gone from the shared database"))
+	case p == nil && copied.Joined != c.Contact.Joined:
+		c.holdInDoubt(job)
+	case p == nil || p.Round < copied.Round:
+		// The offer has not been posted, so the claim has never left.
+		if copied.Custody == model.Open && pendingCancel(job, p) == nil {
+			return Verdict{Write: true, Offer: true, Posting: c.postingOf(job, p)}
+		}
+		return c.keep(c.takeCustody(c.withCancel(job, p)), p)
+	case p.End != nil:
+		c.endCopy(c.saveSibling(job, func(s *model.Sibling) { s.Terms, s.Keeper, s.Active = p.Terms, p.Holder, p.Active() }), p.End)
+	case p.Holder == own && own != 0:
+		return c.keep(c.takeCustody(c.withCancel(job, p)), p)
+	default:
+		return c.follow(job, p, arrival)
+	}
+	return Verdict{}
+}
+
+func pendingCancel(job *model.Job, p *model.Posting) *model.User {
+	if p == nil || p.End != nil {
+		return job.Sibling.Cancel
+	}
+	return cmp.Or(job.Sibling.Cancel, p.Cancel)
+}
+
+func (c *Core) withCancel(job *model.Job, p *model.Posting) *model.Job {
+	return c.saveSibling(job, func(s *model.Sibling) { s.Cancel = pendingCancel(job, p) })
+}
+
+func lost(detail string) *model.Ending {
+	return &model.Ending{State: model.Cancelled, Outcome: model.Outcome{Detail: detail}}
+}
+
+func (c *Core) endCopy(job *model.Job, end *model.Ending) {
+	over := c.ended(job, end.State, end.Outcome)
+	over.Sibling = new(*job.Sibling)
+	over.Sibling.Custody, over.Sibling.Cancel, over.Claim = model.Away, nil, nil
+	c.save(over)
+}
+
+// holdInDoubt takes back an offer that was made in a shared database that has since been replaced.
+func (c *Core) holdInDoubt(job *model.Job) {
+	c.note(slog.LevelWarn, job.ID, "the shared database has lost the job's posting, so it is held; release it unless another cluster has run it")
+	held := *job
+	held.Hold, held.Claim = model.HeldByAdmin, nil
+	c.save(&held)
+	c.takeCustody(&held)
+}
+
+// keep is for a job whose claim is here. It carries out a cancellation, or offers the job, or posts its start.
+func (c *Core) keep(job *model.Job, p *model.Posting) Verdict {
+	if by := pendingCancel(job, p); by != nil {
+		c.saveSibling(job, func(s *model.Sibling) { s.Cancel = nil })
+		_ = c.Cancel(model.Actor{User: *by, Role: model.RoleAdministrator}, model.JobSelector{ID: job.ID}) // it may have ended
+		return Verdict{}
+	}
+	own, viable := c.Directory.Own.Number, model.ClusterSet(0)
+	if job.State == model.Pending && job.Claim == nil && job.Hold == model.NotHeld && job.Dependency == nil && lastChanceToStart(job) > c.Now {
+		viable = c.Viable(job.Sibling.Reach)
+	}
+	switch {
+	case viable&^own.Set() == 0:
+	case job.Sibling.KeepUntil > c.Now:
+		return Verdict{Again: true}
+	default:
+		if !job.Sibling.Unfit {
+			viable |= own.Set()
+		}
+		job = c.saveSibling(job, func(s *model.Sibling) {
+			s.Serial, s.Round, s.Joined = cmp.Or(s.Serial, job.Key), s.Round+1, c.Contact.Joined
+			s.Custody, s.Keeper, s.Viable, s.Active, s.Started = model.Open, own, viable, viable, 0
+		})
+		return Verdict{Write: true, Offer: true, Posting: c.postingOf(job, p)}
+	}
+	if p == nil || p.End != nil || p.Started != 0 || job.Run == nil {
+		return Verdict{}
+	}
+	next := *p
+	next.Started = job.Run.Start
+	return write(&next)
+}
+
+func (c *Core) postingOf(job *model.Job, earlier *model.Posting) *model.Posting {
+	own, copied := c.Directory.Own.Number, job.Sibling
+	p := &model.Posting{
+		Terms: copied.Terms, Offerer: own, Viable: copied.Viable, Readers: copied.Viable | own.Set(),
+		Spec: copied.Asked.In(job.Spec), Submit: job.Submit, Begin: job.Begin, Attempt: job.Attempt, FixedPriority: job.FixedPriority,
+	}
+	if earlier != nil {
+		p.Readers |= earlier.Readers
+	}
+	return p
+}
+
+// follow is for a copy of a job that is on offer, or whose claim is elsewhere.
+func (c *Core) follow(job *model.Job, p *model.Posting, arrival *Arrival) Verdict {
+	own, cancel, custody := c.Directory.Own.Number, pendingCancel(job, p), job.Sibling.Custody
+	switch {
+	case p.Holder != 0:
+		custody = model.Away
+	case cancel != nil || p.Offerer == own && !c.Federated():
+		custody = model.Recalling
+	case p.Offerer == own:
+	case !p.Invites(own):
+		custody = model.Away
+	case job.Sibling.Round < p.Round || job.Revoked() || !c.sharesWith(p):
+		renewed, err := c.renewCopy(job, p, arrival)
+		if err != nil {
+			c.saveSibling(job, func(s *model.Sibling) { s.Custody = model.Away })
+			return c.decline(p, err)
+		}
+		job, custody = renewed, renewed.Sibling.Custody
+	}
+	started := job.Sibling.Started == 0 && p.Started != 0
+	job = c.saveSibling(job, func(s *model.Sibling) {
+		s.Terms, s.Custody, s.Keeper, s.Cancel = p.Terms, custody, cmp.Or(p.Holder, p.Offerer), cancel
+		s.Viable, s.Active, s.Started = p.Viable, p.Active(), p.Started
+	})
+	if started {
+		c.moved = append(c.moved, job)
+	}
+	next := *p
+	switch joined := c.Viable(p.Reach) &^ p.Viable; {
+	case custody == model.Bidding || custody == model.Recalling:
+		next.Holder = own
+	case c.abandoned(p):
+		next.End = lost("its cluster was deleted")
+	case cancel != nil && p.Cancel == nil:
+		next.Cancel = cancel
+	case p.Holder == 0 && p.Offerer == own && joined != 0:
+		next.Viable, next.Readers = p.Viable|joined, p.Readers|joined
+	default:
+		return Verdict{}
+	}
+	return write(&next)
+}
+
+// abandoned reports that no cluster is left that could end a posted job.
+func (s *Snapshot) abandoned(p *model.Posting) bool {
+	return (p.Active()|cmp.Or(p.Holder, p.Offerer).Set())&s.Contact.Registered == 0
+}
+
+// sharesWith reports that this cluster is in the federation of the one that offers a job.
+func (s *Snapshot) sharesWith(p *model.Posting) bool {
+	return s.Federated() && s.Directory.Member(s.Directory.Numbered(p.Offerer)).Federation == s.Directory.Own.Federation
+}
+
+func (c *Core) decline(p *model.Posting, why error) Verdict {
+	next := *p
+	next.Declined = map[model.ClusterNumber]string{c.Directory.Own.Number: why.Error()}
+	maps.Copy(next.Declined, p.Declined)
+	return write(&next)
+}
+
+// draftCopy checks a posted request as this cluster would check a submission.
+func (c *Core) draftCopy(p *model.Posting, arrival *Arrival) (*model.Job, error) {
+	switch {
+	case !c.sharesWith(p):
+		return nil, model.Refuse(model.ClusterClosed, "it is not in the federation")
+	case arrival.Refusal != nil:
+		return nil, arrival.Refusal
+	}
+	job := &model.Job{Spec: new(*p.Spec), Submit: p.Submit, Begin: p.Begin, Attempt: p.Attempt, FixedPriority: p.FixedPriority}
+	job.Spec.User = arrival.Actor.User
+	job.Sibling = &model.Sibling{Terms: p.Terms, Asked: model.AskedOf(p.Spec), Custody: model.Open, Keeper: p.Offerer, Viable: p.Viable, Active: p.Active()}
+	if err := c.checkContainer(job.Spec); err != nil {
+		return nil, err
+	}
+	_, err := c.complete(arrival.Actor, job.Spec, false)
+	return job, err
+}
+
+func (c *Core) renewCopy(was *model.Job, p *model.Posting, arrival *Arrival) (*model.Job, error) {
+	job, err := c.draftCopy(p, arrival)
+	if err == nil {
+		err = c.admitInstead([]*model.Job{job}, was)
+	}
+	if err != nil {
+		return nil, err
+	}
+	job.Key, job.ID, job.Attempt, job.RetryKey, job.BulkSize = was.Key, was.ID, max(job.Attempt, was.Attempt), was.RetryKey, was.BulkSize
+	if job.Submit == was.Submit {
+		job.Eligible = was.Eligible
+	}
+	if was.Sibling.Custody == model.Recalling {
+		job.Sibling.Custody = model.Recalling
+	}
+	job.Spec.Launch.Script, job.Spec.Launch.Environment = was.Spec.Launch.Script, was.Spec.Launch.Environment
+	job.Spec = c.specs.share(job.Spec)
+	c.save(job)
+	return job, nil
+}
+
+func (c *Core) addCopy(id model.JobID, p *model.Posting, arrival *Arrival) error {
+	earlier := c.Job(id)
+	if _, isArray := c.arrays.Get(id); isArray || earlier != nil && !earlier.Finished() {
+		return model.Refuse(model.Conflict, "it has another job with the id %d", id)
+	}
+	job, err := c.draftCopy(p, arrival)
+	if err == nil {
+		err = c.checkRoom([]*model.Job{job})
+	}
+	if err != nil {
+		return err
+	}
+	if earlier != nil {
+		c.forget(earlier)
+	}
+	job.Key, job.ID = c.newKey(), id
+	job.Spec.Launch.Script, job.Spec.Launch.Environment = c.storeBlob(arrival.Script), c.storeBlob(arrival.Environment)
+	job.Spec = c.specs.share(job.Spec)
+	c.save(job)
+	return nil
+}
+
+// reconcileAbsent is for a job that has finished here, or has not come yet.
+func (c *Core) reconcileAbsent(id model.JobID, p *model.Posting, arrival *Arrival) Verdict {
+	own := c.Directory.Own.Number
+	if p == nil || p.End != nil {
+		c.DeleteRecord(endingRecord, endingName(id))
+	}
+	if p == nil || !p.Readers.Has(own) && p.Readers&c.Contact.Registered != 0 {
+		return Verdict{}
+	}
+	next := *p
+	switch {
+	case p.End != nil:
+	case p.Invites(own):
+		if err := c.addCopy(id, p, arrival); err != nil {
+			return c.decline(p, err)
+		}
+		return Verdict{}
+	case p.Holder == own && own != 0:
+		next.End = lost("its cluster has no record of it")
+		if body, kept := c.Record(endingRecord, endingName(id)); kept {
+			next.End = new(model.Ending)
+			_ = json.Unmarshal(body, next.End) // keepEnding wrote it
+		}
+	case c.abandoned(p):
+		next.End = lost("its cluster was deleted")
+	default:
+		return Verdict{}
+	}
+	if next.Readers &= c.Contact.Registered &^ own.Set(); next.Readers == 0 {
+		return write(nil)
+	}
+	return write(&next)
+}

@@ -1,0 +1,200 @@
+package scheduler
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"sluice/scheduler/accounts"
+	"sluice/scheduler/model"
+)
+
+// This file is what scheduling and commands do with a copy of a federated job. How the copy follows its
+// posting is in reconcile.go.
+
+// keepSeconds is how long a claim that was won is kept, for the start or the edit that it was wanted for.
+const keepSeconds = 2
+
+// saveSibling saves a job with an edit to its Sibling, unless that changes nothing, and returns the job as it then is.
+func (c *Core) saveSibling(job *model.Job, edit func(*model.Sibling)) *model.Job {
+	sibling := *job.Sibling
+	if edit(&sibling); sibling == *job.Sibling {
+		return job
+	}
+	edited := *job
+	if edited.Sibling = &sibling; job.Sibling.Custody == model.Bidding && sibling.Custody != model.Bidding {
+		edited.Claim = nil
+	}
+	c.save(&edited)
+	return &edited
+}
+
+func (c *Core) indexSibling(job *model.Job, sign int64) {
+	switch custody := job.Sibling.Custody; {
+	case custody != model.Open && custody != model.Bidding:
+	case sign > 0:
+		c.contenders.Insert(job.ID)
+	default:
+		c.contenders.Delete(job.ID)
+	}
+}
+
+// mayRunHere reports that no federation keeps a job out of the queue.
+func (s *Snapshot) mayRunHere(job *model.Job) bool {
+	copied := job.Sibling
+	return s.Directory.Own.State != accounts.Inactive &&
+		(copied == nil || !copied.Unfit && (copied.Custody == model.Holding || copied.Custody == model.Open && s.Contact.Joined != 0))
+}
+
+// bid keeps resources for a copy that would start, while its claim is asked for.
+func (c *Core) bid(job *model.Job, at launch) bool {
+	bidder := *job
+	bidder.Sibling = new(*job.Sibling)
+	bidder.Sibling.Custody, bidder.Sibling.BidTimeLimit, bidder.Sibling.BidBackfill = model.Bidding, at.timeLimit, at.backfill
+	bidder.Claim = &model.Claim{
+		Partition: at.partition.Name, Shares: at.shares, Sharing: at.shape.Sharing, Due: c.Now, Billing: c.billing(job.Spec, at.partition, Total(at.shares)),
+	}
+	c.save(&bidder)
+	c.pass.round.overtaken = true // its plan does not have the resources as taken
+	return true
+}
+
+// takeCustody follows the winning of a claim. A job that bid starts on the nodes that were kept, if it still can.
+func (c *Core) takeCustody(job *model.Job) *model.Job {
+	kept, bid := job.Claim, job.Sibling
+	job = c.saveSibling(job, func(s *model.Sibling) {
+		own := c.Directory.Own.Number
+		s.Custody, s.Keeper, s.Active, s.KeepUntil = model.Holding, own, own.Set(), c.Now.Add(keepSeconds)
+	})
+	if kept == nil || job.Sibling.Cancel != nil || !c.ready(job) || c.Partition(kept.Partition) == nil {
+		return job
+	}
+	at := launch{partition: c.Partition(kept.Partition), timeLimit: bid.BidTimeLimit, backfill: bid.BidBackfill}
+	at.shape = new(c.shapeIn(job.Spec, at.partition))
+	demand, err := c.placer.Compile(at.shape)
+	if c.blockIn(job.Spec, at.partition, demand, err) != nil {
+		return job
+	}
+	scope, nodes := c.scopeFor(job, at.partition), new(bitset.BitSet)
+	for _, share := range kept.Shares {
+		if node := c.Node(share.Node); node != nil {
+			nodes.Set(uint(node.Index))
+		}
+	}
+	scope.Nodes = scope.Nodes.Intersection(nodes)
+	if at.shares = c.pickNow(job, at.partition, demand, scope, c.ledger.Free); at.shares != nil && c.limitedAsPlaced(job.Spec, at.partition, at.shares) == nil {
+		c.start(job, at)
+	}
+	return c.Job(job.ID)
+}
+
+func (s *Snapshot) refuseUnclaimed(job *model.Job) error {
+	if job.Revoked() {
+		return model.Refuse(model.Elsewhere, "job %d is kept by cluster %s", job.ID, s.Directory.Numbered(job.Sibling.Keeper))
+	}
+	return model.Refuse(model.Elsewhere, "job %d is on offer to the federation, and could not be taken back", job.ID)
+}
+
+// Recall asks for the claim of a job that is on offer, so that it can be edited here. It reports that the answer is awaited.
+func (c *Core) Recall(id model.JobID) bool {
+	job := c.Job(id)
+	if job == nil || !job.LacksClaim() || job.Revoked() {
+		return false
+	}
+	c.saveSibling(job, func(s *model.Sibling) { s.Custody = model.Recalling })
+	return true
+}
+
+// CancelEverywhere is Cancel for a job whose claim may be out of reach. The copy here can no longer start,
+// and the job is cancelled by the cluster that holds or next gets the claim.
+func (c *Core) CancelEverywhere(actor model.Actor, selector model.JobSelector) error {
+	err := c.Cancel(actor, selector)
+	if !isRefusal(err, model.Elsewhere) {
+		return err
+	}
+	job := c.Job(selector.ID)
+	if job.Finished() {
+		return refuseEnded(model.AlreadyDone, job)
+	}
+	c.saveSibling(job, func(s *model.Sibling) { s.Cancel = &actor.User })
+	c.Recall(job.ID)
+	return nil
+}
+
+// ReachUpdate changes which clusters a job may run on.
+type ReachUpdate struct {
+	Clusters, Constraint *string
+	// Bar names a cluster that is to lose its copy.
+	Bar string
+}
+
+// updateSibling repeats an update of an unsaved job in what the other clusters will be offered.
+func (c *Core) updateSibling(job *model.Job, update *JobUpdate) error {
+	change := update.Reach
+	switch {
+	case change != (ReachUpdate{}) && job.Sibling == nil:
+		return model.Refuse(model.InvalidRequest, "job %d is not federated, so it runs on this cluster only", job.ID)
+	case change != (ReachUpdate{}) && job.State != model.Pending:
+		return refuseStarted(job, "clusters")
+	case job.Sibling == nil:
+		return nil
+	}
+	sibling := *job.Sibling
+	asked := sibling.Asked.In(job.Spec)
+	if update.Edit != nil {
+		update.Edit(asked)
+	}
+	if !update.TimeLimit.IsZero() || update.TimeLimitBy != 0 {
+		asked.TimeLimit = job.Spec.TimeLimit
+	}
+	sibling.Asked, sibling.KeepUntil, job.Sibling = model.AskedOf(asked), 0, &sibling
+	if change == (ReachUpdate{}) {
+		return nil
+	}
+	return c.changeReach(job.ID, &sibling, change)
+}
+
+func (c *Core) changeReach(id model.JobID, sibling *model.Sibling, change ReachUpdate) error {
+	if change.Clusters != nil {
+		sibling.Clusters, sibling.Barred = *change.Clusters, 0
+	}
+	if change.Constraint != nil {
+		sibling.Constraint = *change.Constraint
+	}
+	for name := range strings.SplitSeq(sibling.Clusters+","+change.Bar, ",") {
+		if name != "" && name != c.Directory.Cluster && (!c.Federated() || c.Directory.Member(name).Federation != c.Directory.Own.Federation) {
+			return model.Refuse(model.UnknownCluster, "cluster %.80q is not in this cluster's federation", name)
+		}
+	}
+	sibling.Barred |= c.Directory.Member(change.Bar).Number.Set()
+	if sibling.Unfit = !c.Directory.Own.Suits(sibling.Reach); sibling.Unfit && c.Viable(sibling.Reach) == 0 {
+		return model.Refuse(model.InvalidClusterFeature, "that would leave job %d with no active cluster to run on", id)
+	}
+	return nil
+}
+
+// federationWait is the reverse of mayRunHere.
+func (s *Snapshot) federationWait(job *model.Job) Wait {
+	const reason = "FedJobLock"
+	switch copied, own := job.Sibling, &s.Directory.Own; {
+	case copied == nil:
+	case copied.Cancel != nil && s.Contact.Joined == 0:
+		return Wait{Reason: reason, Detail: "it was cancelled, which the other clusters learn once this one reaches the shared database again"}
+	case copied.Cancel != nil:
+		return Wait{Reason: reason, Detail: "it is being cancelled on all its clusters"}
+	case job.Revoked() && copied.Started != 0:
+		return Wait{Reason: "None", Detail: "it was started on cluster " + s.Directory.Numbered(copied.Keeper)}
+	case job.Revoked():
+		return Wait{Reason: reason, Detail: "it is kept by cluster " + s.Directory.Numbered(copied.Keeper)}
+	case job.LacksClaim() && s.Contact.Joined == 0:
+		return Wait{Reason: reason, Detail: "it is on offer to the federation, and this cluster cannot reach the shared database to claim it"}
+	case copied.Custody == model.Bidding || copied.Custody == model.Recalling:
+		return Wait{Reason: reason, Detail: "this cluster is claiming it from the federation"}
+	case copied.Unfit && copied.Custody == model.Open && copied.Active == 0:
+		return Wait{"BadConstraints", fmt.Sprintf("it may not run on cluster %s, and no other has accepted it", own.Cluster), true}
+	case copied.Unfit:
+		return Wait{Reason: reason, Detail: fmt.Sprintf("it may not run on cluster %s, and waits for another", own.Cluster)}
+	}
+	return Wait{Reason: reason, Detail: fmt.Sprintf("cluster %s is INACTIVE in its federation, and starts no jobs", s.Directory.Cluster)}
+}
