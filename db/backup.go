@@ -59,7 +59,7 @@ func (s *Store) Backup(ctx context.Context, path string, files []File) error {
 }
 
 func (s *Store) checkCurrent(ctx context.Context) error {
-	provider, err := s.migrator()
+	provider, err := migrator(s.dialect, s.pool, s.dialect.folder, "")
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package db
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
 	"io/fs"
 	"time"
@@ -15,7 +16,7 @@ import (
 // Migrate brings the schema up to date and returns its version. It leaves a newer schema as it is,
 // or refuses it if that schema says that this version cannot work with it.
 func (s *Store) Migrate(ctx context.Context) (version int64, err error) {
-	provider, err := s.migrator()
+	provider, err := migrator(s.dialect, s.pool, s.dialect.folder, "")
 	if err != nil {
 		return 0, err
 	}
@@ -40,15 +41,16 @@ func (s *Store) Migrate(ctx context.Context) (version int64, err error) {
 	return version, nil
 }
 
-func (s *Store) migrator() (*goose.Provider, error) {
-	files, err := fs.Sub(migrations.Files, s.dialect.folder)
+// migrator keeps its own tables under a prefix.
+func migrator(dialect *dialect, pool *sql.DB, folder, prefix string) (*goose.Provider, error) {
+	files, err := fs.Sub(migrations.Files, folder)
 	if err != nil {
 		return nil, err
 	}
-	options := []goose.ProviderOption{goose.WithTableName("migrations")}
-	if s.dialect.shared {
+	options := []goose.ProviderOption{goose.WithTableName(prefix + "migrations")}
+	if dialect.shared {
 		// A lock in a table, unlike GET_LOCK, holds across Galera members.
-		locker, err := lock.NewMySQLTableLocker(lock.WithTableName("migration_lock"),
+		locker, err := lock.NewMySQLTableLocker(lock.WithTableName(prefix+"migration_lock"),
 			lock.WithTableLeaseDuration(10*time.Second), lock.WithTableHeartbeatInterval(2*time.Second),
 			lock.WithTableLockTimeout(time.Second, 600))
 		if err != nil {
@@ -56,5 +58,5 @@ func (s *Store) migrator() (*goose.Provider, error) {
 		}
 		options = append(options, goose.WithLocker(locker))
 	}
-	return goose.NewProvider(s.dialect.goose, s.pool, files, options...)
+	return goose.NewProvider(dialect.goose, pool, files, options...)
 }

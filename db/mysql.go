@@ -41,12 +41,22 @@ const (
 // OpenMySQL connects to mysql://user:password@host:port/database. Several hosts, joined by commas,
 // are members of one replicated database, and the first that works is used.
 func OpenMySQL(dsn string) (*Store, error) {
+	reads, writes, err := connectors(dsn)
+	if err != nil {
+		return nil, err
+	}
+	pool := sql.OpenDB(reads)
+	pool.SetConnMaxLifetime(readerLifetime)
+	return newStore(mysqlDialect, gormmysql.New(gormmysql.Config{Conn: pool}), pool, sql.OpenDB(writes))
+}
+
+func connectors(dsn string) (reads, writes *members, err error) {
 	configs, err := parseDSN(dsn)
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrUnfit, err)
+		return nil, nil, fmt.Errorf("%w: %w", ErrUnfit, err)
 	}
-	reads, writes, preferred := &members{}, &members{}, new(atomic.Int32)
-	reads.preferred, writes.preferred = preferred, preferred
+	preferred := new(atomic.Int32)
+	reads, writes = &members{preferred: preferred}, &members{preferred: preferred}
 	for _, config := range configs {
 		reads.configs = append(reads.configs, config)
 		config = config.Clone()
@@ -56,9 +66,7 @@ func OpenMySQL(dsn string) (*Store, error) {
 		config.Params = map[string]string{"wait_timeout": silence, "net_read_timeout": silence}
 		writes.configs = append(writes.configs, config)
 	}
-	pool := sql.OpenDB(reads)
-	pool.SetConnMaxLifetime(readerLifetime)
-	return newStore(mysqlDialect, gormmysql.New(gormmysql.Config{Conn: pool}), pool, sql.OpenDB(writes))
+	return reads, writes, nil
 }
 
 // net/url takes only one host, and quotes the password in its errors.

@@ -7,7 +7,7 @@ package migrations
 
 import "embed"
 
-// Files has the folders mysql and sqlite.
+// Files has the folders mysql and sqlite, and shared for the database that several clusters have in common.
 //
-//go:embed mysql sqlite
+//go:embed mysql sqlite shared
 var Files embed.FS

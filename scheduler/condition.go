@@ -36,7 +36,7 @@ type progress struct {
 }
 
 func (p *progress) include(job *model.Job) {
-	p.started = p.started && (job.State != model.Pending || job.Revoked() && job.Sibling.Started != 0)
+	p.started = p.started && job.Started()
 	p.finished = p.finished && job.Finished()
 	p.failed = p.failed || job.Finished() && job.State != model.Completed
 	switch {

@@ -28,7 +28,9 @@ func write(posting *model.Posting) Verdict { return Verdict{Write: true, Posting
 type Arrival struct {
 	Actor               model.Actor
 	Script, Environment model.Content
-	// Refusal is why the job's user cannot have a job here.
+	// Spec is the posted request, as this cluster's policy makes it.
+	Spec *model.Spec
+	// Refusal is why the job's user or the policy rules the job out here.
 	Refusal error
 }
 
@@ -256,7 +258,7 @@ func (c *Core) draftCopy(p *model.Posting, arrival *Arrival) (*model.Job, error)
 	case arrival.Refusal != nil:
 		return nil, arrival.Refusal
 	}
-	job := &model.Job{Spec: new(*p.Spec), Submit: p.Submit, Begin: p.Begin, Attempt: p.Attempt, FixedPriority: p.FixedPriority}
+	job := &model.Job{Spec: new(*arrival.Spec), Submit: p.Submit, Begin: p.Begin, Attempt: p.Attempt, FixedPriority: p.FixedPriority}
 	job.Spec.User = arrival.Actor.User
 	job.Sibling = &model.Sibling{Terms: p.Terms, Asked: model.AskedOf(p.Spec), Custody: model.Open, Keeper: p.Offerer, Viable: p.Viable, Active: p.Active()}
 	if err := c.checkContainer(job.Spec); err != nil {

@@ -62,11 +62,16 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			defer s.gate.Leave(answer.caller, size)
 		}
 	}
+	var handler http.Handler
+	admitted := r.WithContext(auth.With(ctx, identity))
+	if err == nil {
+		handler, err = s.handlerFor(admitted, answer.caller)
+	}
 	if err != nil {
 		refuse(answer, r, err)
 		return
 	}
-	s.router.ServeHTTP(answer, r.WithContext(auth.With(ctx, identity)))
+	handler.ServeHTTP(answer, admitted)
 }
 
 // trimSlash serves a path with a trailing slash as it is served without: generated Slurm clients add one.

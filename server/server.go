@@ -16,6 +16,7 @@ import (
 	"sluice/server/api"
 	"sluice/server/auth"
 	"sluice/server/control"
+	"sluice/server/federation"
 	"sluice/server/policy"
 	"sluice/server/problem"
 	"sluice/server/service"
@@ -52,6 +53,8 @@ type Options struct {
 	Origin string
 	// ReadFile fetches jobs' output from them.
 	ReadFile service.ReadFile
+	// Federation is nil for a cluster that shares no database.
+	Federation *federation.Link
 	// HookEnvironment lets the site's PolicyHook run commands.
 	HookEnvironment []string
 }
@@ -62,6 +65,7 @@ type Server struct {
 	control       *control.Controller
 	authenticator *auth.Authenticator
 	service       *service.Service
+	federation    *federation.Link
 	pages         *web.Site
 	gate          traffic.Gate
 	meter         traffic.Meter
@@ -74,10 +78,13 @@ func New(ctx context.Context, options Options) (*Server, error) {
 	if s.authenticator, err = auth.NewAuthenticator(options.Keys, options.Controller.Snapshot); err != nil {
 		return nil, err
 	}
+	if s.federation = options.Federation; s.federation != nil {
+		s.authenticator.Trust(s.federation)
+	}
 	s.service = service.New(ctx, service.Options{
 		Controller: options.Controller, Keys: options.Keys, LogLevel: options.LogLevel, Meter: &s.meter, OwnerOnly: options.OwnerOnly,
 		Hook:   policy.New(ctx, options.HookEnvironment),
-		Vitals: options.Vitals, Origin: options.Origin, ReadFile: options.ReadFile,
+		Vitals: options.Vitals, Origin: options.Origin, ReadFile: options.ReadFile, Federation: options.Federation,
 	})
 	s.router.NotFound(func(w http.ResponseWriter, r *http.Request) {
 		refuse(w, r, model.Refuse(model.NotFound, "there is nothing at %.200q; /docs lists the paths", r.URL.Path))

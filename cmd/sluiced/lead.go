@@ -134,10 +134,11 @@ func (s *site) lead(ctx context.Context, stamp model.Stamp, began func(term)) er
 	}
 	commands := []string{"SLUICE_SOCKET=" + s.state.socket(), "PATH=" + s.state.path("bin") + ":" + outbox.SearchPath}
 	hub := agenthub.New(controller, s.keys.Tickets().Public(), slog.Default())
+	link := s.link(controller)
 	handler, err := server.New(ctx, server.Options{
 		Controller: controller, Keys: s.keys, LogLevel: &logLevel, OwnerOnly: s.ownerOnly, Mount: hub.Mount, Vitals: hub.Vitals,
 		Origin:   s.url,
-		ReadFile: hub.ReadFile, HookEnvironment: commands,
+		ReadFile: hub.ReadFile, Federation: link, HookEnvironment: commands,
 	})
 	if err != nil {
 		cancel()
@@ -145,6 +146,9 @@ func (s *site) lead(ctx context.Context, stamp model.Stamp, began func(term)) er
 		return err
 	}
 	workers.Go(func() { hub.Run(ctx) })
+	if link != nil {
+		workers.Go(func() { link.Run(ctx) })
+	}
 	box := outbox.New()
 	mail.Watch(ctx, controller, box)
 	jobscripts.Watch(ctx, controller, box)

@@ -18,6 +18,7 @@ import (
 // site is what `up` and `controller` share: a controller with its state, its database and its listeners.
 type site struct {
 	storage
+	sharing
 	retention
 	front
 	configPath string
@@ -42,7 +43,7 @@ type site struct {
 func (s *site) parse(c *call, configHelp string, options ...getopt.Option) error {
 	_, err := s.storage.parse(c, slices.Concat(
 		[]getopt.Option{{Long: "config", Value: "FILE", Set: getopt.Text(&s.configPath), Help: configHelp}},
-		options, s.front.options(), s.retention.options()))
+		options, s.sharing.options(), s.front.options(), s.retention.options()))
 	if err != nil {
 		return err
 	}
@@ -70,7 +71,7 @@ func (s *site) openState(ctx context.Context) (err error) {
 	if s.lock, err = s.state.lock(); err != nil {
 		return err
 	}
-	if err := os.RemoveAll(s.state.path("env")); err != nil {
+	if err := errors.Join(os.RemoveAll(s.state.path("env")), s.openShared()); err != nil {
 		return err
 	}
 	for waiting := (complaint{message: "waiting for the database"}); ; {
@@ -119,6 +120,9 @@ func (s *site) close(result *error) {
 	s.front.close()
 	if s.store != nil {
 		*result = errors.Join(*result, s.store.Close())
+	}
+	if s.shared != nil {
+		*result = errors.Join(*result, s.shared.Close())
 	}
 	if s.lock != nil {
 		*result = errors.Join(*result, s.lock.Close())

@@ -39,23 +39,25 @@ func (s *storage) parse(c *call, options []getopt.Option, operands ...string) ([
 		return nil, err
 	}
 	s.state = stateDir(state)
-	return given, s.readDSN()
+	s.dsn, err = chooseDSN("--db", s.dsn, s.dsnFile)
+	return given, err
 }
 
-func (s *storage) readDSN() error {
-	if s.dsnFile == "" {
-		return nil
-	} else if s.dsn != "" {
-		return errors.New("give --db or --db-file, not both")
+// chooseDSN returns the address that an option gives, or that is in the file which its -file form names.
+func chooseDSN(option, dsn, file string) (string, error) {
+	if file == "" {
+		return dsn, nil
+	} else if dsn != "" {
+		return "", fmt.Errorf("give %s or %[1]s-file, not both", option)
 	}
-	if info, err := os.Stat(s.dsnFile); err == nil && info.Mode()&0o007 != 0 {
-		return fmt.Errorf("%s holds a password, but its mode %04o lets anyone use it; chmod 600 it", s.dsnFile, info.Mode().Perm())
+	if info, err := os.Stat(file); err == nil && info.Mode()&0o007 != 0 {
+		return "", fmt.Errorf("%s holds a password, but its mode %04o lets anyone use it; chmod 600 it", file, info.Mode().Perm())
 	}
-	text, err := os.ReadFile(s.dsnFile)
-	if s.dsn = strings.TrimSpace(strings.TrimPrefix(string(text), "\ufeff")); err == nil && s.dsn == "" {
-		return fmt.Errorf("%s is empty; it should hold mysql://user:password@host:port/database", s.dsnFile)
+	text, err := os.ReadFile(file)
+	if dsn = strings.TrimSpace(strings.TrimPrefix(string(text), "\ufeff")); err == nil && dsn == "" {
+		return "", fmt.Errorf("%s is empty; it should hold mysql://user:password@host:port/database", file)
 	}
-	return err
+	return dsn, err
 }
 
 // connect opens the database as it is.

@@ -64,7 +64,8 @@ func (p *Parser) jobRows() []row {
 		{short: 'L', long: "licenses", value: "NAME[:N],...", set: getopt.Text(&o.Licenses),
 			help: "Hold these licences while running."},
 		{short: 'M', long: "clusters", aliases: []string{"cluster"}, value: "LIST", env: "*SLURM_CLUSTERS _CLUSTERS",
-			set: getopt.Text(&o.Clusters), help: "Submit only if the cluster is one of these, or all."},
+			set: getopt.Text(&o.Clusters), help: "Submit to the one of these clusters, or of all, that would start the job first."},
+		{long: "cluster-constraint", value: "[!]FEATURES", set: getopt.Text(&o.ClusterConstraint), help: "Use only the clusters of the federation that have one of these features, or with ! none."},
 		{long: "wckey", value: "KEY", env: "_WCKEY", set: getopt.Text(&o.WCKey),
 			help: "Record this workload key."},
 		{long: "comment", value: "TEXT", set: getopt.Text(&o.Comment),
@@ -265,7 +266,6 @@ func (p *Parser) unsupportedRows() []row {
 	return []row{
 		passed(row{long: "acctg-freq", value: "LIST", env: "_ACCTG_FREQ"}, "usage is measured the same way for every job"),
 		passed(row{long: "batch", value: "FEATURES", only: Sbatch, env: "_BATCH"}, "the script runs on the job's first node"),
-		passed(row{long: "cluster-constraint", value: "FEATURES"}, "there is no federation"),
 		passed(row{long: "consolidate-segments"}, segments),
 		passed(row{long: "container-id", value: "ID", env: "_CONTAINER_ID"}, "oci.conf names each container"),
 		passed(row{short: 'S', long: "core-spec", value: "N", env: "_CORE_SPEC"}, specialised),

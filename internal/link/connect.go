@@ -18,6 +18,9 @@ import (
 // SystemSocket is where an installed daemon listens.
 const SystemSocket = "/run/sluice/sluice.sock"
 
+// ClusterHeader names the cluster that is to carry out a request, where that is not the one that it is sent to.
+const ClusterHeader = "Sluice-Cluster"
+
 const (
 	defaultPatience = 15 * time.Second
 	dialTimeout     = 3 * time.Second

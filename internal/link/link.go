@@ -85,7 +85,7 @@ func (l *link) try(request *http.Request, origin *url.URL, mayFollow bool) (*htt
 		}
 		return nil, &Outage{cause: errors.New("the leader is at " + leader.Host)}
 	}
-	refusal := readRefusal(response)
+	refusal := ReadRefusal(response)
 	if response.StatusCode >= http.StatusBadGateway && response.StatusCode <= http.StatusGatewayTimeout {
 		// Retry-After is the controller's word that it did not take the request.
 		return nil, &Outage{cause: errors.New(refusal.Error()), delivered: response.Header.Get("Retry-After") == ""}

@@ -38,7 +38,8 @@ func Refused(err error, code string) bool {
 	return is && refusal.Code == code
 }
 
-func readRefusal(response *http.Response) *Refusal {
+// ReadRefusal reads a reply whose status is no success.
+func ReadRefusal(response *http.Response) *Refusal {
 	body, _ := io.ReadAll(io.LimitReader(response.Body, maxRefusalBytes))
 	refusal := &Refusal{Status: response.StatusCode}
 	if json.Unmarshal(body, refusal) != nil || refusal.Detail == "" {

@@ -219,6 +219,9 @@ components:
         qos: {type: string, x-go-type-skip-optional-pointer: false}
         reservation: {type: string, x-go-type-skip-optional-pointer: false}
         wckey: {type: string, x-go-type-skip-optional-pointer: false}
+        clusters: {type: string, x-go-type-skip-optional-pointer: false, description: The members of the federation that it may run on.}
+        cluster_constraint: {type: string, x-go-type-skip-optional-pointer: false}
+        remove_sibling: {type: string, description: A member that is to lose its copy.}
         licenses: {type: string, x-go-type-skip-optional-pointer: false}
         dependency: {type: string, x-go-type-skip-optional-pointer: false}
         time_limit: {$ref: '#/components/schemas/Limit'}

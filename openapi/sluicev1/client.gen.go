@@ -134,6 +134,13 @@ type ClientInterface interface {
 	// Corresponds with GET /sluice/v1/cluster (the `GetCluster` operationId).
 	GetCluster(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// ListClusters List the clusters of the account tree, and their federations
+	//
+	// Any request, on any path, is carried out by the registered cluster that its header Sluice-Cluster names.
+	//
+	// Corresponds with GET /sluice/v1/clusters (the `ListClusters` operationId).
+	ListClusters(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// GetConfig Get the settings in force
 	//
 	// Corresponds with GET /sluice/v1/config (the `GetConfig` operationId).
@@ -177,7 +184,7 @@ type ClientInterface interface {
 	// Corresponds with GET /sluice/v1/directory (the `GetDirectory` operationId).
 	GetDirectory(ctx context.Context, params *GetDirectoryParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// ChangeDirectoryWithBody Add, change and remove accounts, users, associations, QOS and clusters
+	// ChangeDirectoryWithBody Add, change and remove accounts, users, associations, QOS, clusters and federations
 	//
 	// The changes are made in order, and all of them or none. Nobody can grant more than they hold.
 	//
@@ -186,7 +193,7 @@ type ClientInterface interface {
 	// Corresponds with PATCH /sluice/v1/directory (the `ChangeDirectory` operationId).
 	ChangeDirectoryWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// ChangeDirectory Add, change and remove accounts, users, associations, QOS and clusters
+	// ChangeDirectory Add, change and remove accounts, users, associations, QOS, clusters and federations
 	//
 	// The changes are made in order, and all of them or none. Nobody can grant more than they hold.
 	//
@@ -939,6 +946,23 @@ func (c *Client) GetCluster(ctx context.Context, reqEditors ...RequestEditorFn) 
 	return c.Client.Do(req)
 }
 
+// ListClusters List the clusters of the account tree, and their federations
+//
+// Any request, on any path, is carried out by the registered cluster that its header Sluice-Cluster names.
+//
+// Corresponds with GET /sluice/v1/clusters (the `ListClusters` operationId).
+func (c *Client) ListClusters(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListClustersRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // GetConfig Get the settings in force
 //
 // Corresponds with GET /sluice/v1/config (the `GetConfig` operationId).
@@ -1052,7 +1076,7 @@ func (c *Client) GetDirectory(ctx context.Context, params *GetDirectoryParams, r
 	return c.Client.Do(req)
 }
 
-// ChangeDirectoryWithBody Add, change and remove accounts, users, associations, QOS and clusters
+// ChangeDirectoryWithBody Add, change and remove accounts, users, associations, QOS, clusters and federations
 //
 // The changes are made in order, and all of them or none. Nobody can grant more than they hold.
 //
@@ -1071,7 +1095,7 @@ func (c *Client) ChangeDirectoryWithBody(ctx context.Context, contentType string
 	return c.Client.Do(req)
 }
 
-// ChangeDirectory Add, change and remove accounts, users, associations, QOS and clusters
+// ChangeDirectory Add, change and remove accounts, users, associations, QOS, clusters and federations
 //
 // The changes are made in order, and all of them or none. Nobody can grant more than they hold.
 //
@@ -2896,6 +2920,33 @@ func NewGetClusterRequest(server string) (*http.Request, error) {
 	return req, nil
 }
 
+// NewListClustersRequest constructs an http.Request for the ListClusters method
+func NewListClustersRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/sluice/v1/clusters"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewGetConfigRequest constructs an http.Request for the GetConfig method
 func NewGetConfigRequest(server string) (*http.Request, error) {
 	var err error
@@ -3816,6 +3867,34 @@ func NewListHistoryRequest(server string, params *ListHistoryParams) (*http.Requ
 			}
 		}
 
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "scope", params.Scope, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if params.Clusters != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "clusters", params.Clusters, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "revoked", params.Revoked, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
 		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "newest_first", params.NewestFirst, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
 			return nil, err
 		} else {
@@ -4211,6 +4290,34 @@ func NewListJobsRequest(server string, params *ListJobsParams) (*http.Request, e
 		}
 
 		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "expand_arrays", params.ExpandArrays, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "scope", params.Scope, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if params.Clusters != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "clusters", params.Clusters, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "revoked", params.Revoked, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
 			return nil, err
 		} else {
 			for _, qp := range strings.Split(queryFrag, "&") {
@@ -7157,6 +7264,15 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /sluice/v1/cluster (the `GetCluster` operationId).
 	GetClusterWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetClusterResponse, error)
 
+	// ListClustersWithResponse List the clusters of the account tree, and their federations
+	//
+	// Any request, on any path, is carried out by the registered cluster that its header Sluice-Cluster names.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /sluice/v1/clusters (the `ListClusters` operationId).
+	ListClustersWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*ListClustersResponse, error)
+
 	// GetConfigWithResponse Get the settings in force
 	//
 	// Returns a wrapper object for the known response body format(s).
@@ -7210,7 +7326,7 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /sluice/v1/directory (the `GetDirectory` operationId).
 	GetDirectoryWithResponse(ctx context.Context, params *GetDirectoryParams, reqEditors ...RequestEditorFn) (*GetDirectoryResponse, error)
 
-	// ChangeDirectoryWithBodyWithResponse Add, change and remove accounts, users, associations, QOS and clusters
+	// ChangeDirectoryWithBodyWithResponse Add, change and remove accounts, users, associations, QOS, clusters and federations
 	//
 	// The changes are made in order, and all of them or none. Nobody can grant more than they hold.
 	//
@@ -7219,7 +7335,7 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with PATCH /sluice/v1/directory (the `ChangeDirectory` operationId).
 	ChangeDirectoryWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ChangeDirectoryResponse, error)
 
-	// ChangeDirectoryWithResponse Add, change and remove accounts, users, associations, QOS and clusters
+	// ChangeDirectoryWithResponse Add, change and remove accounts, users, associations, QOS, clusters and federations
 	//
 	// The changes are made in order, and all of them or none. Nobody can grant more than they hold.
 	//
@@ -8237,6 +8353,54 @@ func (r GetClusterResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r GetClusterResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type ListClustersResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *ClusterList
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ListClustersResponse) GetJSON200() *ClusterList {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ListClustersResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ListClustersResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListClustersResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListClustersResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListClustersResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -11809,6 +11973,21 @@ func (c *ClientWithResponses) GetClusterWithResponse(ctx context.Context, reqEdi
 	return ParseGetClusterResponse(rsp)
 }
 
+// ListClustersWithResponse List the clusters of the account tree, and their federations
+//
+// Any request, on any path, is carried out by the registered cluster that its header Sluice-Cluster names.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /sluice/v1/clusters (the `ListClusters` operationId).
+func (c *ClientWithResponses) ListClustersWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*ListClustersResponse, error) {
+	rsp, err := c.ListClusters(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListClustersResponse(rsp)
+}
+
 // GetConfigWithResponse Get the settings in force
 //
 // Returns a wrapper object for the known response body format(s).
@@ -11904,7 +12083,7 @@ func (c *ClientWithResponses) GetDirectoryWithResponse(ctx context.Context, para
 	return ParseGetDirectoryResponse(rsp)
 }
 
-// ChangeDirectoryWithBodyWithResponse Add, change and remove accounts, users, associations, QOS and clusters
+// ChangeDirectoryWithBodyWithResponse Add, change and remove accounts, users, associations, QOS, clusters and federations
 //
 // The changes are made in order, and all of them or none. Nobody can grant more than they hold.
 //
@@ -11919,7 +12098,7 @@ func (c *ClientWithResponses) ChangeDirectoryWithBodyWithResponse(ctx context.Co
 	return ParseChangeDirectoryResponse(rsp)
 }
 
-// ChangeDirectoryWithResponse Add, change and remove accounts, users, associations, QOS and clusters
+// ChangeDirectoryWithResponse Add, change and remove accounts, users, associations, QOS, clusters and federations
 //
 // The changes are made in order, and all of them or none. Nobody can grant more than they hold.
 //
@@ -13399,6 +13578,39 @@ func ParseGetClusterResponse(rsp *http.Response) (*GetClusterResponse, error) {
 	switch {
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
 		var dest Cluster
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseListClustersResponse parses an HTTP response from a ListClustersWithResponse call
+func ParseListClustersResponse(rsp *http.Response) (*ListClustersResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListClustersResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest ClusterList
 		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
 			return nil, err
 		}

@@ -18,7 +18,7 @@ paths:
     patch:
       operationId: changeDirectory
       tags: [accounting]
-      summary: Add, change and remove accounts, users, associations, QOS and clusters
+      summary: Add, change and remove accounts, users, associations, QOS, clusters and federations
       description: The changes are made in order, and all of them or none. Nobody can grant more than they hold.
       requestBody:
         required: true
@@ -158,6 +158,8 @@ components:
         user: {allOf: [{$ref: '#/components/schemas/UserChange'}], x-go-type-skip-optional-pointer: false}
         association: {allOf: [{$ref: '#/components/schemas/AssociationChange'}], x-go-type-skip-optional-pointer: false}
         qos: {allOf: [{$ref: '#/components/schemas/QOSChange'}], x-go-type-skip-optional-pointer: false}
+        federation: {allOf: [{$ref: '#/components/schemas/FederationChange'}], x-go-type-skip-optional-pointer: false}
+        member: {allOf: [{$ref: '#/components/schemas/MemberChange'}], x-go-type-skip-optional-pointer: false}
     DirectoryAction:
       description: add leaves alone what exists, modify refuses what does not, and put does either.
       type: string

@@ -12,6 +12,13 @@ components:
         attempt: {type: integer, format: int32, description: 'Counts from 0, so it is also the number of restarts.'}
         name: {type: string}
         cluster: {type: string}
+        origin: {type: string, description: 'In a federation, the cluster that the job was submitted to.'}
+        origin_raw: {type: integer, format: int32, description: That cluster's number.}
+        siblings_active: {type: string, description: 'The clusters on which it waits or runs, joined by commas.'}
+        siblings_active_raw: {type: integer, format: int64, description: 'The same, with the bit n-1 for the cluster n.'}
+        siblings_viable: {type: string, description: The clusters that it was offered to.}
+        siblings_viable_raw: {type: integer, format: int64}
+        cluster_constraint: {type: string}
         batch: {type: boolean, description: The job runs a script. Otherwise it only holds resources for steps.}
         user: {type: string}
         uid: {type: integer, format: int64, x-go-type: uint32}

@@ -33,6 +33,9 @@ paths:
         - {name: until, in: query, schema: {type: integer, format: int64}, description: Jobs that were eligible by then.}
         - {name: duplicates, in: query, schema: {type: boolean}, description: 'In the history, every attempt and every job that had an id, not only the last.'}
         - {name: expand_arrays, in: query, schema: {type: boolean}, description: One entry for each pending array task.}
+        - {name: scope, in: query, schema: {type: string}, description: 'local, which is the default; federation, for each job of every member once; siblings, for every copy; or configured, which is federation with ids or under fed_display. Each cluster''s jobs come in turn.'}
+        - {name: clusters, in: query, explode: false, schema: {type: array, items: {type: string}}, description: 'The jobs of these clusters, or of all, in place of a scope.'}
+        - {name: revoked, in: query, schema: {type: boolean}, description: Include the copies of federated jobs that another cluster has taken.}
         - {name: newest_first, in: query, schema: {type: boolean}}
         - $ref: '#/components/parameters/Fields'
         - {name: limit, in: query, schema: {type: integer, minimum: 0}, description: The most jobs to return. Zero is all.}
@@ -129,6 +132,13 @@ components:
         jobs: {type: array, items: {$ref: '#/components/schemas/Job'}}
         next: {type: string, description: The cursor of the next page. Absent on the last.}
         unknown: {type: array, items: {type: string}, description: The ids asked for that name no job in the queue.}
+        unreached: {type: array, items: {$ref: '#/components/schemas/Unreached'}, description: The clusters whose jobs are missing.}
+    Unreached:
+      type: object
+      required: [cluster, detail]
+      properties:
+        cluster: {type: string}
+        detail: {type: string}
     WaitResult:
       type: object
       required: [done]
@@ -143,6 +153,8 @@ components:
         state: {type: string}
         reason: {type: string, description: Slurm's word.}
         summary: {type: string}
+        cluster: {type: string, description: 'For a federated job, the cluster that this is about.'}
+        siblings: {type: array, items: {$ref: '#/components/schemas/SiblingWait'}}
         stuck: {type: boolean, description: The job will not start until somebody changes something.}
         advice: {type: string, description: 'The smallest change found that would start the job sooner, or else what would help.'}
         jobs_ahead: {type: array, items: {type: integer, format: uint32}, description: The first of the jobs that are served before it.}

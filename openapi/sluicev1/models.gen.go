@@ -452,6 +452,23 @@ type Cluster struct {
 	Version string `json:"version"`
 }
 
+// ClusterList defines model for ClusterList.
+type ClusterList struct {
+	// Cluster The name of this cluster.
+	Cluster  string         `json:"cluster"`
+	Clusters []KnownCluster `json:"clusters"`
+
+	// CutOff It cannot use its shared database at the moment.
+	CutOff bool `json:"cut_off,omitempty,omitzero"`
+
+	// FederatedDisplay Commands show the whole federation unless told otherwise.
+	FederatedDisplay bool `json:"federated_display,omitempty,omitzero"`
+
+	// Federation The federation that it is in.
+	Federation  string   `json:"federation,omitempty,omitzero"`
+	Federations []string `json:"federations,omitempty,omitzero"`
+}
+
 // Completion defines model for Completion.
 type Completion struct {
 	ExitCode   int32 `json:"exit_code,omitempty,omitzero"`
@@ -530,6 +547,8 @@ type DirectoryChange struct {
 	Action      DirectoryAction    `json:"action"`
 	Association *AssociationChange `json:"association,omitempty"`
 	Cluster     string             `json:"cluster,omitempty,omitzero"`
+	Federation  *FederationChange  `json:"federation,omitempty"`
+	Member      *MemberChange      `json:"member,omitempty"`
 	QOS         *QOSChange         `json:"qos,omitempty"`
 	User        *UserChange        `json:"user,omitempty"`
 }
@@ -581,8 +600,11 @@ type Explanation struct {
 	Advice string `json:"advice,omitempty,omitzero"`
 
 	// AheadCount How many there are. The count stops after 10,000 jobs or arrays.
-	AheadCount        int64 `json:"ahead_count,omitempty,omitzero"`
-	ExpectedStartTime int64 `json:"expected_start_time,omitempty,omitzero"`
+	AheadCount int64 `json:"ahead_count,omitempty,omitzero"`
+
+	// Cluster For a federated job, the cluster that this is about.
+	Cluster           string `json:"cluster,omitempty,omitzero"`
+	ExpectedStartTime int64  `json:"expected_start_time,omitempty,omitzero"`
 
 	// HeldBy Who uses the limit or the licence that it waits for.
 	HeldBy []Holding `json:"held_by,omitempty,omitzero"`
@@ -596,12 +618,20 @@ type Explanation struct {
 	Partitions []PartitionFit `json:"partitions,omitempty,omitzero"`
 
 	// Reason Slurm's word.
-	Reason string `json:"reason"`
-	State  string `json:"state"`
+	Reason   string        `json:"reason"`
+	Siblings []SiblingWait `json:"siblings,omitempty,omitzero"`
+	State    string        `json:"state"`
 
 	// Stuck The job will not start until somebody changes something.
 	Stuck   bool   `json:"stuck,omitempty,omitzero"`
 	Summary string `json:"summary"`
+}
+
+// FederationChange defines model for FederationChange.
+type FederationChange struct {
+	// Clusters Names that replace a list, or +name and -name to amend it. Empty clears it, and absent leaves it.
+	Clusters ListChange `json:"clusters,omitzero"`
+	Name     string     `json:"name"`
 }
 
 // FrontEnd defines model for FrontEnd.
@@ -699,11 +729,12 @@ type Job struct {
 	BatchHost string `json:"batch_host,omitempty,omitzero"`
 
 	// BeginTime The earliest start asked for.
-	BeginTime  int64  `json:"begin_time,omitempty,omitzero"`
-	Cluster    string `json:"cluster,omitempty,omitzero"`
-	Command    string `json:"command,omitempty,omitzero"`
-	Comment    string `json:"comment,omitempty,omitzero"`
-	Constraint string `json:"constraint,omitempty,omitzero"`
+	BeginTime         int64  `json:"begin_time,omitempty,omitzero"`
+	Cluster           string `json:"cluster,omitempty,omitzero"`
+	ClusterConstraint string `json:"cluster_constraint,omitempty,omitzero"`
+	Command           string `json:"command,omitempty,omitzero"`
+	Comment           string `json:"comment,omitempty,omitzero"`
+	Constraint        string `json:"constraint,omitempty,omitzero"`
 
 	// Container The OCI bundle that it runs in.
 	Container      string `json:"container,omitempty,omitzero"`
@@ -796,8 +827,14 @@ type Job struct {
 	NodeCount int32 `json:"node_count,omitempty,omitzero"`
 
 	// Nodes A host list.
-	Nodes      string `json:"nodes,omitempty,omitzero"`
-	Overcommit bool   `json:"overcommit,omitempty,omitzero"`
+	Nodes string `json:"nodes,omitempty,omitzero"`
+
+	// Origin In a federation, the cluster that the job was submitted to.
+	Origin string `json:"origin,omitempty,omitzero"`
+
+	// OriginRaw That cluster's number.
+	OriginRaw  int32 `json:"origin_raw,omitempty,omitzero"`
+	Overcommit bool  `json:"overcommit,omitempty,omitzero"`
 
 	// Partition Until the job starts, all that it may use, joined by commas.
 	Partition string `json:"partition,omitempty,omitzero"`
@@ -834,9 +871,19 @@ type Job struct {
 	ScheduledNodes string `json:"scheduled_nodes,omitempty,omitzero"`
 
 	// Sharing Absent for the partition's default.
-	Sharing        string `json:"sharing,omitempty,omitzero"`
-	SocketsPerNode int32  `json:"sockets_per_node,omitempty,omitzero"`
-	Spread         bool   `json:"spread,omitempty,omitzero"`
+	Sharing string `json:"sharing,omitempty,omitzero"`
+
+	// SiblingsActive The clusters on which it waits or runs, joined by commas.
+	SiblingsActive string `json:"siblings_active,omitempty,omitzero"`
+
+	// SiblingsActiveRaw The same, with the bit n-1 for the cluster n.
+	SiblingsActiveRaw int64 `json:"siblings_active_raw,omitempty,omitzero"`
+
+	// SiblingsViable The clusters that it was offered to.
+	SiblingsViable    string `json:"siblings_viable,omitempty,omitzero"`
+	SiblingsViableRaw int64  `json:"siblings_viable_raw,omitempty,omitzero"`
+	SocketsPerNode    int32  `json:"sockets_per_node,omitempty,omitzero"`
+	Spread            bool   `json:"spread,omitempty,omitzero"`
 
 	// StartTime Absent until the job starts. A job that ended without starting has its end time here.
 	StartTime int64 `json:"start_time,omitempty,omitzero"`
@@ -933,6 +980,9 @@ type JobList struct {
 
 	// Unknown The ids asked for that name no job in the queue.
 	Unknown []string `json:"unknown,omitempty,omitzero"`
+
+	// Unreached The clusters whose jobs are missing.
+	Unreached []Unreached `json:"unreached,omitempty,omitzero"`
 }
 
 // JobPriority The priority is the sum of each factor times its weight, less nice. One that an operator fixed has no factors.
@@ -969,7 +1019,10 @@ type JobRequest struct {
 	// BeginTime The earliest start, in seconds since the Unix epoch.
 	BeginTime int64 `json:"begin_time,omitempty,omitzero"`
 
-	// Clusters Names joined by commas, of which one must be this cluster's, or all.
+	// ClusterConstraint Features joined by commas, of which a cluster must have one, or after a leading ! none.
+	ClusterConstraint string `json:"cluster_constraint,omitempty,omitzero"`
+
+	// Clusters Names joined by commas, or all. The job goes to the one that would start it first.
 	Clusters string `json:"clusters,omitempty,omitzero"`
 
 	// Command The script's path at submission, which is shown and gives the default name.
@@ -1257,13 +1310,17 @@ type JobSelection struct {
 
 // JobUpdate What to change. Empty text clears a field.
 type JobUpdate struct {
-	Account       *string `json:"account,omitempty"`
-	AdminComment  *string `json:"admin_comment,omitempty"`
-	ArrayThrottle *int32  `json:"array_throttle,omitempty"`
-	BeginTime     *int64  `json:"begin_time,omitempty"`
-	Comment       *string `json:"comment,omitempty"`
-	Constraint    *string `json:"constraint,omitempty"`
-	Contiguous    *bool   `json:"contiguous,omitempty"`
+	Account           *string `json:"account,omitempty"`
+	AdminComment      *string `json:"admin_comment,omitempty"`
+	ArrayThrottle     *int32  `json:"array_throttle,omitempty"`
+	BeginTime         *int64  `json:"begin_time,omitempty"`
+	ClusterConstraint *string `json:"cluster_constraint,omitempty"`
+
+	// Clusters The members of the federation that it may run on.
+	Clusters   *string `json:"clusters,omitempty"`
+	Comment    *string `json:"comment,omitempty"`
+	Constraint *string `json:"constraint,omitempty"`
+	Contiguous *bool   `json:"contiguous,omitempty"`
 
 	// CPUs The least in all. It is made up with more tasks, or where tasks are given with more CPUs for each.
 	CPUs        int32   `json:"cpus,omitempty,omitzero"`
@@ -1299,14 +1356,17 @@ type JobUpdate struct {
 	Prefer         *string  `json:"prefer,omitempty"`
 
 	// Priority Zero holds the job.
-	Priority      Optional `json:"priority,omitempty,omitzero"`
-	QOS           *string  `json:"qos,omitempty"`
-	Requeue       *bool    `json:"requeue,omitempty"`
-	RequiredNodes *string  `json:"required_nodes,omitempty"`
-	Reservation   *string  `json:"reservation,omitempty"`
-	Stderr        *string  `json:"stderr,omitempty"`
-	Stdin         *string  `json:"stdin,omitempty"`
-	Stdout        *string  `json:"stdout,omitempty"`
+	Priority Optional `json:"priority,omitempty,omitzero"`
+	QOS      *string  `json:"qos,omitempty"`
+
+	// RemoveSibling A member that is to lose its copy.
+	RemoveSibling string  `json:"remove_sibling,omitempty,omitzero"`
+	Requeue       *bool   `json:"requeue,omitempty"`
+	RequiredNodes *string `json:"required_nodes,omitempty"`
+	Reservation   *string `json:"reservation,omitempty"`
+	Stderr        *string `json:"stderr,omitempty"`
+	Stdin         *string `json:"stdin,omitempty"`
+	Stdout        *string `json:"stdout,omitempty"`
 
 	// SwitchWait In seconds.
 	SwitchWait   Optional `json:"switch_wait,omitempty,omitzero"`
@@ -1338,6 +1398,26 @@ type JoinTokenRequest struct {
 
 	// Trusted The agent may speak for any user, root included, with all that user's rights.
 	Trusted bool `json:"trusted,omitempty,omitzero"`
+}
+
+// KnownCluster defines model for KnownCluster.
+type KnownCluster struct {
+	Features   []string `json:"features,omitempty,omitzero"`
+	Federation string   `json:"federation,omitempty,omitzero"`
+
+	// Host Its leader's.
+	Host string `json:"host,omitempty,omitzero"`
+	Name string `json:"name"`
+
+	// Number In a federation, the upper six bits of the job ids that it gives out.
+	Number int32 `json:"number,omitempty,omitzero"`
+	Port   int32 `json:"port,omitempty,omitzero"`
+
+	// Registered It is this cluster, or has joined the shared database, so requests can be sent to it.
+	Registered bool `json:"registered,omitempty,omitzero"`
+
+	// State ACTIVE, INACTIVE, DRAIN or DRAIN+REMOVE.
+	State string `json:"state,omitempty,omitzero"`
 }
 
 // License defines model for License.
@@ -1399,6 +1479,20 @@ type LoggingUpdate struct {
 
 	// Level quiet, fatal, error, info, verbose, debug or debug2 to debug5, or its number from 0 to 9.
 	Level string `json:"level,omitempty,omitzero"`
+}
+
+// MemberChange What is set on a cluster for federations. Its action is modify.
+type MemberChange struct {
+	Cluster string `json:"cluster"`
+
+	// Features Names that replace a list, or +name and -name to amend it. Empty clears it, and absent leaves it.
+	Features ListChange `json:"features,omitzero"`
+
+	// Federation Empty takes it out of its federation.
+	Federation *string `json:"federation,omitempty"`
+
+	// State ACTIVE, INACTIVE, DRAIN or DRAIN+REMOVE.
+	State string `json:"state,omitempty,omitzero"`
 }
 
 // NameListChange Who may use a reservation. In `set`, names that all begin with "-" are the only ones who may not.
@@ -1865,6 +1959,16 @@ type ShareList struct {
 	Shares   []AssociationShare `json:"shares"`
 }
 
+// SiblingWait Why a federated job has not started on another cluster.
+type SiblingWait struct {
+	Cluster           string `json:"cluster"`
+	ExpectedStartTime int64  `json:"expected_start_time,omitempty,omitzero"`
+
+	// Reason Slurm's word, where the job is queued there.
+	Reason  string `json:"reason,omitempty,omitzero"`
+	Summary string `json:"summary"`
+}
+
 // SignInLink defines model for SignInLink.
 type SignInLink struct {
 	ExpireTime int64 `json:"expire_time"`
@@ -2203,6 +2307,12 @@ type TriggerList struct {
 	Triggers []Trigger `json:"triggers"`
 }
 
+// Unreached defines model for Unreached.
+type Unreached struct {
+	Cluster string `json:"cluster"`
+	Detail  string `json:"detail"`
+}
+
 // UpdateRequest defines model for UpdateRequest.
 type UpdateRequest struct {
 	// Jobs Jobs that match every field given, of which there must be at least one. Without ids, jobs that have ended and jobs that the caller may not change are passed over.
@@ -2417,7 +2527,16 @@ type ListHistoryParams struct {
 
 	// ExpandArrays One entry for each pending array task.
 	ExpandArrays bool `form:"expand_arrays,omitempty" json:"expand_arrays,omitempty,omitzero"`
-	NewestFirst  bool `form:"newest_first,omitempty" json:"newest_first,omitempty,omitzero"`
+
+	// Scope local, which is the default; federation, for each job of every member once; siblings, for every copy; or configured, which is federation with ids or under fed_display. Each cluster's jobs come in turn.
+	Scope string `form:"scope,omitempty" json:"scope,omitempty,omitzero"`
+
+	// Clusters The jobs of these clusters, or of all, in place of a scope.
+	Clusters []string `form:"clusters,omitempty" json:"clusters,omitempty,omitzero"`
+
+	// Revoked Include the copies of federated jobs that another cluster has taken.
+	Revoked     bool `form:"revoked,omitempty" json:"revoked,omitempty,omitzero"`
+	NewestFirst bool `form:"newest_first,omitempty" json:"newest_first,omitempty,omitzero"`
 
 	// Fields The fields of Job to return. The default is all; in the queue's list all but steps and usage.
 	Fields Fields `form:"fields,omitempty" json:"fields,omitempty,omitzero"`
@@ -2502,7 +2621,16 @@ type ListJobsParams struct {
 
 	// ExpandArrays One entry for each pending array task.
 	ExpandArrays bool `form:"expand_arrays,omitempty" json:"expand_arrays,omitempty,omitzero"`
-	NewestFirst  bool `form:"newest_first,omitempty" json:"newest_first,omitempty,omitzero"`
+
+	// Scope local, which is the default; federation, for each job of every member once; siblings, for every copy; or configured, which is federation with ids or under fed_display. Each cluster's jobs come in turn.
+	Scope string `form:"scope,omitempty" json:"scope,omitempty,omitzero"`
+
+	// Clusters The jobs of these clusters, or of all, in place of a scope.
+	Clusters []string `form:"clusters,omitempty" json:"clusters,omitempty,omitzero"`
+
+	// Revoked Include the copies of federated jobs that another cluster has taken.
+	Revoked     bool `form:"revoked,omitempty" json:"revoked,omitempty,omitzero"`
+	NewestFirst bool `form:"newest_first,omitempty" json:"newest_first,omitempty,omitzero"`
 
 	// Fields The fields of Job to return. The default is all; in the queue's list all but steps and usage.
 	Fields Fields `form:"fields,omitempty" json:"fields,omitempty,omitzero"`

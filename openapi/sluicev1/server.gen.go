@@ -35,6 +35,9 @@ type ServerInterface interface {
 	// GetCluster Describe the cluster, its controllers and the caller
 	// (GET /sluice/v1/cluster)
 	GetCluster(w http.ResponseWriter, r *http.Request)
+	// ListClusters List the clusters of the account tree, and their federations
+	// (GET /sluice/v1/clusters)
+	ListClusters(w http.ResponseWriter, r *http.Request)
 	// GetConfig Get the settings in force
 	// (GET /sluice/v1/config)
 	GetConfig(w http.ResponseWriter, r *http.Request)
@@ -53,7 +56,7 @@ type ServerInterface interface {
 	// GetDirectory List clusters, accounts, users, associations, QOS and tracked resources
 	// (GET /sluice/v1/directory)
 	GetDirectory(w http.ResponseWriter, r *http.Request, params GetDirectoryParams)
-	// ChangeDirectory Add, change and remove accounts, users, associations, QOS and clusters
+	// ChangeDirectory Add, change and remove accounts, users, associations, QOS, clusters and federations
 	// (PATCH /sluice/v1/directory)
 	ChangeDirectory(w http.ResponseWriter, r *http.Request)
 	// StreamEvents Follow what happens to jobs, steps and nodes
@@ -307,6 +310,12 @@ func (_ Unimplemented) GetCluster(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
+// ListClusters List the clusters of the account tree, and their federations
+// (GET /sluice/v1/clusters)
+func (_ Unimplemented) ListClusters(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
 // GetConfig Get the settings in force
 // (GET /sluice/v1/config)
 func (_ Unimplemented) GetConfig(w http.ResponseWriter, r *http.Request) {
@@ -343,7 +352,7 @@ func (_ Unimplemented) GetDirectory(w http.ResponseWriter, r *http.Request, para
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
-// ChangeDirectory Add, change and remove accounts, users, associations, QOS and clusters
+// ChangeDirectory Add, change and remove accounts, users, associations, QOS, clusters and federations
 // (PATCH /sluice/v1/directory)
 func (_ Unimplemented) ChangeDirectory(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusNotImplemented)
@@ -898,6 +907,20 @@ func (siw *ServerInterfaceWrapper) GetCluster(w http.ResponseWriter, r *http.Req
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.GetCluster(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// ListClusters operation middleware
+func (siw *ServerInterfaceWrapper) ListClusters(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ListClusters(w, r)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -1737,6 +1760,45 @@ func (siw *ServerInterfaceWrapper) ListHistory(w http.ResponseWriter, r *http.Re
 		return
 	}
 
+	// ------------- Optional query parameter "scope" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "scope", r.URL.Query(), &params.Scope, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "scope"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "scope", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "clusters" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", false, false, "clusters", r.URL.Query(), &params.Clusters, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "clusters"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "clusters", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "revoked" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "revoked", r.URL.Query(), &params.Revoked, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "revoked"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "revoked", Err: err})
+		}
+		return
+	}
+
 	// ------------- Optional query parameter "newest_first" -------------
 
 	err = runtime.BindQueryParameterWithOptions("form", true, false, "newest_first", r.URL.Query(), &params.NewestFirst, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
@@ -2183,6 +2245,45 @@ func (siw *ServerInterfaceWrapper) ListJobs(w http.ResponseWriter, r *http.Reque
 			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "expand_arrays"})
 		} else {
 			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "expand_arrays", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "scope" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "scope", r.URL.Query(), &params.Scope, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "scope"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "scope", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "clusters" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", false, false, "clusters", r.URL.Query(), &params.Clusters, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "clusters"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "clusters", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "revoked" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "revoked", r.URL.Query(), &params.Revoked, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "revoked"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "revoked", Err: err})
 		}
 		return
 	}
@@ -4188,6 +4289,9 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/sluice/v1/cluster", wrapper.GetCluster)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/sluice/v1/clusters", wrapper.ListClusters)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/sluice/v1/config", wrapper.GetConfig)

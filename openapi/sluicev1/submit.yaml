@@ -124,7 +124,10 @@ components:
           description: A workload key, for accounting.
           type: string
         clusters:
-          description: Names joined by commas, of which one must be this cluster's, or all.
+          description: Names joined by commas, or all. The job goes to the one that would start it first.
+          type: string
+        cluster_constraint:
+          description: Features joined by commas, of which a cluster must have one, or after a leading ! none.
           type: string
         comment:
           description: Any text.

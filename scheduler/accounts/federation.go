@@ -182,7 +182,7 @@ func (e *Edit) freeNumber() model.ClusterNumber {
 func (e *Edit) setMember(before, after *Member) {
 	e.indexMember(after.Cluster, after)
 	if info := differences(before, after); info != "" {
-		e.store(memberKind, after.Cluster, after)
+		e.store(MemberKind, after.Cluster, after)
 		e.audit(Transaction{Action: Modified, Entity: clusterKind, Name: after.Cluster, Key: Key{Cluster: after.Cluster}, Info: info})
 	}
 }

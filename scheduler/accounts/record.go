@@ -24,8 +24,9 @@ const (
 	associationKind = "association"
 	qosKind         = "qos"
 	federationKind  = "federation"
-	memberKind      = "member"
 	serialsKind     = "account-serials"
+	// MemberKind records hold each cluster's place in a federation.
+	MemberKind = "member"
 	// RemovedKind records hold the last state of what was removed. Each name begins with its kind and a space.
 	RemovedKind = "removed"
 	// TransactionKind records are named so that they sort by time.
@@ -33,7 +34,7 @@ const (
 )
 
 // RecordKinds are those that Open reads.
-var RecordKinds = []string{accountKind, userKind, associationKind, qosKind, federationKind, memberKind, serialsKind}
+var RecordKinds = []string{accountKind, userKind, associationKind, qosKind, federationKind, MemberKind, serialsKind}
 
 // Action is what a transaction did.
 type Action string
@@ -118,7 +119,7 @@ func (d *Directory) load(record model.Record) error {
 		return decode(record, func(a *Association) { d.index(a.Key, a) })
 	case federationKind:
 		return decode(record, func(f *Federation) { d.federations.Set(f.Name, f) })
-	case memberKind:
+	case MemberKind:
 		return decode(record, func(m *Member) { d.indexMember(m.Cluster, m) })
 	case serialsKind:
 		return json.Unmarshal(record.Body, &d.serials)

@@ -46,7 +46,7 @@ func (e *Edit) unload(record model.Record) error {
 		e.qos.Delete(record.Name)
 	case federationKind:
 		e.federations.Delete(record.Name)
-	case memberKind:
+	case MemberKind:
 		e.indexMember(record.Name, nil)
 	case associationKind:
 		if err := decode(record, func(a *Association) { e.index(a.Key, nil) }); err != nil {

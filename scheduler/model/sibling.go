@@ -125,6 +125,9 @@ func (j *Job) LacksClaim() bool { return j.Sibling != nil && j.Sibling.Custody !
 // and then ends in the same state.
 func (j *Job) Revoked() bool { return j.Sibling != nil && j.Sibling.Custody == Away }
 
+// Started reports that the job no longer waits, here or on the cluster that has its claim.
+func (j *Job) Started() bool { return j.State != Pending || j.Revoked() && j.Sibling.Started != 0 }
+
 // Posting is a federated job in the database that its clusters share.
 type Posting struct {
 	Terms

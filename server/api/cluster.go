@@ -17,6 +17,11 @@ func (s *Server) GetCluster(w http.ResponseWriter, r *http.Request) {
 	get(w, r, s.service.GetCluster)
 }
 
+// ListClusters lists the clusters and their federations.
+func (s *Server) ListClusters(w http.ResponseWriter, r *http.Request) {
+	get(w, r, s.service.ListClusters)
+}
+
 // GetConfig gets the settings.
 func (s *Server) GetConfig(w http.ResponseWriter, r *http.Request) {
 	get(w, r, s.service.GetConfig)

@@ -55,6 +55,9 @@ func besideJobs(listing *service.Listing) map[string]any {
 	if len(listing.Unknown) > 0 {
 		rest["unknown"] = listing.Unknown
 	}
+	if len(listing.Unreached) > 0 {
+		rest["unreached"] = listing.Unreached
+	}
 	return rest
 }
 

@@ -21,6 +21,9 @@ type Caller struct {
 	Token *Token
 	// Demoted is a caller who would have a higher role, but for the host that speaks for them.
 	Demoted bool
+	Relay   Relay
+	// Directed is a caller who named the cluster, and so means no other of its federation.
+	Directed bool
 }
 
 // Right is what an operation asks of its caller.
@@ -49,6 +52,8 @@ func (c *Caller) Check(right Right) error {
 		needs = "an administrator"
 	case right == Delegate && !c.Superuser:
 		needs = "root, SlurmUser or the daemon's owner"
+	case right == Delegate && c.Relay.From != "":
+		needs = "a request made on this cluster itself"
 	default:
 		return nil
 	}

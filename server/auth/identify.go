@@ -32,7 +32,8 @@ type Authenticator struct {
 	snapshot func() *scheduler.Snapshot
 	policy   atomic.Pointer[policy]
 	// agents is by the text of their records, so that it is never stale.
-	agents *lru.Cache[string, *Agent]
+	agents   *lru.Cache[string, *Agent]
+	clusters Clusters
 }
 
 // policy is what follows from one configuration.
@@ -70,6 +71,9 @@ type check struct {
 
 // Identify returns what a request proves. A token, where there is one, wins over the connection.
 func (a *Authenticator) Identify(r *http.Request) (*Identity, error) {
+	if statement := r.Header.Get(relayHeader); statement != "" {
+		return a.byRelay(r, statement)
+	}
 	c := check{a.policy.Load(), a.snapshot(), a.agents}
 	if c.conf != c.snapshot.Config {
 		var err error
@@ -241,13 +245,17 @@ func (c check) caller(ctx context.Context, name string) (*Caller, error) {
 	if err != nil {
 		return nil, lookupRefusal(err)
 	}
-	caller := &Caller{Superuser: user.UID == 0 || user.UID == owner || user.Name == c.conf.SlurmUser}
+	return callerFor(c.snapshot, user), nil
+}
+
+func callerFor(snapshot *scheduler.Snapshot, user *users.User) *Caller {
+	caller := &Caller{Superuser: user.UID == 0 || user.UID == owner || user.Name == snapshot.Config.SlurmUser}
 	caller.User = model.User{Name: user.Name, UID: user.UID, Group: user.Group, GID: user.GID}
-	caller.Groups, caller.Role = user.Groups, c.snapshot.Directory.Role(user.Name)
+	caller.Groups, caller.Role = user.Groups, snapshot.Directory.Role(user.Name)
 	if caller.Superuser {
 		caller.Role = model.RoleAdministrator
 	}
-	return caller, nil
+	return caller
 }
 
 func lookupRefusal(err error) error {

@@ -98,7 +98,7 @@ func SameUser(ctx context.Context, snapshot *scheduler.Snapshot, theirs model.Us
 	if err != nil {
 		return nil, err
 	} else if user.UID != theirs.UID || user.Name != theirs.Name {
-		return nil, fmt.Errorf("%w: %.80s has the uid %d there and %d here", users.ErrUnknown, theirs.Name, theirs.UID, user.UID)
+		return nil, fmt.Errorf("user %.64q with the uid %d %w, where that name has the uid %d", theirs.Name, theirs.UID, users.ErrUnknown, user.UID)
 	}
 	return callerFor(snapshot, user), nil
 }

@@ -49,8 +49,9 @@ type Options struct {
 // Link takes a Member's turns for one term.
 type Link struct {
 	Options
-	host string
-	wake chan struct{}
+	host   string
+	wake   chan struct{}
+	policy func(context.Context, *scheduler.Submission) error
 
 	// turning is held through a turn, and guards what follows it.
 	turning sync.Mutex
@@ -93,6 +94,9 @@ func (l *Link) hurry() {
 	default:
 	}
 }
+
+// Obey sets the site's policy, which may change or refuse each copy. It is called before Run.
+func (l *Link) Obey(policy func(context.Context, *scheduler.Submission) error) { l.policy = policy }
 
 // Run takes turns until ctx ends.
 func (l *Link) Run(ctx context.Context) {
@@ -217,10 +221,27 @@ func (l *Link) meetNeeds(ctx context.Context, t *Turn) (err error) {
 			arrival.Refusal = errors.New("it was started without root, so it runs only its owner's jobs")
 		default:
 			arrival.Actor = caller.Actor
+			if !l.vet(ctx, need.Spec, arrival) {
+				continue
+			}
 		}
 		t.Arrivals[need.ID] = arrival
 	}
 	return nil
+}
+
+// vet shows the site's policy a copy as if it had been submitted here, and reports that there was an answer.
+func (l *Link) vet(ctx context.Context, spec *model.Spec, arrival *scheduler.Arrival) bool {
+	submission := &scheduler.Submission{Actor: arrival.Actor, Parts: []scheduler.Part{{Spec: *spec}}, Script: arrival.Script, Environment: arrival.Environment}
+	err := l.policy(ctx, submission)
+	part := &submission.Parts[0]
+	if arrival.Spec, arrival.Refusal = &part.Spec, err; part.SiteComment != nil {
+		part.Spec.AdminComment = *part.SiteComment
+	}
+	if err == nil && part.Hold {
+		arrival.Refusal = errors.New("its policy would hold the job")
+	}
+	return err == nil || problem.Of(err).Code != string(problem.Unavailable)
 }
 
 // Await takes turns until a condition holds, and reports that it does. It gives up when the cluster is cut off.
@@ -283,7 +304,7 @@ func (l *Link) EditDirectory(ctx context.Context, actor model.Actor, change func
 			return nil, fmt.Errorf("%w: %w", control.ErrUncertain, err)
 		case err != nil:
 		case written:
-			l.catchUp(ctx, version)
+			l.CatchUp(ctx, version)
 			return edit, nil
 		case current && (refusal != nil || edit != nil && len(edit.Transactions) == 0):
 			return edit, refusal
@@ -292,8 +313,8 @@ func (l *Link) EditDirectory(ctx context.Context, actor model.Actor, change func
 	return nil, unreachable
 }
 
-// catchUp waits until the core has taken in a version of the shared database, if that can be reached.
-func (l *Link) catchUp(ctx context.Context, version int64) {
+// CatchUp waits until the core has taken in a version of the shared database, if that can be reached.
+func (l *Link) CatchUp(ctx context.Context, version int64) {
 	if l.status.Load().applied < version {
 		ctx, cancel := context.WithTimeout(ctx, pollPatience)
 		defer cancel()

@@ -33,7 +33,7 @@ type route struct {
 	transport    *http.Transport
 }
 
-// Registration returns that of a cluster, or nil. Like the other methods that only look, it may be called on no link.
+// Registration returns that of a cluster, or nil. It may be called on no link.
 func (l *Link) Registration(cluster string) *model.Registration {
 	if l == nil {
 		return nil
@@ -43,12 +43,8 @@ func (l *Link) Registration(cluster string) *model.Registration {
 
 func (l *Link) route(cluster string) (*route, error) {
 	registration := l.Registration(cluster)
-	switch {
-	case registration != nil:
-	case l != nil && !l.InTouch():
-		return nil, model.Refuse(problem.Unavailable, "cluster %.80q cannot be found while the shared database is out of reach", cluster)
-	default:
-		return nil, model.Refuse(model.UnknownCluster, "no cluster %.80q has registered with this one", cluster)
+	if registration == nil {
+		return nil, model.Refuse(problem.Unavailable, "the address of cluster %.80q is not known", cluster)
 	}
 	l.routes.mutex.Lock()
 	defer l.routes.mutex.Unlock()
@@ -83,9 +79,6 @@ func (l *Link) Authority(ctx context.Context, cluster string) *x509.Certificate 
 	}
 	return nil
 }
-
-// CatchUp waits until this cluster knows what another did when it sent a request, so that no change seems undone.
-func (l *Link) CatchUp(ctx context.Context, version int64) { l.catchUp(ctx, version) }
 
 // A courier carries requests to one cluster, each as the caller in its context.
 type courier struct {

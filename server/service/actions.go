@@ -45,10 +45,11 @@ func (s *Service) SignalJobs(ctx context.Context, request *sluicev1.SignalReques
 	if !known {
 		return nil, model.Refuse(model.InvalidRequest, "the scope %.40q is not one of steps, batch and full", request.Scope)
 	}
-	return s.forEach(ctx, &request.Jobs, func(core *scheduler.Core, actor model.Actor, wanted target) error {
+	cancels := number == int32(syscall.SIGKILL) && scope != model.ScopeBatch
+	done, err := onEach(ctx, s, request, &request.Jobs, (*sluicev1.Client).SignalJobs, func(core *scheduler.Core, actor model.Actor, wanted target) error {
 		signal := model.Signal{Number: number, Scope: scope}
 		switch {
-		case wanted.step == nil && number == int32(syscall.SIGKILL) && scope != model.ScopeBatch:
+		case wanted.step == nil && cancels:
 			return core.Cancel(actor, wanted.JobSelector)
 		case wanted.step == nil:
 		case *wanted.step == model.StepBatch:
@@ -58,18 +59,22 @@ func (s *Service) SignalJobs(ctx context.Context, request *sluicev1.SignalReques
 		}
 		return core.Signal(actor, wanted.JobSelector, signal)
 	})
+	if err == nil && cancels {
+		err = s.cancelUnreached(ctx, &request.Jobs, done.Results)
+	}
+	return done, err
 }
 
 // HoldJobs keeps jobs from starting.
 func (s *Service) HoldJobs(ctx context.Context, request *sluicev1.HoldRequest) (*sluicev1.JobResults, error) {
-	return s.forEach(ctx, &request.Jobs, onJobs(func(core *scheduler.Core, actor model.Actor, jobs model.JobSelector) error {
+	return onEach(ctx, s, request, &request.Jobs, (*sluicev1.Client).HoldJobs, onJobs(func(core *scheduler.Core, actor model.Actor, jobs model.JobSelector) error {
 		return core.Hold(actor, jobs, request.AsUser)
 	}))
 }
 
 // ReleaseJobs lets held jobs start.
 func (s *Service) ReleaseJobs(ctx context.Context, request *sluicev1.JobSelection) (*sluicev1.JobResults, error) {
-	return s.forEach(ctx, &request.Jobs, onJobs((*scheduler.Core).Release))
+	return onEach(ctx, s, request, &request.Jobs, (*sluicev1.Client).ReleaseJobs, onJobs((*scheduler.Core).Release))
 }
 
 // RequeueJobs puts jobs back in the queue.
@@ -80,19 +85,19 @@ func (s *Service) RequeueJobs(ctx context.Context, request *sluicev1.RequeueRequ
 	} else if request.Hold {
 		hold = model.HeldOnRequeue
 	}
-	return s.forEach(ctx, &request.Jobs, onJobs(func(core *scheduler.Core, actor model.Actor, jobs model.JobSelector) error {
+	return onEach(ctx, s, request, &request.Jobs, (*sluicev1.Client).RequeueJobs, onJobs(func(core *scheduler.Core, actor model.Actor, jobs model.JobSelector) error {
 		return core.Requeue(actor, jobs, hold)
 	}))
 }
 
 // SuspendJobs stops running jobs.
 func (s *Service) SuspendJobs(ctx context.Context, request *sluicev1.JobSelection) (*sluicev1.JobResults, error) {
-	return s.forEach(ctx, &request.Jobs, onJobs((*scheduler.Core).Suspend))
+	return onEach(ctx, s, request, &request.Jobs, (*sluicev1.Client).SuspendJobs, onJobs((*scheduler.Core).Suspend))
 }
 
 // ResumeJobs lets suspended jobs go on.
 func (s *Service) ResumeJobs(ctx context.Context, request *sluicev1.JobSelection) (*sluicev1.JobResults, error) {
-	return s.forEach(ctx, &request.Jobs, onJobs((*scheduler.Core).Resume))
+	return onEach(ctx, s, request, &request.Jobs, (*sluicev1.Client).ResumeJobs, onJobs((*scheduler.Core).Resume))
 }
 
 // NotifyJobs has a line written to the standard error of running jobs.
@@ -101,7 +106,7 @@ func (s *Service) NotifyJobs(ctx context.Context, request *sluicev1.NotifyReques
 	if text := request.Message; text == "" || len(text) > longest || strings.ContainsFunc(text, unicode.IsControl) {
 		return nil, model.Refuse(model.InvalidRequest, "the message %.40q is not one line of 1 to %d bytes", text, longest)
 	}
-	return s.forEach(ctx, &request.Jobs, onJobs(func(core *scheduler.Core, actor model.Actor, jobs model.JobSelector) error {
+	return onEach(ctx, s, request, &request.Jobs, (*sluicev1.Client).NotifyJobs, onJobs(func(core *scheduler.Core, actor model.Actor, jobs model.JobSelector) error {
 		message := model.Signal{Scope: model.ScopeSteps, Message: request.Message}
 		if found := core.Find(jobs); len(found) > 0 && found[0].Spec.Kind == model.KindBatch {
 			message.Scope = model.ScopeBatch
@@ -113,5 +118,5 @@ func (s *Service) NotifyJobs(ctx context.Context, request *sluicev1.NotifyReques
 // TopJobs moves waiting jobs ahead of their owners' others. Of several ids, the first comes first.
 func (s *Service) TopJobs(ctx context.Context, request *sluicev1.JobSelection) (*sluicev1.JobResults, error) {
 	slices.Reverse(request.Jobs.IDs)
-	return s.forEach(ctx, &request.Jobs, onJobs((*scheduler.Core).Top))
+	return onEach(ctx, s, request, &request.Jobs, (*sluicev1.Client).TopJobs, onJobs((*scheduler.Core).Top))
 }

@@ -87,7 +87,7 @@ func (b *bulk) applySome(core *scheduler.Core, targets []target) []target {
 func (b *bulk) search(snapshot *scheduler.Snapshot) []target {
 	var targets []target
 	for job := range snapshot.JobsDown(math.MaxUint32) {
-		if sees(b.caller, snapshot, job) && b.matches(job) {
+		if sees(b.caller, snapshot, job) && !job.Revoked() && b.matches(job) {
 			targets = append(targets, target{JobSelector: selectorOf(job)})
 		}
 	}
@@ -107,7 +107,7 @@ func (b *bulk) apply(core *scheduler.Core, wanted target) {
 		return
 	}
 	for _, job := range core.Find(wanted.JobSelector) {
-		if !b.matches(job) {
+		if !job.Revoked() && !b.matches(job) { // the cluster that has the job applies the filter
 			continue
 		}
 		job = narrow(job, wanted.Tasks)

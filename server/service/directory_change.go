@@ -23,11 +23,7 @@ func (s *Service) ChangeDirectory(ctx context.Context, request *sluicev1.Directo
 	if err != nil {
 		return nil, err
 	}
-	var done *accounts.Edit
-	err = s.control.Do(ctx, func(core *scheduler.Core) (err error) {
-		done, err = core.EditDirectory(caller.Actor, request.DryRun, func(edit *accounts.Edit) error { return ApplyChanges(edit, request.Changes) })
-		return err
-	})
+	done, err := s.editDirectory(ctx, caller.Actor, request.DryRun, func(edit *accounts.Edit) error { return ApplyChanges(edit, request.Changes) })
 	if err != nil {
 		return nil, err
 	}
@@ -48,10 +44,22 @@ func ApplyChanges(edit *accounts.Edit, changes []sluicev1.DirectoryChange) error
 	return nil
 }
 
+// editDirectory makes an edit where the account tree is kept.
+func (s *Service) editDirectory(ctx context.Context, actor model.Actor, dryRun bool, change func(*accounts.Edit) error) (done *accounts.Edit, err error) {
+	if s.federation != nil && !dryRun {
+		return s.federation.EditDirectory(ctx, actor, change)
+	}
+	err = s.control.Do(ctx, func(core *scheduler.Core) (err error) {
+		done, err = core.EditDirectory(actor, dryRun, change)
+		return err
+	})
+	return done, err
+}
+
 func applyChange(edit *accounts.Edit, change *sluicev1.DirectoryChange) error {
-	named := []bool{change.Cluster != "", change.Account != nil, change.User != nil, change.Association != nil, change.QOS != nil}
+	named := []bool{change.Cluster != "", change.Account != nil, change.User != nil, change.Association != nil, change.QOS != nil, change.Federation != nil, change.Member != nil}
 	if len(slices.DeleteFunc(named, func(given bool) bool { return !given })) != 1 {
-		return model.Refuse(model.InvalidRequest, "a change names exactly one cluster, account, user, association or QOS")
+		return model.Refuse(model.InvalidRequest, "a change names exactly one cluster, account, user, association, QOS, federation or member")
 	}
 	mode := accounts.Upsert
 	switch change.Action {
@@ -78,6 +86,10 @@ func applyChange(edit *accounts.Edit, change *sluicev1.DirectoryChange) error {
 		return putAssociation(edit, mode, change.Association)
 	case change.QOS != nil:
 		return putQOS(edit, mode, change.QOS)
+	case change.Federation != nil:
+		return edit.PutFederation(mode, strings.ToLower(change.Federation.Name), lowered(change.Federation.Clusters))
+	case change.Member != nil:
+		return putMember(edit, change.Member)
 	}
 	return edit.AddCluster(strings.ToLower(change.Cluster))
 }
@@ -92,8 +104,20 @@ func applyRemoval(edit *accounts.Edit, change *sluicev1.DirectoryChange) error {
 		return edit.RemoveAssociation(keyOf(edit, change.Association))
 	case change.QOS != nil:
 		return edit.RemoveQOS(strings.ToLower(change.QOS.Name))
+	case change.Federation != nil:
+		return edit.RemoveFederation(strings.ToLower(change.Federation.Name))
+	case change.Member != nil:
+		return putMember(edit, &sluicev1.MemberChange{Cluster: change.Member.Cluster, Federation: new("")})
 	}
 	return edit.RemoveCluster(strings.ToLower(change.Cluster))
+}
+
+func putMember(edit *accounts.Edit, change *sluicev1.MemberChange) error {
+	return edit.PutMember(strings.ToLower(change.Cluster), func(m *accounts.Member) {
+		setGiven(&m.Federation, change.Federation)
+		m.Federation, m.Features = strings.ToLower(m.Federation), accounts.Amend(m.Features, lowered(change.Features))
+		m.State = cmp.Or(accounts.MemberState(strings.ToUpper(change.State)), m.State)
+	})
 }
 
 func setGiven[T any](field, given *T) {

@@ -12,12 +12,8 @@ import (
 	"sluice/server/view"
 )
 
-// ExplainJob says why a job waits, or how it ended.
-func (s *Service) ExplainJob(ctx context.Context, id string) (*sluicev1.Explanation, error) {
-	found, err := s.lookUp(ctx, id, false)
-	if err != nil {
-		return nil, err
-	}
+// explain gives this cluster's account of a job.
+func (s *Service) explain(ctx context.Context, found *found) *sluicev1.Explanation {
 	job := found.Job
 	explanation := &sluicev1.Explanation{Job: view.Label(job), State: view.QueueState(job), Reason: "None"}
 	switch {
@@ -28,7 +24,7 @@ func (s *Service) ExplainJob(ctx context.Context, id string) (*sluicev1.Explanat
 	default:
 		explanation.Reason, explanation.Summary = cmp.Or(job.Outcome.Reason, "None"), cmp.Or(job.Outcome.Detail, describeEnd(job))
 	}
-	return explanation, nil
+	return explanation
 }
 
 // explainWait asks the writer, which alone has the queue's order and the plan. While it is away, the snapshot

@@ -11,8 +11,8 @@ import (
 	"sluice/server/auth"
 )
 
-// History lists jobs past and present, as they were at one instant.
-func (s *Service) History(ctx context.Context, params sluicev1.ListJobsParams) (*Listing, error) {
+// listHistory lists this cluster's jobs past and present, as they were at one instant.
+func (s *Service) listHistory(ctx context.Context, params sluicev1.ListJobsParams) (*Listing, error) {
 	caller, err := s.authorize(ctx, auth.Read)
 	if err != nil {
 		return nil, err

@@ -22,6 +22,8 @@ type Listing struct {
 	Unknown []string
 	// Next is the cursor of the next page, if there is one, once All has ended.
 	Next string
+	// Unreached is the other clusters whose jobs are missing.
+	Unreached []sluicev1.Unreached
 
 	caller   *auth.Caller
 	params   *sluicev1.ListJobsParams
@@ -30,6 +32,9 @@ type Listing struct {
 	fields   view.Fields
 	view     *view.Jobs
 	attempts iter.Seq2[model.Attempt, error]
+	// others is the jobs of other clusters. With everyCopy, a job is listed for each that has it.
+	others    []iter.Seq2[*sluicev1.Job, error]
+	everyCopy bool
 }
 
 func newListing(caller *auth.Caller, snapshot *scheduler.Snapshot, params *sluicev1.ListJobsParams, f *filter, withSteps bool) (*Listing, error) {
@@ -51,8 +56,8 @@ func newListing(caller *auth.Caller, snapshot *scheduler.Snapshot, params *sluic
 	return l, nil
 }
 
-// All yields the page's jobs in one reused value. It ends after an error.
-func (l *Listing) All() iter.Seq2[*sluicev1.Job, error] {
+// own yields this cluster's part of All.
+func (l *Listing) own() iter.Seq2[*sluicev1.Job, error] {
 	return func(yield func(*sluicev1.Job, error) bool) {
 		if l.attempts == nil {
 			return
@@ -71,7 +76,7 @@ func (l *Listing) All() iter.Seq2[*sluicev1.Job, error] {
 				yield(nil, err)
 				return
 			}
-			if !l.unfold(attempt, emit) {
+			if (l.params.Revoked || !attempt.Job.Revoked()) && !l.unfold(attempt, emit) {
 				return
 			}
 		}

@@ -12,8 +12,8 @@ import (
 	"sluice/server/auth"
 )
 
-// Jobs lists the queue.
-func (s *Service) Jobs(ctx context.Context, params sluicev1.ListJobsParams) (*Listing, error) {
+// listQueue lists this cluster's queue.
+func (s *Service) listQueue(ctx context.Context, params sluicev1.ListJobsParams) (*Listing, error) {
 	caller, err := s.authorize(ctx, auth.Read)
 	if err != nil {
 		return nil, err
@@ -23,7 +23,7 @@ func (s *Service) Jobs(ctx context.Context, params sluicev1.ListJobsParams) (*Li
 		return nil, err
 	}
 	snapshot := s.control.Snapshot()
-	if at := slices.IndexFunc(f.query.Nodes, func(name string) bool { return snapshot.Node(name) == nil }); at >= 0 && !snapshot.Config.Private.Nodes {
+	if at := slices.IndexFunc(f.query.Nodes, func(name string) bool { return snapshot.Node(name) == nil }); at >= 0 && !snapshot.Config.Private.Nodes && isLocal(&params) {
 		return nil, model.Refuse(model.UnknownNode, "there is no node %.80q", f.query.Nodes[at])
 	}
 	listing, err := newListing(caller, snapshot, &params, f, false)
@@ -32,7 +32,7 @@ func (s *Service) Jobs(ctx context.Context, params sluicev1.ListJobsParams) (*Li
 	}
 	jobs, matches := listing.candidates(snapshot, f), f.inQueue()
 	for _, wanted := range f.targets {
-		if job := wanted.recordIn(snapshot); job == nil || !sees(caller, snapshot, job) {
+		if job := wanted.recordIn(snapshot); job == nil || !sees(caller, snapshot, job) || job.Revoked() && !params.Revoked {
 			listing.Unknown = append(listing.Unknown, wanted.text)
 		}
 	}

@@ -10,10 +10,12 @@ import (
 	"time"
 
 	"sluice/openapi/sluicev1"
+	"sluice/scheduler"
 	"sluice/scheduler/model"
 	"sluice/server/auth"
 	"sluice/server/control"
 	"sluice/server/events"
+	"sluice/server/federation"
 	"sluice/server/policy"
 	"sluice/server/traffic"
 )
@@ -28,19 +30,22 @@ type Options struct {
 	Vitals     Vitals
 	Origin     string
 	ReadFile   ReadFile
+	// Federation is nil for a cluster that shares no database.
+	Federation *federation.Link
 	Hook       *policy.Hook
 }
 
 // Service is the operations on one controller.
 type Service struct {
-	control   *control.Controller
-	keys      *auth.Keys
-	meter     *traffic.Meter
-	closing   <-chan struct{}
-	ownerOnly bool
-	vitals    Vitals
-	readFile  ReadFile
-	hook      *policy.Hook
+	control    *control.Controller
+	keys       *auth.Keys
+	meter      *traffic.Meter
+	closing    <-chan struct{}
+	ownerOnly  bool
+	vitals     Vitals
+	readFile   ReadFile
+	federation *federation.Link
+	hook       *policy.Hook
 
 	waiters    waiters
 	feed       *events.Feed
@@ -66,7 +71,7 @@ func New(ctx context.Context, options Options) *Service {
 	s := &Service{control: options.Controller, keys: options.Keys, meter: options.Meter, closing: ctx.Done(), ownerOnly: options.OwnerOnly}
 	s.vitals, s.hook = options.Vitals, options.Hook
 	s.readFile, s.feed = options.ReadFile, events.NewFeed()
-	s.links.origin, s.links.byCode = options.Origin, map[string]link{}
+	s.links.origin, s.links.byCode = options.Origin, map[string]signIn{}
 	go s.activity.record(ctx, s.control.Snapshot)
 	s.logging.level = options.LogLevel
 	s.logging.configure(s.control.Snapshot().Config)
@@ -78,6 +83,11 @@ func New(ctx context.Context, options Options) *Service {
 		s.attendance.follow(batch)
 	})
 	go s.endAbandoned(ctx)
+	if s.federation = options.Federation; s.federation != nil {
+		s.federation.Obey(func(ctx context.Context, copied *scheduler.Submission) error {
+			return s.vet(ctx, copied, new([]sluicev1.SubmissionWarning))
+		})
+	}
 	return s
 }
 

@@ -29,10 +29,10 @@ const (
 type links struct {
 	origin string
 	mutex  sync.Mutex
-	byCode map[string]link
+	byCode map[string]signIn
 }
 
-type link struct {
+type signIn struct {
 	caller  *auth.Caller
 	expires model.Time
 }
@@ -77,7 +77,7 @@ func (l *links) add(caller *auth.Caller) (*sluicev1.SignInLink, error) {
 	if token := caller.Token; token != nil && token.Expires != 0 {
 		expires = min(expires, token.Expires)
 	}
-	l.byCode[code] = link{caller, expires}
+	l.byCode[code] = signIn{caller, expires}
 	return &sluicev1.SignInLink{Origin: l.origin, Path: SignInPath + "#" + code, ExpireTime: int64(expires)}, nil
 }
 

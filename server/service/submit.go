@@ -29,6 +29,9 @@ func (s *Service) SubmitJob(ctx context.Context, params sluicev1.SubmitJobParams
 	}
 	submission := &prepared.Submission
 	submission.Key, submission.TestOnly = params.IdempotencyKey, submission.TestOnly || params.TestOnly
+	if s.federation != nil || prepared.Clusters != nil {
+		return s.submitAnywhere(ctx, params, request, prepared, origin)
+	}
 	return s.queue(ctx, prepared, origin)
 }
 

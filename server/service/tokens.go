@@ -56,6 +56,8 @@ func (s *Service) checkMakesTokens(caller *auth.Caller) error {
 	switch {
 	case s.control.Snapshot().Config.Auth.DisableTokenCreation && !caller.Superuser:
 		return model.Refuse(model.AccessDenied, "AuthAltParameters has disable_token_creation, so only root and SlurmUser make tokens")
+	case caller.Relay.From != "": // it would outlive the credential that the other cluster was shown
+		return model.Refuse(model.AccessDenied, "a token for this cluster cannot be made from cluster %s", caller.Relay.From)
 	case caller.Demoted:
 		return model.Refuse(model.AccessDenied, "this host did not join as trusted, so it cannot get a token with the rights of %s", caller.Name)
 	}

@@ -17,6 +17,10 @@ func (s *Service) UpdateJob(ctx context.Context, id string, update *sluicev1.Job
 
 // UpdateJobs changes jobs.
 func (s *Service) UpdateJobs(ctx context.Context, request *sluicev1.UpdateRequest) (*sluicev1.JobResults, error) {
+	return across(ctx, s, request, &request.Jobs, (*sluicev1.Client).UpdateJobs, func() (*sluicev1.JobResults, error) { return s.updateHere(ctx, request) })
+}
+
+func (s *Service) updateHere(ctx context.Context, request *sluicev1.UpdateRequest) (*sluicev1.JobResults, error) {
 	caller, err := s.authorize(ctx, auth.Change)
 	if err != nil {
 		return nil, err

@@ -67,7 +67,7 @@ func awaited(snapshot *scheduler.Snapshot, wanted target, startOnly bool) bool {
 		return tally.Pending > 0 || tally.Running > 0 && !startOnly
 	}
 	return slices.ContainsFunc(snapshot.Find(wanted.JobSelector), func(job *model.Job) bool {
-		return job.State == model.Pending || !job.Finished() && !startOnly
+		return !job.Started() || !job.Finished() && !startOnly
 	})
 }
 

@@ -33,6 +33,7 @@ func checkTexts(r *sluicev1.JobRequest) error {
 		{"reservation", r.Reservation, maxName}, {"wckey", r.WCKey, maxName}, {"licenses", r.Licenses, maxPath},
 		{"comment", r.Comment, long}, {"admin_comment", r.AdminComment, long}, {"extra", r.Extra, long},
 		{"work_dir", r.WorkDir, maxPath}, {"stdin", r.Stdin, maxPath}, {"stdout", r.Stdout, maxPath}, {"stderr", r.Stderr, maxPath},
+		{"clusters", r.Clusters, maxPath}, {"cluster_constraint", r.ClusterConstraint, maxPath},
 		{"command", r.Command, maxPath}, {"container", r.Container, maxPath},
 		{"submit_dir", r.SubmitDir, maxPath}, {"submit_host", r.SubmitHost, maxName}, {"submit_line", r.SubmitLine, long},
 		{"array", r.Array, long}, {"dependency", r.Dependency, long}, {"signal", r.Signal, maxName},

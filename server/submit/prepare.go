@@ -37,6 +37,8 @@ type Prepared struct {
 	Warnings   []sluicev1.SubmissionWarning
 	// HadDirectives reports that the script's own lines were read.
 	HadDirectives bool
+	// Clusters is those that the request names, of which any may be "all".
+	Clusters []string
 
 	request    sluicev1.JobRequest
 	hostsNamed int // over all components
@@ -186,6 +188,9 @@ func resolve(dir, base string) string {
 func (p *Prepared) addParts(origin Origin) error {
 	p.Submission.Parts = make([]scheduler.Part, 1+len(p.request.Components))
 	r := &p.request
+	if r.Clusters != "" {
+		p.Clusters = getopt.Split(r.Clusters)
+	}
 	for i := range p.Submission.Parts {
 		if i > 0 {
 			next := &p.request.Components[i-1]
@@ -198,9 +203,6 @@ func (p *Prepared) addParts(origin Origin) error {
 		if i > 0 && r.Array != "" {
 			return model.Refuse(model.InvalidArray, "component %d of a heterogeneous job cannot be an array", i)
 		}
-		if err := checkCluster(r.Clusters, origin.Cluster); err != nil {
-			return err
-		}
 		if err := p.fillPart(&p.Submission.Parts[i], r, origin.Actor.User); err != nil {
 			return err
 		}
@@ -208,12 +210,22 @@ func (p *Prepared) addParts(origin Origin) error {
 	return nil
 }
 
-func checkCluster(asked, own string) error {
-	isOurs := func(name string) bool { return strings.EqualFold(name, own) || strings.EqualFold(name, "all") }
-	if asked == "" || slices.ContainsFunc(getopt.Split(asked), isOurs) {
-		return nil
+// clusterList cleans names or features that are joined by commas.
+func clusterList(text string) string { return strings.Join(getopt.Split(strings.ToLower(text)), ",") }
+
+func reachOf(r *sluicev1.JobRequest) (reach model.Reach) {
+	if r.Clusters == "" && r.ClusterConstraint == "" {
+		return reach
 	}
-	return invalid("no cluster %.80q is known; this one is %s", asked, own)
+	if features, negated := strings.CutPrefix(strings.TrimSpace(r.ClusterConstraint), "!"); negated {
+		reach.Constraint = "!" + clusterList(features)
+	} else {
+		reach.Constraint = clusterList(features)
+	}
+	if names := clusterList(r.Clusters); !slices.Contains(strings.Split(names, ","), "all") {
+		reach.Clusters = names
+	}
+	return reach
 }
 
 // Effective is the request as understood, with the defaults that the scheduler gave each of its jobs.

@@ -31,6 +31,7 @@ func (p *Prepared) fillPart(part *scheduler.Part, r *sluicev1.JobRequest, user m
 		return invalid("only an allocation can be attended")
 	}
 	part.Begin, part.Hold, part.Priority = model.Time(r.BeginTime), valueOf(r.Hold), r.Priority
+	part.Reach = reachOf(r)
 	var limitErr, minErr, arrayErr, dependencyErr error
 	spec.TimeLimit, limitErr = timeLimit("time_limit", r.TimeLimit)
 	if r.TimeMin != limit.Of(0) {

@@ -3,6 +3,7 @@ package submit
 import (
 	"cmp"
 	"path"
+	"strings"
 	"time"
 
 	"sluice/internal/hostlist"
@@ -41,6 +42,9 @@ func Update(u *sluicev1.JobUpdate) (scheduler.JobUpdate, error) {
 		update.Dependency = cmp.Or(part.Dependency, &model.Dependency{})
 	}
 	update.Resize = resizeOf(*u)
+	update.Reach.Bar = strings.ToLower(u.RemoveSibling)
+	take(&update.Reach.Clusters, &part.Reach.Clusters, u.Clusters)
+	take(&update.Reach.Constraint, &part.Reach.Constraint, u.ClusterConstraint)
 	update.Edit = func(spec *model.Spec) {
 		editSpec(spec, &part.Spec, u)
 		editShape(&spec.Shape, &part.Spec.Shape, u)
@@ -78,6 +82,7 @@ func requestOf(u *sluicev1.JobUpdate) *sluicev1.JobRequest {
 		MemoryPerNode: u.MemoryPerNode, MemoryPerCPU: u.MemoryPerCPU, TmpDisk: valueOf(u.TmpDisk), GRES: valueOf(u.GRES),
 		Constraint: valueOf(u.Constraint), Prefer: valueOf(u.Prefer), Contiguous: u.Contiguous,
 		RequiredNodes: valueOf(u.RequiredNodes), ExcludedNodes: valueOf(u.ExcludedNodes),
+		Clusters: valueOf(u.Clusters), ClusterConstraint: valueOf(u.ClusterConstraint),
 		Switches: valueOf(u.Switches), SwitchWait: u.SwitchWait,
 	}
 }

@@ -26,7 +26,7 @@ type fill func(j *Jobs, out *sluicev1.Job)
 // jobFields has every field of the spec's Job, by its name there.
 var jobFields = sync.OnceValue(func() map[string]fill {
 	all := map[string]fill{}
-	for _, group := range []map[string]fill{identityFields, stateFields, timeFields, requestFields, allocationFields, launchFields, stepFields} {
+	for _, group := range []map[string]fill{identityFields, stateFields, timeFields, requestFields, allocationFields, launchFields, federationFields, stepFields} {
 		maps.Copy(all, group)
 	}
 	return all

@@ -45,7 +45,12 @@ var holdNames = [...]string{
 
 var completing, configuring, specialExit = []string{"COMPLETING"}, []string{"CONFIGURING"}, []string{"SPECIAL_EXIT"}
 
+var revoked = []string{"REVOKED"}
+
 func stateFlags(job *model.Job) []string {
+	if job.Revoked() {
+		return revoked
+	}
 	if job.Completing() {
 		return completing
 	}

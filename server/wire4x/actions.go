@@ -59,6 +59,7 @@ func readUpdate(o slurmjson.Object) (u sluicev1.JobUpdate) {
 	u.MemoryPerNode, u.MemoryPerCPU, u.GRES = o.Limit("memory_per_node"), o.Limit("memory_per_cpu"), o.Text("tres_per_node")
 	u.CPUs, u.EndTime = o.Count("minimum_cpus"), o.Limit("end_time").NumberOr(0)
 	u.Constraint, u.Prefer = o.Text("constraints"), o.Text("prefer")
+	u.Clusters, u.ClusterConstraint = o.Text("clusters"), o.Text("cluster_constraint")
 	u.RequiredNodes, u.ExcludedNodes = o.Text("required_nodes"), o.Text("excluded_nodes")
 	u.WorkDir, u.MailUser = o.Text("current_working_directory"), o.Text("mail_user")
 	u.Stdin, u.Stdout, u.Stderr = o.Text("standard_input"), o.Text("standard_output"), o.Text("standard_error")

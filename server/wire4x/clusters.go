@@ -14,8 +14,16 @@ import (
 const rpcVersion = 11264
 
 func clustersOf(c *wire.Call, d *sluicev1.Directory) ([]slurm4x.ClusterRec, error) {
+	known, err := c.Service.ListClusters(c)
+	if err != nil {
+		return nil, err
+	}
 	clusters := each(d.Clusters, func(name *string) slurm4x.ClusterRec {
 		cluster := slurm4x.ClusterRec{Name: *name}
+		if member := memberNamed(known, *name); member.Registered {
+			cluster.Controller.Host, cluster.Controller.Port, cluster.RPCVersion = member.Host, member.Port, rpcVersion
+		}
+		cluster.Flags = addIf(nil, memberNamed(known, *name).Federation != "", "FEDERATION")
 		if root := slices.IndexFunc(d.Associations, func(a sluicev1.Association) bool { return a.Cluster == *name }); root >= 0 {
 			cluster.Associations.Root = shortOf(&d.Associations[root])
 		}
@@ -27,16 +35,14 @@ func clustersOf(c *wire.Call, d *sluicev1.Directory) ([]slurm4x.ClusterRec, erro
 	return clusters, nil
 }
 
+func memberNamed(known *sluicev1.ClusterList, name string) sluicev1.KnownCluster {
+	if at := slices.IndexFunc(known.Clusters, func(cluster sluicev1.KnownCluster) bool { return cluster.Name == name }); at >= 0 {
+		return known.Clusters[at]
+	}
+	return sluicev1.KnownCluster{}
+}
+
 func describeOwnCluster(c *wire.Call, out *slurm4x.ClusterRec, tracked resources) error {
-	controllers, err := Ping(c)
-	if err != nil {
-		return err
-	}
-	for _, controller := range controllers.Pings {
-		if controller.Primary {
-			out.Controller.Host = controller.Hostname
-		}
-	}
 	nodes, err := c.Service.ListNodes(c, sluicev1.ListNodesParams{})
 	if err != nil {
 		return err
@@ -53,7 +59,7 @@ func describeOwnCluster(c *wire.Call, out *slurm4x.ClusterRec, tracked resources
 		}
 	}
 	totals["node"] = int64(len(names))
-	out.Nodes, out.SelectPlugin, out.RPCVersion = hostlist.FoldSorted(names), "cons_tres", rpcVersion
+	out.Nodes, out.SelectPlugin = hostlist.FoldSorted(names), "cons_tres"
 	out.TRES = tracked.counted(totals)
 	return nil
 }
@@ -64,8 +70,14 @@ func Clusters(c *wire.Call) (reply slurm4x.OpenapiClustersResp, err error) {
 	if err != nil {
 		return reply, err
 	}
-	names := namedBy(c, "cluster")
-	d.Clusters = warnIfNone(c, slices.DeleteFunc(d.Clusters, func(name string) bool { return !names.has(name) }))
+	known, err := c.Service.ListClusters(c)
+	if err != nil {
+		return reply, err
+	}
+	names, federations := namedBy(c, "cluster"), filterOf(c, "federation")
+	d.Clusters = warnIfNone(c, slices.DeleteFunc(d.Clusters, func(name string) bool {
+		return !names.has(name) || !federations.has(memberNamed(known, name).Federation)
+	}))
 	reply.Clusters, err = clustersOf(c, d)
 	return reply, err
 }
@@ -77,6 +89,6 @@ func RemoveCluster(c *wire.Call) (reply slurm4x.OpenapiClustersRemovedResp, err 
 }
 
 func (e *edit) cluster(o slurmjson.Object) {
-	o.Skip("controller", "nodes", "tres", "rpc_version", "select_plugin", "associations") // a cluster reports these itself
+	o.Skip("controller", "nodes", "tres", "rpc_version", "select_plugin", "associations", "flags") // a cluster reports these itself
 	e.at(creating, sluicev1.DirectoryChange{Action: sluicev1.DirectoryActionAdd, Cluster: o.String("name")})
 }

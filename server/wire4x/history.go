@@ -40,15 +40,15 @@ func History(c *wire.Call) (*service.Listing, error) {
 		filter.Since = time.Date(year, month, day, 0, 0, 0, 0, time.Local).Unix()
 	}
 	q.Skip("disable_wait_for_result", "disable_truncate_usage_time") // nothing is waited for or truncated
-	for _, cluster := range q.Words("cluster") {
-		if cluster != c.Service.ClusterName() {
-			q.Reject("cluster", "%.60q is not this cluster, %s", cluster, c.Service.ClusterName())
-		}
-	}
+	filter.Clusters, filter.Revoked = q.Words("cluster"), filter.Duplicates
 	if err := c.Check(); err != nil {
 		return nil, err
 	}
-	return c.Service.History(c, filter)
+	if len(filter.IDs) > 0 {
+		filter.Scope = "federation"
+	}
+	listing, err := c.Service.History(c, filter)
+	return warnOfUnreached(c, listing), err
 }
 
 // readTime reads epoch seconds, or a time as sacct takes it.

@@ -2,6 +2,7 @@ package wire4x
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"sluice/internal/limit"
@@ -15,16 +16,28 @@ import (
 
 // Queue lists the job in the path, or else the whole queue.
 func Queue(c *wire.Call) (*service.Listing, error) {
-	readShowFlags(c)
-	params := sluicev1.ListJobsParams{IDs: nonEmpty(c.Name), Accounts: c.Query.Words("account")}
-	if unchanged(c, "job") {
+	flags := readShowFlags(c, "FEDERATION", "SIBLING")
+	params := sluicev1.ListJobsParams{IDs: nonEmpty(c.Name), Accounts: c.Query.Words("account"), Scope: "configured", Revoked: slices.Contains(flags, "ALL")}
+	for _, choice := range [...][2]string{{"FEDERATION", "federation"}, {"SIBLING", "siblings"}, {"LOCAL", "local"}} {
+		if slices.Contains(flags, choice[0]) {
+			params.Scope = choice[1]
+		}
+	}
+	if unchanged(c, "job") && !c.Service.SpansClusters(params.Scope) {
 		return &service.Listing{}, nil
 	}
 	listing, err := c.Service.Jobs(c, params)
 	if err == nil && len(listing.Unknown) > 0 {
 		return nil, model.Refuse(model.UnknownJob, "Unable to query JobId=%s: it is not in the queue", c.Name)
 	}
-	return listing, err
+	return warnOfUnreached(c, listing), err
+}
+
+func warnOfUnreached(c *wire.Call, listing *service.Listing) *service.Listing {
+	for i := 0; listing != nil && i < len(listing.Unreached); i++ {
+		c.Warn("cluster", "the jobs of cluster %s are missing: %s", listing.Unreached[i].Cluster, listing.Unreached[i].Detail)
+	}
+	return listing
 }
 
 // JobsOf projects the jobs that find lists.
@@ -41,7 +54,7 @@ func JobsOf(find func(*wire.Call) (*service.Listing, error)) func(*wire.Call) (s
 
 func jobStates(c *wire.Call) (reply slurm4x.OpenapiJobStateResp, err error) {
 	listing, err := c.Service.Jobs(c, sluicev1.ListJobsParams{
-		IDs: c.Query.Words("job_id"), ExpandArrays: true, Fields: []string{"label", "state", "state_flags"},
+		IDs: c.Query.Words("job_id"), ExpandArrays: true, Scope: "configured", Fields: []string{"label", "state", "state_flags"},
 	})
 	if err == nil {
 		reply.Jobs = wire.Project(c, listing.All(), func(out *slurm4x.JobStateEntry, job *sluicev1.Job) {
@@ -73,6 +86,8 @@ func describeIdentity(out *slurm4x.JobInfo, job *sluicev1.Job) {
 	out.Comment, out.AdminComment, out.SystemComment, out.Extra = job.Comment, job.AdminComment, job.SystemComment, job.Extra
 	out.ArrayJobID, out.ArrayTaskID = set(job.ArrayJobID), job.ArrayTaskID
 	out.ArrayTaskString, out.ArrayMaxTasks = job.ArrayTasks, set(job.ArrayThrottle)
+	out.FederationOrigin, out.FederationSiblingsActive, out.FederationSiblingsViable = job.Origin, job.SiblingsActive, job.SiblingsViable
+	out.ClusterFeatures = job.ClusterConstraint
 	out.HetJobID, out.HetJobOffset, out.HetJobIDSet = set(job.HetJobID), job.HetJobOffset.Or(zero), job.HetJobIDs
 }
 

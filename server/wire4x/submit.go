@@ -87,7 +87,7 @@ func readJob(c *wire.Call, o slurmjson.Object, r *sluicev1.JobRequest) {
 	r.TimeLimit, r.TimeMin = o.Limit("time_limit"), o.Limit("time_minimum")
 	r.BeginTime, r.Deadline = o.Limit("begin_time").NumberOr(0), o.Limit("deadline").NumberOr(0)
 	r.Hold, r.Nice, r.Priority, r.Requeue = o.Bool("hold"), o.Int32("nice"), o.Limit("priority"), o.Bool("requeue")
-	r.Array, r.Dependency = o.String("array"), o.String("dependency")
+	r.Array, r.Dependency, r.ClusterConstraint = o.String("array"), o.String("dependency"), o.String("cluster_constraint")
 	if kill := o.Bool("kill_on_node_fail"); kill != nil {
 		r.NoKill = new(!*kill)
 	}

@@ -93,12 +93,13 @@ func describeExit(out *slurm4x.ProcessExitCodeVerbose, code int64, signal int32)
 }
 
 // readShowFlags takes the flags of a list that ask for what is always shown.
-func readShowFlags(c *wire.Call) {
+func readShowFlags(c *wire.Call, also ...string) (flags []string) {
 	for _, flag := range c.Query.Words("flags") {
-		if !slices.Contains([]string{"ALL", "DETAIL", "MIXED", "LOCAL", "FUTURE"}, strings.ToUpper(flag)) {
+		if flags = append(flags, strings.ToUpper(flag)); !slices.Contains(append([]string{"ALL", "DETAIL", "MIXED", "LOCAL", "FUTURE"}, also...), strings.ToUpper(flag)) {
 			warnOfFlag(c, c.Query.Path()+"/flags", flag)
 		}
 	}
+	return flags
 }
 
 func warnOfFlag(c *wire.Call, source, flag string) {

@@ -1,0 +1,169 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"sluice/openapi/sluicev1"
+	"sluice/scheduler"
+	"sluice/scheduler/model"
+	"sluice/server/auth"
+	"sluice/server/problem"
+)
+
+// ListClusters lists the clusters of the account tree, and their federations.
+func (s *Service) ListClusters(ctx context.Context) (*sluicev1.ClusterList, error) {
+	if _, err := s.authorize(ctx, auth.Read); err != nil {
+		return nil, err
+	}
+	snapshot := s.control.Snapshot()
+	directory := snapshot.Directory
+	list := &sluicev1.ClusterList{
+		Cluster: directory.Cluster, Federation: directory.Own.Federation, FederatedDisplay: snapshot.Config.FederatedDisplay,
+		CutOff: s.federation != nil && !s.federation.InTouch(),
+	}
+	for f := range directory.Federations() {
+		list.Federations = append(list.Federations, f.Name)
+	}
+	for _, name := range directory.Clusters() {
+		member := directory.Member(name)
+		known := sluicev1.KnownCluster{Name: name, Federation: member.Federation, State: string(member.State), Features: member.Features}
+		if member.Federation != "" {
+			known.Number = int32(member.Number)
+		}
+		if registration := s.federation.Registration(name); registration != nil {
+			known.Registered = true
+			known.Host, known.Port = hostAndPort(registration.URL)
+		} else if name == directory.Cluster {
+			host, _ := os.Hostname() // uname does not fail
+			known.Registered = true
+			known.Host, _, _ = strings.Cut(host, ".")
+		}
+		list.Clusters = append(list.Clusters, known)
+	}
+	return list, nil
+}
+
+func hostAndPort(address string) (string, int32) {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return "", 0
+	}
+	port, _ := strconv.ParseUint(parsed.Port(), 10, 16)
+	return parsed.Hostname(), int32(port)
+}
+
+// reachable reports that a cluster is this one, or that requests can be sent to it.
+func (s *Service) reachable(snapshot *scheduler.Snapshot, cluster string) bool {
+	return cluster == snapshot.Directory.Cluster || s.federation.Registration(cluster) != nil
+}
+
+// resolveClusters returns those of some names that are reachable, with "all" for every one, and the rest.
+func (s *Service) resolveClusters(snapshot *scheduler.Snapshot, names []string) (found, unknown []string) {
+	for _, name := range lowered(names) {
+		switch {
+		case name == "all" || name == "-1":
+			found = append(found, slices.DeleteFunc(snapshot.Directory.Clusters(), func(name string) bool { return !s.reachable(snapshot, name) })...)
+		case s.reachable(snapshot, name):
+			found = append(found, name)
+		default:
+			unknown = append(unknown, name)
+		}
+	}
+	slices.Sort(found)
+	return slices.Compact(found), unknown
+}
+
+// CheckCluster refuses the name of a cluster that requests cannot be sent to.
+func (s *Service) CheckCluster(name string) error {
+	switch snapshot := s.control.Snapshot(); {
+	case s.reachable(snapshot, name):
+		return nil
+	case !slices.Contains(snapshot.Directory.Clusters(), name):
+		return model.Refuse(model.UnknownCluster, "there is no cluster %.80q; this one is %s", name, snapshot.Directory.Cluster)
+	case s.federation != nil && !s.federation.InTouch():
+		return model.Refuse(problem.Unavailable, "cluster %s cannot be found while the shared database is out of reach", name)
+	}
+	return model.Refuse(model.UnknownCluster, "cluster %s has not registered; both it and this one need --shared-db", name)
+}
+
+// siblings is the other members of the federation, as far as a caller's request may go on to them.
+func (s *Service) siblings(snapshot *scheduler.Snapshot, caller *auth.Caller) (names []string) {
+	if s.federation == nil || caller.Relay.Hops >= auth.MaxHops {
+		return nil
+	}
+	for _, member := range snapshot.Directory.Members(snapshot.Directory.Own.Federation) {
+		// One that has never registered has no jobs. While the shared database is away, that cannot be told.
+		if member.Cluster != snapshot.Directory.Cluster && (s.reachable(snapshot, member.Cluster) || !s.federation.InTouch()) {
+			names = append(names, member.Cluster)
+		}
+	}
+	return names
+}
+
+// Keeper names the other cluster to ask about a job, or none if this one should answer.
+func (s *Service) Keeper(ctx context.Context, id string) string {
+	caller, err := auth.CallerOf(ctx)
+	if err != nil || s.federation == nil || caller.Relay.Hops >= auth.MaxHops {
+		return ""
+	}
+	wanted, err := parseTarget(id)
+	if err != nil || wanted.ID.Origin() == 0 {
+		return ""
+	}
+	snapshot, number := s.control.Snapshot(), wanted.ID.Origin()
+	job := wanted.recordIn(snapshot)
+	if job == nil && (number == snapshot.Directory.Own.Number || caller.Relay.From != "") {
+		if past, err := s.lookUp(ctx, id, false); err == nil {
+			job = past.Job
+		}
+	}
+	if job != nil && !job.Revoked() {
+		return ""
+	} else if job != nil {
+		number = job.Sibling.Keeper
+	}
+	if name := snapshot.Directory.Numbered(number); name != snapshot.Directory.Cluster && s.reachable(snapshot, name) {
+		return name
+	}
+	return ""
+}
+
+// Follows reports that the queue has a record of a job, be it only a revoked copy.
+func (s *Service) Follows(id string) bool {
+	wanted, err := parseTarget(id)
+	return err == nil && wanted.recordIn(s.control.Snapshot()) != nil
+}
+
+// peerPatience is how long another cluster may take to begin an answer that this one waits for among others.
+const peerPatience = 20 * time.Second
+
+// askEach calls some clusters at once, each for itself alone. What ask has opened stays readable until ctx ends.
+func askEach[T any](ctx context.Context, s *Service, clusters []string, ask func(context.Context, *sluicev1.Client) (T, error)) ([]T, []error) {
+	answers, errs := make([]T, len(clusters)), make([]error, len(clusters))
+	var asking sync.WaitGroup
+	for i, cluster := range clusters {
+		asking.Go(func() {
+			ctx, cancel := context.WithCancelCause(ctx)
+			defer time.AfterFunc(peerPatience, func() { cancel(context.DeadlineExceeded) }).Stop()
+			answers[i], errs[i] = ask(ctx, s.federation.Client(cluster, false))
+		})
+	}
+	asking.Wait()
+	return answers, errs
+}
+
+func hasCode(err error, codes ...model.Code) bool {
+	if refusal, is := errors.AsType[*model.Refusal](err); is {
+		return slices.Contains(codes, refusal.Code)
+	}
+	described, is := errors.AsType[*sluicev1.Problem](err)
+	return is && described != nil && slices.Contains(codes, model.Code(described.Code))
+}

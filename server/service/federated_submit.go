@@ -1,0 +1,153 @@
+package service
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"sluice/internal/link"
+	"sluice/openapi/sluicev1"
+	"sluice/scheduler"
+	"sluice/scheduler/model"
+	"sluice/server/auth"
+	"sluice/server/submit"
+)
+
+// submitAnywhere queues a job on the cluster that would start it first, among those that it may use.
+func (s *Service) submitAnywhere(ctx context.Context, params sluicev1.SubmitJobParams, request *sluicev1.JobRequest, prepared *submit.Prepared, origin submit.Origin) (*sluicev1.Submission, error) {
+	caller, err := auth.CallerOf(ctx)
+	if err != nil {
+		return nil, err
+	}
+	clusters, err := s.candidates(caller, prepared)
+	if err != nil {
+		return nil, err
+	}
+	chosen := clusters[0]
+	if len(clusters) > 1 {
+		if chosen, err = s.chooseOnce(ctx, &prepared.Submission, func() (string, error) { return s.earliest(ctx, clusters, request, origin) }); err != nil {
+			return nil, err
+		}
+	}
+	if chosen == origin.Cluster {
+		return s.queue(ctx, prepared, origin)
+	}
+	return link.Decode[sluicev1.Submission](s.federation.Client(chosen, false).SubmitJob(ctx, &params, *request)) //nolint:bodyclose // Decode closes it
+}
+
+// candidates is the clusters that a job could be submitted to. Where there is none, this one is left to say why.
+func (s *Service) candidates(caller *auth.Caller, prepared *submit.Prepared) ([]string, error) {
+	snapshot, reach := s.control.Snapshot(), prepared.Submission.Parts[0].Reach
+	own := []string{snapshot.Directory.Cluster}
+	if caller.Relay.Hops >= auth.MaxHops || prepared.Clusters == nil && snapshot.CheckReach(reach) == nil {
+		return own, nil
+	}
+	named, unknown := s.resolveClusters(snapshot, prepared.Clusters)
+	switch {
+	case prepared.Clusters == nil:
+		named = s.siblings(snapshot, caller)
+	case named == nil:
+		return nil, s.CheckCluster(unknown[0])
+	}
+	for _, name := range unknown {
+		prepared.Warnings = withWarnings(prepared.Warnings, []string{fmt.Sprintf("%v, so it is left out", s.CheckCluster(name))})
+	}
+	suited := slices.DeleteFunc(slices.Clone(named), func(name string) bool {
+		member := snapshot.Directory.Member(name)
+		return !member.TakesJobs() || !member.Suits(reach)
+	})
+	switch {
+	case len(suited) > 0:
+		return suited, nil
+	case prepared.Clusters == nil && len(named) == 0 || slices.Equal(named, own):
+		return own, nil
+	case reach.Constraint != "":
+		return nil, model.Refuse(model.InvalidClusterFeature, "no active cluster suits the cluster constraint %.80q", reach.Constraint)
+	}
+	return nil, model.Refuse(model.ClusterClosed, "none of the clusters %s takes new jobs", strings.Join(named, ","))
+}
+
+// earliest asks each cluster when it would start a job. Of those that tie, this one is preferred.
+func (s *Service) earliest(ctx context.Context, clusters []string, request *sluicev1.JobRequest, origin submit.Origin) (string, error) {
+	others := slices.DeleteFunc(slices.Clone(clusters), func(name string) bool { return name == origin.Cluster })
+	trials, errs := askEach(ctx, s, others, func(ctx context.Context, client *sluicev1.Client) (*sluicev1.Submission, error) {
+		return link.Decode[sluicev1.Submission](client.SubmitJob(ctx, &sluicev1.SubmitJobParams{TestOnly: true}, *request)) //nolint:bodyclose // Decode closes it
+	})
+	if len(others) < len(clusters) {
+		prepared, _ := submit.Prepare(request, origin) // it has passed once
+		prepared.Submission.TestOnly = true
+		trial, err := s.queue(ctx, prepared, origin)
+		others, trials, errs = slices.Insert(others, 0, origin.Cluster), slices.Insert(trials, 0, trial), slices.Insert(errs, 0, err)
+	}
+	// The clusters answered at different moments, by different clocks.
+	best, bestStart, soon := "", int64(0), int64(now())+2
+	for i, trial := range trials {
+		start := int64(math.MaxInt64)
+		if errs[i] == nil && trial.Expected != nil {
+			start = max(trial.Expected.Time, soon)
+		}
+		if errs[i] == nil && (best == "" || start < bestStart) {
+			best, bestStart = others[i], start
+		}
+	}
+	if best == "" {
+		return "", errs[0]
+	}
+	return best, nil
+}
+
+// choiceKind records keep which cluster was chosen for an idempotency key, since only that one knows the key.
+// Their names begin with the period in which they were made, so that the old ones come first.
+const choiceKind = "cluster-choice"
+
+func (s *Service) chooseOnce(ctx context.Context, submission *scheduler.Submission, choose func() (string, error)) (string, error) {
+	if submission.Key == "" || submission.TestOnly {
+		return choose()
+	}
+	key, period := model.NewContent(submission.Actor.UID, []byte(submission.Key)).Digest, now()/model.RetryWindow
+	name := func(period model.Time) string { return fmt.Sprintf("%012d %x%x", period, key.High, key.Low) }
+	recall := func(snapshot *scheduler.Snapshot) (cluster string) {
+		for _, recent := range []model.Time{period - 1, period, period + 1} {
+			if body, kept := snapshot.Record(choiceKind, name(recent)); kept && json.Unmarshal(body, &cluster) == nil {
+				break
+			}
+		}
+		return cluster
+	}
+	if earlier := recall(s.control.Snapshot()); earlier != "" {
+		return earlier, nil
+	}
+	chosen, err := choose()
+	if err != nil {
+		return "", err
+	}
+	var kept string
+	err = s.control.Do(ctx, func(core *scheduler.Core) error {
+		if kept = recall(&core.Snapshot); kept == "" {
+			kept = chosen
+			core.PutRecord(choiceKind, name(period), chosen)
+		}
+		forgetChoices(core, fmt.Sprintf("%012d", period-1))
+		return nil
+	})
+	if err != nil {
+		return "", err
+	}
+	return kept, nil
+}
+
+func forgetChoices(core *scheduler.Core, before string) {
+	var old []string
+	for name := range core.Records(choiceKind) {
+		if name >= before {
+			break
+		}
+		old = append(old, name)
+	}
+	for _, name := range old {
+		core.DeleteRecord(choiceKind, name)
+	}
+}
