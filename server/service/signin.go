@@ -64,7 +64,7 @@ func (l *links) add(caller *auth.Caller) (*sluicev1.SignInLink, error) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	at, held := now(), 0
-	maps.DeleteFunc(l.byCode, func(_ string, other link) bool { return other.expires <= at })
+	maps.DeleteFunc(l.byCode, func(_ string, other signIn) bool { return other.expires <= at })
 	for _, other := range l.byCode {
 		if other.caller.UID == caller.UID {
 			held++

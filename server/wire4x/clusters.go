@@ -21,7 +21,7 @@ func clustersOf(c *wire.Call, d *sluicev1.Directory) ([]slurm4x.ClusterRec, erro
 	clusters := each(d.Clusters, func(name *string) slurm4x.ClusterRec {
 		cluster := slurm4x.ClusterRec{Name: *name}
 		if member := memberNamed(known, *name); member.Registered {
-			cluster.Controller.Host, cluster.Controller.Port, cluster.RPCVersion = member.Host, member.Port, rpcVersion
+			cluster.Controller.Host, cluster.Controller.Port, cluster.RPCVersion = member.Host, int64(member.Port), rpcVersion
 		}
 		cluster.Flags = addIf(nil, memberNamed(known, *name).Federation != "", "FEDERATION")
 		if root := slices.IndexFunc(d.Associations, func(a sluicev1.Association) bool { return a.Cluster == *name }); root >= 0 {
