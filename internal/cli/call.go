@@ -36,6 +36,7 @@ type Call struct {
 
 	client  *sluicev1.Client
 	cluster *sluicev1.Cluster
+	target  string // the cluster that requests are for, if not the one that they are sent to
 	failed  bool
 	table   *getopt.Table
 }

@@ -2,10 +2,7 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"strings"
 
-	"sluice/internal/getopt"
 	"sluice/openapi/sluicev1"
 )
 
@@ -19,42 +16,6 @@ func (c *Call) Cluster(ctx context.Context) (*sluicev1.Cluster, error) {
 		c.cluster, err = Decode[sluicev1.Cluster](client.GetCluster(ctx))
 	}
 	return c.cluster, err
-}
-
-// Clusters is the choice of -M. A command reaches one cluster, so the names can only be checked.
-type Clusters []string
-
-// Option returns -M.
-func (names *Clusters) Option() getopt.Option {
-	return getopt.Option{Short: 'M', Long: "clusters", Aliases: []string{"cluster"}, Value: "LIST", Env: "SLURM_CLUSTERS",
-		Help: `This cluster's name, or "all".`, Set: getopt.List((*[]string)(names))}
-}
-
-// Connect returns the call's client, once it knows that the names are its cluster's.
-func (names *Clusters) Connect(ctx context.Context, call *Call) (*sluicev1.Client, error) {
-	for _, name := range *names {
-		if strings.EqualFold(name, "all") || name == "-1" {
-			continue
-		}
-		cluster, err := call.Cluster(ctx)
-		if err != nil {
-			return nil, err
-		}
-		if !strings.EqualFold(name, cluster.Name) {
-			return nil, fmt.Errorf("there is no cluster %q; this one is %q", name, cluster.Name)
-		}
-	}
-	return call.Client()
-}
-
-// FederationOptions returns the options that choose how much of a federation to show. A cluster on its
-// own is all of its federation, so each of them asks for what is shown anyway.
-func FederationOptions() []getopt.Option {
-	same := func(string) error { return nil }
-	return []getopt.Option{
-		{Long: "local", Help: "Show this cluster only.", Set: same},
-		{Long: "federation", Aliases: []string{"sibling"}, Help: "Show the whole federation, which is this cluster.", Set: same},
-	}
 }
 
 // Concealed returns the names of the partitions that the caller is shown only on request:

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"net/http"
 	"strings"
 
@@ -23,6 +24,14 @@ func (c *Call) Client() (*sluicev1.Client, error) {
 	settings, err := link.FromEnvironment()
 	if err == nil {
 		c.client, err = settings.Client()
+	}
+	if err == nil {
+		c.client.RequestEditors = append(c.client.RequestEditors, func(_ context.Context, request *http.Request) error {
+			if c.target != "" {
+				request.Header.Set(link.ClusterHeader, c.target)
+			}
+			return nil
+		})
 	}
 	return c.client, err
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"sluice/internal/getopt"
+	"sluice/openapi/sluicev1"
 )
 
 // StampLayout is how a report is dated.
@@ -15,6 +16,7 @@ const StampLayout = "Mon Jan 02 15:04:05 2006"
 // Report is the options that squeue and sinfo share, which say how often a table is printed and what heads it.
 type Report struct {
 	Clusters     Clusters
+	Scope        Scope
 	Structured   Structured
 	All, Long    bool
 	NoHeader     bool
@@ -22,7 +24,7 @@ type Report struct {
 	everySeconds int
 }
 
-// Options returns those options. The variable that sets --all begins with prefix.
+// Options returns those options, but for Scope's. The variable that sets --all begins with prefix.
 func (r *Report) Options(prefix string) []getopt.Option {
 	options := []getopt.Option{
 		{Short: 'a', Long: "all", Env: prefix + "_ALL", Help: "Include the partitions that are hidden or closed to you.", Set: getopt.Flag(&r.All)},
@@ -38,16 +40,30 @@ func (r *Report) Options(prefix string) []getopt.Option {
 		}},
 		r.Clusters.Option(),
 	}
-	return append(append(options, FederationOptions()...), r.Structured.Options()...)
+	return append(options, r.Structured.Options()...)
 }
 
-// Print calls write once, or for ever with --iterate.
+// NamesClusters reports that each row must name its cluster, since several are shown and no heading does. Clusters must have been resolved.
+func (r *Report) NamesClusters() bool { return r.NoHeader && len(r.Clusters) > 1 }
+
+// Print calls write for each cluster, once or for ever with --iterate.
 func (r *Report) Print(ctx context.Context, call *Call, write func() error) error {
 	for {
-		if err := r.writeHeading(ctx, call); err != nil {
-			return err
+		headed, gap := !r.NoHeader && !r.Structured.Chosen(), ""
+		if headed && (r.Long || r.verbose || r.everySeconds > 0) {
+			fmt.Fprintln(call.Stdout, time.Now().Format(StampLayout))
 		}
-		if err := write(); err != nil || r.everySeconds == 0 {
+		err := r.Clusters.Each(ctx, call, func(_ *sluicev1.Client, cluster string) error {
+			if headed && cluster != "" {
+				if _, err := call.Cluster(ctx); err != nil {
+					return err
+				}
+				fmt.Fprintf(call.Stdout, "%sCLUSTER: %s\n", gap, cluster)
+				gap = "\n"
+			}
+			return write()
+		})
+		if err != nil || r.everySeconds == 0 {
 			return err
 		}
 		fmt.Fprintln(call.Stdout)
@@ -56,21 +72,4 @@ func (r *Report) Print(ctx context.Context, call *Call, write func() error) erro
 		}
 		time.Sleep(time.Duration(r.everySeconds) * time.Second)
 	}
-}
-
-func (r *Report) writeHeading(ctx context.Context, call *Call) error {
-	if r.NoHeader || r.Structured.Chosen() {
-		return nil
-	}
-	if r.Long || r.verbose || r.everySeconds > 0 {
-		fmt.Fprintln(call.Stdout, time.Now().Format(StampLayout))
-	}
-	if len(r.Clusters) > 0 {
-		cluster, err := call.Cluster(ctx)
-		if err != nil {
-			return err
-		}
-		fmt.Fprintln(call.Stdout, "CLUSTER:", cluster.Name)
-	}
-	return nil
 }

@@ -165,7 +165,8 @@ func namesAndNumbers(texts []string) (names []string, numbers []uint32) {
 func (f *filter) inQueue() func(*model.Job) bool {
 	matches := f.query.Matcher()
 	return func(job *model.Job) bool {
-		return (f.states == nil || slices.Contains(f.states, view.QueueState(job))) && matches(job) && f.hasLicense(job)
+		inState := f.states == nil || slices.Contains(f.states, view.QueueState(job)) || job.Revoked() && slices.Contains(f.states, job.State.String())
+		return inState && matches(job) && f.hasLicense(job)
 	}
 }
 

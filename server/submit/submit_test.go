@@ -140,7 +140,6 @@ func TestRefusalsNameTheValue(t *testing.T) {
 		{"", `"excluded_nodes": "n[1-99999999]"`, model.UnknownNode, "262144"},
 		{"", `"excluded_nodes": "n[1-99999]", "components": [{}, {}]`, model.TooLarge, "262144 names in all"},
 		{"", `"excluded_nodes": "n[1-99999]-ib"`, model.TooLarge, "written out"},
-		{"", `"clusters": "other"`, model.InvalidRequest, "other"},
 		{"", `"distribution": "sideways"`, model.InvalidRequest, "sideways"},
 		{"", `"signal": "NOPE@5"`, model.InvalidRequest, "NOPE"},
 		{"\n#SBATCH -J two words", "", model.InvalidRequest, "line 3"},

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"math"
 	"net/http"
+	"os"
 	"slices"
 	"strings"
 
@@ -45,6 +46,9 @@ func Each(response *http.Response, visit func(*sluicev1.Job)) (*sluicev1.JobList
 	if err := json.Unmarshal(rest, list); err != nil {
 		return nil, fmt.Errorf("the list of jobs broke off: %w", err)
 	}
+	for _, missing := range list.Unreached {
+		fmt.Fprintf(os.Stderr, "warning: the jobs of cluster %s are missing: %s\n", missing.Cluster, missing.Detail)
+	}
 	return list, nil
 }
 
@@ -60,7 +64,7 @@ func EachQueued(ctx context.Context, client *sluicev1.Client, params *sluicev1.L
 		return err
 	}
 	if array, _, isTask := strings.Cut(params.IDs[0], "_"); isTask {
-		return EachQueued(ctx, client, &sluicev1.ListJobsParams{IDs: []string{array}, Fields: []string{"id"}, Limit: 1}, func(*sluicev1.Job) {})
+		return EachQueued(ctx, client, &sluicev1.ListJobsParams{IDs: []string{array}, Fields: []string{"id"}, Limit: 1, Scope: params.Scope}, func(*sluicev1.Job) {})
 	}
 	return ErrUnknown
 }

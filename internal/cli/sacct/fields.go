@@ -129,7 +129,9 @@ func waitedFor(j job) string { return table.Choose(started(j), "None", cmp.Or(j.
 
 func stateFields() []table.Field[row] {
 	return []table.Field[row]{
-		split("State", 10, "state ended_by_uid", func(j job) string { return stateText(j.State, j.EndedByUID) },
+		split("State", 10, "state queue_state ended_by_uid", func(j job) string {
+			return table.Choose(j.QueueState == "REVOKED", j.QueueState, stateText(j.State, j.EndedByUID))
+		},
 			func(s step) string { return stateText(s.State, s.EndedByUID) }),
 		split("ExitCode", 8, "state exit_code exit_signal", exitText,
 			func(s step) string { return jobs.Exit(s.ExitCode.NumberOr(0), s.ExitSignal) }),

@@ -26,6 +26,7 @@ const longFormat = "JobID,JobIDRaw,JobName,Partition,MaxVMSize,MaxVMSizeNode,Max
 
 type options struct {
 	clusters   cli.Clusters
+	scope      cli.Scope
 	structured cli.Structured
 	query      sluicev1.ListHistoryParams
 	conditions []condition
@@ -44,7 +45,7 @@ func (o *options) parse(call *cli.Call) error {
 		Usage: "[OPTION]...",
 		About: "Show jobs and their steps, past and present. The default is your jobs since midnight. Each LIST is joined by commas.",
 		Options: slices.Concat(o.queryOptions(), o.conditionOptions(), o.displayOptions(call), o.style.Options(),
-			o.structured.Options(), []getopt.Option{o.clusters.Option()}, cli.FederationOptions()),
+			o.structured.Options(), []getopt.Option{o.clusters.Option()}, o.scope.Options("SACCT")),
 	})
 	if err != nil {
 		return err

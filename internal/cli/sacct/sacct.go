@@ -58,7 +58,8 @@ func Main(call *cli.Call) error {
 
 // prepare connects, and fills in the parts of the query that depend on the caller and the time.
 func (c *command) prepare(ctx context.Context) (err error) {
-	if c.client, err = c.clusters.Connect(ctx, c.call); err != nil {
+	c.query.Clusters, c.query.Scope, c.query.Revoked = c.clusters, c.scope.Or(cli.Federation, c.clusters), c.query.Duplicates
+	if c.client, err = c.call.Client(); err != nil {
 		return err
 	}
 	cluster, err := c.call.Cluster(ctx)
@@ -160,7 +161,7 @@ func (c *command) writeSubmitted(ctx context.Context) error {
 		return errors.New("--batch-script and --env-vars need --jobs")
 	}
 	var found []sluicev1.Job
-	if err := c.eachJob(ctx, []string{"label", "batch"}, func(job *sluicev1.Job) { found = append(found, *job) }); err != nil {
+	if err := c.eachJob(ctx, []string{"label", "batch", "cluster"}, func(job *sluicev1.Job) { found = append(found, *job) }); err != nil {
 		return err
 	}
 	for i := range found {
@@ -171,6 +172,7 @@ func (c *command) writeSubmitted(ctx context.Context) error {
 		text := []byte("NONE\n")
 		if found[i].Batch {
 			var err error
+			c.call.Use(found[i].Cluster)
 			if text, err = cli.Bytes(get(ctx, table.Decimal(found[i].ID))); err != nil {
 				c.call.Fail(err)
 				continue

@@ -21,10 +21,12 @@ func (s *session) add(e entity, clauses []clause) error {
 		changes, err = addQOS(clauses)
 	case clusters:
 		changes, err = s.addClusters(clauses)
+	case federations:
+		changes, err = addFederations(clauses)
 	case coordinators:
 		changes, err = amendCoordinators("+", clauses)
 	default:
-		err = fmt.Errorf("%s cannot be added; add an account, a user, a qos, a cluster or a coordinator", e)
+		err = fmt.Errorf("%s cannot be added; add an account, a user, a qos, a cluster, a federation or a coordinator", e)
 	}
 	if err != nil {
 		return err
@@ -130,7 +132,8 @@ func addQOS(clauses []clause) (changes plan, err error) {
 
 func (s *session) addClusters(clauses []clause) (changes plan, err error) {
 	var root sluicev1.AssociationChange
-	names, err := parseAddition(clusters, "Clusters", associationKeys(&root), clauses)
+	var member sluicev1.MemberChange
+	names, err := parseAddition(clusters, "Clusters", append(associationKeys(&root), memberKeys(&member)...), clauses)
 	if err != nil {
 		return nil, err
 	}
@@ -139,6 +142,7 @@ func (s *session) addClusters(clauses []clause) (changes plan, err error) {
 		if !slices.Contains(existing, strings.ToLower(name)) {
 			changes.cluster(sluicev1.DirectoryActionAdd, name)
 			changes.association(sluicev1.DirectoryActionModify, root, sluicev1.Association{Cluster: name, Account: "root"})
+			changes.member(member, name)
 		}
 	}
 	return changes, err

@@ -15,10 +15,19 @@ import (
 
 // eventRows begin at the start of yesterday, unless the query gives a time.
 func (s *session) eventRows(q *query) (rows []*row, err error) {
-	client, err := s.call.Client()
-	if err != nil {
-		return nil, err
+	on := cli.Clusters(q.values("Cluster"))
+	if q.allClusters {
+		on = cli.Clusters{"all"}
 	}
+	err = on.Each(context.Background(), s.call, func(client *sluicev1.Client, _ string) error {
+		more, err := eventRowsOf(client, q)
+		rows = append(rows, more...)
+		return err
+	})
+	return rows, err
+}
+
+func eventRowsOf(client *sluicev1.Client, q *query) (rows []*row, err error) {
 	year, month, day := time.Now().Date()
 	params := &sluicev1.ListOutagesParams{Since: cmp.Or(q.since, time.Date(year, month, day-1, 0, 0, 0, 0, time.Local).Unix()), Until: q.until}
 	list, err := cli.Decode[sluicev1.OutageList](client.ListOutages(context.Background(), params))

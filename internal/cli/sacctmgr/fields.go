@@ -23,7 +23,8 @@ type row struct {
 	tres        sluicev1.TrackedResource
 	transaction sluicev1.Transaction
 	outage      sluicev1.NodeOutage
-	// note is a wckey, a problem, or the host of a cluster's controller.
+	cluster     sluicev1.KnownCluster
+	// note is a wckey or a problem.
 	note string
 }
 
@@ -94,10 +95,11 @@ func memberFields(e entity, tree bool) table.Fields[*row] {
 		{Name: "Problem", Width: 40, Text: func(r *row) string { return r.note }},
 	}
 	if e == clusters {
-		// Commands need no port, and speak no RPC. The columns keep their places for those who count them.
-		blank := func(*row) string { return "" }
-		fields = append(fields, field{Name: "ControlHost", Width: 15, Text: func(r *row) string { return r.note }},
-			field{Name: "ControlPort", Width: 12, Text: blank}, field{Name: "RPC", Width: 5, Text: blank})
+		// Commands speak no RPC. The column keeps its place for those who count them.
+		fields = slices.Concat(slices.DeleteFunc(fields, func(f field) bool { return f.Name == "ID" }), federationFields())
+		fields = append(fields, field{Name: "ControlHost", Width: 15, Text: func(r *row) string { return r.cluster.Host }},
+			field{Name: "ControlPort", Width: 12, Text: func(r *row) string { return positive(int64(r.cluster.Port)) }},
+			field{Name: "RPC", Width: 5, Text: func(*row) string { return "" }})
 	}
 	if own := map[entity]string{accounts: "Account", users: "User", clusters: "Cluster", wckeys: "WCKey"}[e]; own != "" {
 		fields.Named(own).Aliases += " Name"
@@ -191,6 +193,7 @@ func subjectText(t *sluicev1.Transaction) string {
 func defaultFormat(e entity, q *query) string {
 	format := map[entity]string{
 		accounts: "Account,Description,Organization", users: "User,DefaultAccount,AdminLevel", clusters: "Cluster,ControlHost,ControlPort,RPC",
+		federations:  "Federation,Cluster,ID,Features,FedState",
 		events:       "Cluster,NodeName,TimeStart,TimeEnd,State,Reason,User",
 		associations: "Cluster,Account,User,Partition", wckeys: "WCKey,Cluster,User", tres: "Type,Name,ID",
 		transactions: "TimeStamp,Action,Actor,Where,Info", problems: "Cluster,Account,User,Problem",
@@ -210,6 +213,9 @@ func defaultFormat(e entity, q *query) string {
 		format += ",Cluster,ParentName,User,Share,Priority,GrpJobs,GrpNodes,GrpCPUs,GrpMem,GrpSubmit,GrpWall,GrpCPUMins," + perJob
 	case e == users && q.withAssociations:
 		format += ",Cluster,Account,Partition,Share,Priority," + perJob
+	}
+	if q.withFederation && e == clusters {
+		format += ",Federation,ID,Features,FedState"
 	}
 	if q.withCoordinators {
 		format += ",Coordinators"

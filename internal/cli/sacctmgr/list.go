@@ -61,7 +61,7 @@ func owners(rows []*row) []*row {
 
 // selectRows returns the rows that meet the conditions. An account or a user has one for each association.
 func (s *session) selectRows(q *query) ([]*row, error) {
-	find := map[entity]func(*query) ([]*row, error){transactions: s.transactionRows, events: s.eventRows, clusters: s.clusterRows}[q.entity]
+	find := map[entity]func(*query) ([]*row, error){transactions: s.transactionRows, events: s.eventRows, clusters: s.clusterRows, federations: s.federationRows}[q.entity]
 	if find == nil {
 		find = s.directoryRows
 	}
@@ -75,23 +75,6 @@ func (s *session) directoryRows(q *query) ([]*row, error) {
 		return nil, err
 	}
 	return q.rowsOf(d), nil
-}
-
-func (s *session) clusterRows(q *query) ([]*row, error) {
-	rows, err := s.directoryRows(q)
-	if err != nil {
-		return nil, err
-	}
-	own, err := s.call.Cluster(context.Background())
-	if err != nil {
-		return nil, err
-	}
-	for _, r := range rows {
-		if r.association.Cluster == own.Name {
-			r.note = own.Controllers[0].Host
-		}
-	}
-	return rows, nil
 }
 
 func (s *session) transactionRows(q *query) (rows []*row, err error) {

@@ -15,6 +15,8 @@ type modification struct {
 	user        sluicev1.UserChange
 	association sluicev1.AssociationChange
 	qos         sluicev1.QOSChange
+	federation  sluicev1.FederationChange
+	member      sluicev1.MemberChange
 }
 
 func (m *modification) keys(e entity) []key {
@@ -25,7 +27,11 @@ func (m *modification) keys(e entity) []key {
 		return append(userKeys(&m.user, &m.association), storing("NewName", &m.user.NewName, asText))
 	case qos:
 		return qosKeys(&m.qos)
-	case clusters, associations:
+	case federations:
+		return federationKeys(&m.federation)
+	case clusters:
+		return append(associationKeys(&m.association), memberKeys(&m.member)...)
+	case associations:
 		return associationKeys(&m.association)
 	}
 	return nil
@@ -47,7 +53,7 @@ func (s *session) modify(e entity, clauses []clause) error {
 	}
 	switch {
 	case m.keys(e) == nil && e != jobs:
-		return fmt.Errorf("%s cannot be modified; modify an account, a user, a qos, a cluster or a job", e)
+		return fmt.Errorf("%s cannot be modified; modify an account, a user, a qos, a cluster, a federation or a job", e)
 	case settings == nil:
 		return errors.New(`say what to change, after the word "set"`)
 	case e == jobs:
@@ -74,7 +80,11 @@ func (s *session) modify(e entity, clauses []clause) error {
 }
 
 func (m *modification) plan(q *query, rows []*row) (changes plan) {
+	if q.entity == federations {
+		return eachFederation(sluicev1.DirectoryActionModify, m.federation, rows)
+	}
 	for _, r := range rows {
+		changes.member(m.member, r.cluster.Name)
 		if q.entity == qos {
 			changes.qos(sluicev1.DirectoryActionModify, m.qos, r.qos.Name)
 		} else if given(m.association) && q.means(r) {
@@ -106,8 +116,8 @@ func (s *session) remove(e entity, clauses []clause) error {
 		}
 		return s.commitSome(changes, nothing)
 	}
-	if !slices.Contains([]entity{accounts, users, qos, clusters}, e) {
-		return fmt.Errorf("%s cannot be deleted; delete an account, a user, a qos, a cluster or a coordinator", e)
+	if !slices.Contains([]entity{accounts, users, qos, clusters, federations}, e) {
+		return fmt.Errorf("%s cannot be deleted; delete an account, a user, a qos, a cluster, a federation or a coordinator", e)
 	}
 	q, err := parseQuery(e, clauses)
 	if err != nil {
@@ -136,6 +146,8 @@ func removals(q *query, rows []*row) (changes plan) {
 		for _, r := range rows {
 			changes.qos(sluicev1.DirectoryActionRemove, sluicev1.QOSChange{}, r.qos.Name)
 		}
+	case q.entity == federations:
+		return eachFederation(sluicev1.DirectoryActionRemove, sluicev1.FederationChange{}, rows)
 	case q.entity == clusters:
 		for _, r := range rows {
 			changes.cluster(sluicev1.DirectoryActionRemove, r.association.Cluster)

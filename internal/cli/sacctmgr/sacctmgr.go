@@ -29,7 +29,7 @@ const notes = `Commands:
   load [file=]PATH [cluster=NAME] [clean]
   rollup [SINCE]    work out usage again from history
 
-The entities are account, user, qos, cluster and coordinator. Also listed are association,
+The entities are account, user, qos, cluster, federation and coordinator. Also listed are association,
 wckey, tres, transaction, event and problem. The value -1 clears a limit, and += and -= amend a list.
 With no command, commands are read from standard input.`
 
@@ -93,6 +93,7 @@ func (s *session) converse(run func([]string) error) error {
 }
 
 func (s *session) run(words []string) error {
+	s.call.Use("")
 	verb, rest := words[0], words[1:]
 	switch {
 	case getopt.Abbreviates(verb, "list", 2), getopt.Abbreviates(verb, "show", 3):
@@ -116,7 +117,7 @@ func (s *session) run(words []string) error {
 	return fmt.Errorf("%.60q is not a command here; use add, list, modify, delete, dump, load or rollup", verb)
 }
 
-// entity is what a command is about. The first five can be changed.
+// entity is what a command is about. The first six can be changed.
 type entity string
 
 const (
@@ -124,6 +125,7 @@ const (
 	users        entity = "users"
 	qos          entity = "qos"
 	clusters     entity = "clusters"
+	federations  entity = "federations"
 	coordinators entity = "coordinators"
 	associations entity = "associations"
 	wckeys       entity = "wckeys"
@@ -136,7 +138,7 @@ const (
 )
 
 func withEntity(verb string, words []string, do func(entity, []clause) error) error {
-	known := []entity{accounts, users, qos, clusters, coordinators, associations, wckeys, tres, transactions, events, problems, runawayJobs, jobs}
+	known := []entity{accounts, users, qos, clusters, federations, coordinators, associations, wckeys, tres, transactions, events, problems, runawayJobs, jobs}
 	if len(words) == 0 {
 		return fmt.Errorf("%s what? Name one of %v", verb, known)
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -67,6 +68,9 @@ func Main(call *cli.Call) error {
 }
 
 func findNodes(call *cli.Call, id string, file *launch.Copy) (job string, parts []sluicev1.StepPart, err error) {
+	if id == os.Getenv("SLURM_JOB_ID") {
+		call.Use(os.Getenv("SLURM_CLUSTER_NAME"))
+	}
 	client, err := call.Client()
 	if err != nil {
 		return "", nil, err

@@ -26,6 +26,7 @@ type command struct {
 	clusters cli.Clusters
 	filter   sluicev1.JobFilter
 	signal   string
+	sibling  string
 
 	batch, full, me, interactive, quiet, verbose bool
 }
@@ -37,11 +38,16 @@ func Main(call *cli.Call) error {
 	if err != nil {
 		return err
 	}
-	if c.client, err = c.clusters.Connect(ctx, call); err != nil {
-		return err
-	}
+	return c.clusters.Each(ctx, call, func(client *sluicev1.Client, _ string) error {
+		on := *c
+		on.client = client
+		return on.run(ctx)
+	})
+}
+
+func (c *command) run(ctx context.Context) error {
 	if c.me {
-		cluster, err := call.Cluster(ctx)
+		cluster, err := c.call.Cluster(ctx)
 		if err != nil {
 			return err
 		}
@@ -73,6 +79,9 @@ func (c *command) parse() error {
 	}
 	if c.batch && !c.full && c.signal == "" {
 		c.signal = "KILL"
+	}
+	if c.sibling != "" && c.signal != "" {
+		return errors.New("--sibling takes away a copy that waits, which cannot be signalled")
 	}
 	selection, err := jobs.Select(getopt.Split(strings.Join(operands, ",")))
 	for _, selector := range selection {
@@ -133,6 +142,7 @@ func (c *command) actionOptions() []getopt.Option {
 		{Short: 'v', Long: "verbose", Env: "SCANCEL_VERBOSE", Help: "Name each job, and those that are unknown or over.", Set: getopt.Flag(&c.verbose)},
 		{Long: "ctld", Help: "Go through the controller, which is always done.", Set: already},
 		{Short: 'H', Long: "hurry", Help: "Stage out no data, which is never done.", Set: already},
+		{Long: "sibling", Value: "CLUSTER", Help: "Only take a federated job's copy from this cluster.", Set: narrow(getopt.Text(&c.sibling))},
 		c.clusters.Option(),
 	}
 }
@@ -143,7 +153,7 @@ func (c *command) confirm(ctx context.Context) error {
 	f := c.filter
 	params := &sluicev1.ListJobsParams{IDs: selection.Jobs(), Users: f.Users, Names: f.Names, States: f.States, Accounts: f.Accounts,
 		Partitions: f.Partitions, QOS: f.QOS, Reservations: f.Reservations, WCKeys: f.WCKeys, Nodes: f.Nodes, ExpandArrays: len(selection) > 0}
-	if params.States == nil {
+	if params.Scope = new(cli.Scope).Or(cli.Federation, c.clusters); params.States == nil {
 		params.States = jobs.Unfinished()
 	}
 	var ids, questions []string
@@ -177,7 +187,9 @@ func (c *command) confirm(ctx context.Context) error {
 }
 
 func (c *command) send(ctx context.Context) (*sluicev1.JobResults, error) {
-	if c.signal == "" {
+	if c.sibling != "" {
+		return cli.Decode[sluicev1.JobResults](c.client.UpdateJobs(ctx, sluicev1.UpdateRequest{Jobs: c.filter, Update: sluicev1.JobUpdate{RemoveSibling: c.sibling}}))
+	} else if c.signal == "" {
 		return cli.Decode[sluicev1.JobResults](c.client.CancelJobs(ctx, sluicev1.JobSelection{Jobs: c.filter}))
 	}
 	request := sluicev1.SignalRequest{Jobs: c.filter, Signal: c.signal, Scope: table.Choose(c.full, "full", table.Choose(c.batch, "batch", "steps"))}

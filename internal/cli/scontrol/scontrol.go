@@ -17,6 +17,7 @@ import (
 type session struct {
 	call       *cli.Call
 	clusters   cli.Clusters
+	scope      cli.Scope
 	structured cli.Structured
 	// client is set before a verb runs, unless the verb is local.
 	client *sluicev1.Client
@@ -61,6 +62,7 @@ func verbs() []verb {
 		{names: "cancel_reboot", usage: "HOSTS", about: "Withdraw that.", run: (*session).cancelReboot},
 		{names: "setdebug", usage: "LEVEL", about: "Set how much the controller logs.", run: (*session).setDebug},
 		{names: "setdebugflags", usage: "+FLAG|-FLAG...", about: "Turn topics of its log on or off.", run: (*session).setDebugFlags},
+		{names: "cluster", usage: "NAME", about: "Send the commands that follow to that cluster.", local: true, run: (*session).useCluster},
 		{names: "version", about: "The same as --version.", local: true, run: func(s *session, _ context.Context, _ []string) error {
 			fmt.Fprintln(s.call.Stdout, "slurm", version.Slurm)
 			return nil
@@ -83,6 +85,7 @@ func things() []verb {
 		{names: "reservations reservationname", usage: "[NAME]", structured: true, run: (*session).showReservations},
 		{names: "licenses", usage: "[NAME]", structured: true, run: (*session).showLicenses},
 		{names: "config", structured: true, run: (*session).showConfig},
+		{names: "federation", about: "This cluster and its siblings.", run: (*session).showFederation},
 		{names: "aliases", usage: "[HOST]", about: "The nodes on a host.", run: (*session).showAliases},
 		{names: "assoc_mgr cache", usage: "[users=|accounts=|qos=|flags=]...", about: "Limits, with their use in brackets.", run: (*session).showLimits},
 		{names: "topology", usage: "[NAME]", about: "All switches or blocks, or those of one name or node.", run: (*session).showTopology},
@@ -123,7 +126,7 @@ func (s *session) table() getopt.Table {
 			{Short: 'Q', Long: "quiet", Help: "Print only records and errors.", Set: getopt.Flag(&s.quiet)},
 			{Short: 'v', Long: "verbose", Help: "Undo --quiet.", Set: getopt.Constant(&s.quiet, false)},
 			s.clusters.Option(),
-		}, s.structured.Options(), cli.FederationOptions()),
+		}, s.structured.Options(), s.scope.WithSibling("SCONTROL")),
 	}
 }
 

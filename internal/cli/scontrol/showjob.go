@@ -28,7 +28,7 @@ func (s *session) eachJob(ctx context.Context, selection jobs.Selection, fields 
 			return 0, err
 		}
 	}
-	err = jobs.EachQueued(ctx, s.client, &sluicev1.ListJobsParams{IDs: selection.Jobs(), Fields: fields}, func(job *sluicev1.Job) {
+	err = jobs.EachQueued(ctx, s.client, s.jobQuery(selection.Jobs(), fields), func(job *sluicev1.Job) {
 		if visible(job) {
 			count++
 			visit(job)
@@ -47,7 +47,7 @@ func (s *session) showJobs(ctx context.Context, args []string) error {
 	}
 	if s.structured.Chosen() {
 		return s.structured.Print(s.call, func(as sluicev1.RequestEditorFn) (*http.Response, error) {
-			return s.client.ListJobs(ctx, &sluicev1.ListJobsParams{IDs: selection.Jobs()}, as)
+			return s.client.ListJobs(ctx, s.jobQuery(selection.Jobs(), nil), as)
 		})
 	}
 	count, err := s.eachJob(ctx, selection, nil, func(job *sluicev1.Job) {
@@ -109,6 +109,7 @@ func (r *record) addJobSize(j *sluicev1.Job, details bool) {
 	r.add("ReqNodeList=%s ExcNodeList=%s", orNull(j.RequiredNodes), orNull(j.ExcludedNodes))
 	r.add("NodeList=%s%s", j.Nodes, table.Choose(j.ScheduledNodes == "", "", " SchedNodeList="+j.ScheduledNodes))
 	r.addAny("BatchHost", j.BatchHost)
+	r.addAny("FedOrigin", j.Origin, "FedViableSiblings", j.SiblingsViable, "FedActiveSiblings", j.SiblingsActive)
 	nodes := table.Decimal(j.NodeCount)
 	if j.Nodes == "" && j.MaxNodes != 0 {
 		nodes += "-" + table.Decimal(j.MaxNodes)
@@ -128,6 +129,7 @@ func (r *record) addJobSize(j *sluicev1.Job, details bool) {
 		units.FormatMegabytes(memory), units.FormatMegabytes(j.TmpDisk))
 	r.add("Features=%s DelayBoot=00:00:00", orNull(j.Constraint))
 	r.addAny("Prefer", j.Prefer)
+	r.addAny("ClusterFeatures", j.ClusterConstraint)
 	r.addAny("Reservation", j.Reservation)
 	r.add("OverSubscribe=%s Contiguous=%d Licenses=%s Network=(null)", jobs.Oversubscribe(j), bit(j.Contiguous), orNull(j.Licenses))
 	if j.Switches != 0 {

@@ -80,7 +80,7 @@ func jobKeys(u *sluicev1.JobUpdate) []key {
 		text("Gres TresPerNode", &u.GRES), text("Features", &u.Constraint), text("Prefer", &u.Prefer),
 		text("ReqNodeList NodeList", &u.RequiredNodes), text("ExcNodeList", &u.ExcludedNodes),
 		text("WorkDir", &u.WorkDir), text("StdIn", &u.Stdin), text("StdOut", &u.Stdout), text("StdErr", &u.Stderr),
-		text("MailUser", &u.MailUser), text("MailType", &u.MailType),
+		text("MailUser", &u.MailUser), text("MailType", &u.MailType), text("Clusters", &u.Clusters), text("ClusterFeatures", &u.ClusterConstraint),
 		number("Nice", &u.Nice), number("ArrayTaskThrottle", &u.ArrayThrottle), number("NumTasks ReqProcs", &u.Tasks),
 		number("TasksPerNode", &u.TasksPerNode), number("CPUsPerTask", &u.CPUsPerTask), number("MinCPUsNode", &u.MinCPUsPerNode),
 		{"NumCPUs", getopt.Parsed(&u.CPUs, asNumber[int32])},

@@ -32,7 +32,7 @@ func Main(call *cli.Call) error {
 	}
 	gap := ""
 	for _, id := range ids {
-		response, err := client.ListHistory(context.Background(), &sluicev1.ListHistoryParams{IDs: []string{id}, Fields: strings.Fields(needs)})
+		response, err := client.ListHistory(context.Background(), &sluicev1.ListHistoryParams{IDs: []string{id}, Scope: cli.Federation, Fields: strings.Fields(needs)})
 		found := false
 		if err == nil {
 			_, err = jobs.Each(response, func(job *sluicev1.Job) {

@@ -2,14 +2,12 @@ package sinfo
 
 import (
 	"cmp"
-	"context"
 	"math"
 	"os/user"
 	"slices"
 	"strconv"
 	"strings"
 
-	"sluice/internal/cli"
 	"sluice/internal/cli/jobs"
 	"sluice/internal/cli/table"
 	"sluice/internal/hostlist"
@@ -25,7 +23,7 @@ type (
 
 const null = "(null)"
 
-func groupFields(call *cli.Call) table.Fields[*group] {
+func groupFields() table.Fields[*group] {
 	fields := slices.Concat(sumFields(), spanFields())
 	for _, field := range partitionFields() {
 		fields = append(fields, table.Through(field, func(g *group) partition { return g.partition }))
@@ -39,10 +37,7 @@ func groupFields(call *cli.Call) table.Fields[*group] {
 			return g.nodes[0]
 		}))
 	}
-	return append(fields, table.Text('V', "Cluster", "CLUSTER", "", func(*group) string {
-		cluster, _ := call.Cluster(context.Background()) // write has fetched it
-		return cluster.Name
-	}))
+	return append(fields, table.Text('V', "Cluster", "CLUSTER", "", func(g *group) string { return g.cluster }))
 }
 
 func configuredOrder() table.Field[*group] {

@@ -10,6 +10,7 @@ import (
 
 // group is a row: nodes that agree in all that is shown. Only a partition with no node to show has none.
 type group struct {
+	cluster   string // only where it is shown
 	partition *sluicev1.Partition
 	// place is the partition's place in the configuration.
 	place int
@@ -47,7 +48,7 @@ func (c *command) gather(layout *table.Layout[*group], partitions []sluicev1.Par
 			groups = append(groups, &group{partition: partition, place: place})
 		}
 		for _, node := range members[partition.Name] {
-			alone := &group{partition, place, []*sluicev1.Node{node}}
+			alone := &group{partition: partition, place: place, nodes: []*sluicev1.Node{node}}
 			key := alone.key(distinct)
 			if row := byKey[key]; row == nil || c.byNode {
 				groups, byKey[key] = append(groups, alone), alone

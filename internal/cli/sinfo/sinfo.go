@@ -22,6 +22,8 @@ type command struct {
 	filter sluicev1.ListNodesParams
 	states stateFilter
 	sort   string
+	// members is the clusters whose rows share one table.
+	members cli.Clusters
 
 	byNode, summarize, reservations, reasons, exact, dead, responding, future bool
 }
@@ -32,7 +34,7 @@ func Main(call *cli.Call) error {
 	err := call.ParseOptions(getopt.Table{
 		Usage:   "[OPTION]...",
 		About:   "Show partitions and their nodes. Nodes share a row where all that is shown of them agrees.",
-		Options: slices.Concat(c.options(), c.format.Options("SINFO"), c.report.Options("SINFO")),
+		Options: slices.Concat(c.options(), c.format.Options("SINFO"), c.report.Options("SINFO"), c.report.Scope.Options("SINFO")),
 	})
 	if err != nil {
 		return err
@@ -41,7 +43,7 @@ func Main(call *cli.Call) error {
 		c.states = stateFilter{{"DOWN"}, {"DRAIN"}, {"FAIL"}}
 	}
 	format, order := c.defaults()
-	fields := groupFields(call)
+	fields := groupFields()
 	layout, err := fields.Layout(c.format, format)
 	if err != nil {
 		return err
@@ -50,10 +52,35 @@ func Main(call *cli.Call) error {
 	if err != nil {
 		return err
 	}
-	if c.client, err = c.report.Clusters.Connect(ctx, call); err == nil {
+	if err = c.connect(ctx); err == nil {
+		c.nameClusters(layout, fields.Named("Cluster"))
 		err = c.report.Print(ctx, call, func() error { return c.write(ctx, layout, sortBy) })
 	}
 	return cli.During("slurm_load_partitions", err)
+}
+
+func (c *command) connect(ctx context.Context) (err error) {
+	if c.client, err = c.call.Client(); err != nil {
+		return err
+	}
+	scope := c.report.Scope.Or(cli.Configured, c.report.Clusters)
+	if c.members, err = c.call.Members(ctx, scope); err != nil {
+		return err
+	} else if c.members != nil && scope == cli.Federation && (c.reservations || c.report.Structured.Chosen()) {
+		c.report.Clusters = c.members // these have no column for the cluster
+	}
+	return c.report.Clusters.Resolve(ctx, c.call)
+}
+
+// nameClusters adds a column to a default format, where rows are of several clusters.
+func (c *command) nameClusters(layout *table.Layout[*group], name *table.Field[*group]) {
+	switch column := (table.Column[*group]{Field: name, Size: 8, Suffix: " "}); {
+	case c.format.Chosen():
+	case c.report.NamesClusters():
+		layout.Columns = slices.Insert(layout.Columns, 0, column)
+	case c.members != nil:
+		layout.Columns = slices.Insert(layout.Columns, 1, column)
+	}
 }
 
 func (c *command) options() []getopt.Option {
@@ -74,7 +101,7 @@ func (c *command) options() []getopt.Option {
 			Help: `Sort by these format letters or names; "-" reverses one, and "#P" is the configuration's order. The default is #P,-t.`},
 		{Long: "noconvert", Help: "Show memory in megabytes, which is always done.", Set: func(string) error { return nil }},
 		{Long: "helpformat", Aliases: []string{"helpFormat"}, Help: "List the fields.", Set: func(string) error {
-			groupFields(c.call).WriteLegend(c.call.Stdout)
+			groupFields().WriteLegend(c.call.Stdout)
 			return cli.Exit(0)
 		}},
 	}
@@ -112,16 +139,15 @@ func (c *command) write(ctx context.Context, layout *table.Layout[*group], order
 			})
 		})
 	}
-	partitions, nodes, err := c.load(ctx)
+	var groups []*group
+	err := c.members.Each(ctx, c.call, func(*sluicev1.Client, string) error {
+		more, err := c.groups(ctx, layout)
+		groups = append(groups, more...)
+		return err
+	})
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(layout.Columns, func(column table.Column[*group]) bool { return column.Letter == 'V' }) {
-		if _, err := c.call.Cluster(ctx); err != nil {
-			return err
-		}
-	}
-	groups := c.gather(layout, partitions, nodes)
 	if !c.format.Chosen() {
 		widen(layout, groups)
 	}
@@ -134,6 +160,23 @@ func (c *command) write(ctx context.Context, layout *table.Layout[*group], order
 	}
 	rows.Write(c.call.Stdout)
 	return nil
+}
+
+// groups returns the rows of the cluster in use.
+func (c *command) groups(ctx context.Context, layout *table.Layout[*group]) ([]*group, error) {
+	partitions, nodes, err := c.load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	groups := c.gather(layout, partitions, nodes)
+	if !slices.ContainsFunc(layout.Columns, func(column table.Column[*group]) bool { return column.Letter == 'V' }) {
+		return groups, nil
+	}
+	cluster, err := c.call.Cluster(ctx)
+	for i := 0; err == nil && i < len(groups); i++ {
+		groups[i].cluster = cluster.Name
+	}
+	return groups, err
 }
 
 // load returns the partitions and the nodes that the options select.
@@ -169,7 +212,7 @@ func (c *command) load(ctx context.Context) ([]sluicev1.Partition, []*sluicev1.N
 
 func widen(layout *table.Layout[*group], groups []*group) {
 	for i := range layout.Columns {
-		if column := &layout.Columns[i]; column.Size > 0 && (column.Letter == 'P' || column.Letter == 'N') {
+		if column := &layout.Columns[i]; column.Size > 0 && (column.Letter == 'P' || column.Letter == 'N' || column.Letter == 'V') {
 			for _, g := range groups {
 				column.Size = max(column.Size, len(column.Text(g)))
 			}

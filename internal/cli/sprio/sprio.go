@@ -20,6 +20,7 @@ import (
 type options struct {
 	params       sluicev1.ListPrioritiesParams
 	clusters     cli.Clusters
+	scope        cli.Scope
 	format, sort string
 
 	long, noHeader, normal bool
@@ -41,7 +42,7 @@ func (o *options) table() getopt.Table {
 			{Short: 'o', Long: "format", Value: "FORMAT", Env: "SPRIO_FORMAT", Help: "Show these fields, each as %[.][WIDTH]LETTER.", Set: getopt.Text(&o.format)},
 			{Short: 'S', Long: "sort", Value: "LIST", Help: "Sort by these letters; a minus reverses one.", Set: getopt.Text(&o.sort)},
 			o.clusters.Option(),
-		}, cli.FederationOptions()...),
+		}, o.scope.WithSibling("SPRIO")...),
 	}
 }
 
@@ -54,28 +55,60 @@ func Main(call *cli.Call) error {
 	}
 	o.params.IDs = append(o.params.IDs, getopt.Split(strings.Join(operands, ","))...)
 	ctx := context.Background()
-	client, err := o.clusters.Connect(ctx, call)
-	if err != nil {
+	rows, weights, err := o.gather(ctx, call)
+	if err != nil || weights == nil {
 		return err
 	}
-	cluster, err := call.Cluster(ctx)
-	if err != nil {
-		return err
-	}
-	list, err := cli.Decode[sluicev1.PriorityList](client.ListPriorities(ctx, &o.params))
-	if err != nil {
-		return err
-	}
-	if len(list.Priorities) == 0 && !o.params.WeightsOnly && o.params.IDs != nil {
+	if len(rows) == 0 && !o.params.WeightsOnly && o.params.IDs != nil {
 		fmt.Fprintln(call.Stdout, "Unable to find jobs matching user/id(s) specified")
 		return nil
 	}
-	return o.print(call, list, cluster.Name)
+	return o.print(call, rows, weights)
 }
 
-func (o *options) print(call *cli.Call, list *sluicev1.PriorityList, cluster string) error {
-	known := fields(&list.Weights, cluster, o.params.WeightsOnly)
-	layout, err := known.Percent(cmp.Or(o.format, o.usualFormat(&list.Weights)))
+// gather returns the rows of each cluster that is to be shown, and the weights of the first.
+func (o *options) gather(ctx context.Context, call *cli.Call) (rows []row, weights *sluicev1.PriorityFactors, err error) {
+	scope := o.scope.Or(cli.Configured, o.clusters)
+	members, err := call.Members(ctx, scope)
+	if err != nil {
+		return nil, nil, err
+	}
+	o.clusters = append(o.clusters, members...)
+	shownOn := map[int64]string{}
+	err = o.clusters.Each(ctx, call, func(client *sluicev1.Client, _ string) error {
+		cluster, err := call.Cluster(ctx)
+		if err != nil {
+			return err
+		}
+		list, err := cli.Decode[sluicev1.PriorityList](client.ListPriorities(ctx, &o.params))
+		if err != nil {
+			return err
+		}
+		if weights = cmp.Or(weights, &list.Weights); o.params.WeightsOnly {
+			list.Priorities = []sluicev1.JobPriority{whole(&list.Weights)}
+		}
+		for _, priority := range list.Priorities {
+			if shownOn[priority.ID] = cmp.Or(shownOn[priority.ID], cluster.Name); shownOn[priority.ID] == cluster.Name || members == nil || scope == cli.Siblings {
+				rows = append(rows, row{priority, cluster.Name, &list.Weights})
+			}
+		}
+		return nil
+	})
+	return rows, weights, err
+}
+
+// whole is the row whose points are the weights.
+func whole(weights *sluicev1.PriorityFactors) sluicev1.JobPriority {
+	all := sluicev1.PriorityFactors{Age: 1, Association: 1, FairShare: 1, JobSize: 1, Partition: 1, QOS: 1, TRES: map[string]float64{}}
+	for name := range weights.TRES {
+		all.TRES[name] = 1
+	}
+	return sluicev1.JobPriority{Factors: all}
+}
+
+func (o *options) print(call *cli.Call, rows []row, weights *sluicev1.PriorityFactors) error {
+	known := fields(o.params.WeightsOnly)
+	layout, err := known.Percent(cmp.Or(o.format, o.usualFormat(weights)))
 	if err != nil {
 		return err
 	}
@@ -83,25 +116,22 @@ func (o *options) print(call *cli.Call, list *sluicev1.PriorityList, cluster str
 	if err != nil {
 		return err
 	}
-	if o.params.WeightsOnly {
-		all := sluicev1.PriorityFactors{Age: 1, Association: 1, FairShare: 1, JobSize: 1, Partition: 1, QOS: 1, TRES: map[string]float64{}}
-		for name := range list.Weights.TRES {
-			all.TRES[name] = 1
-		}
-		list.Priorities = []sluicev1.JobPriority{{Factors: all}}
-	}
 	if !o.noHeader {
 		layout.WriteHeader(call.Stdout)
 	}
 	sorter := table.Sorter[row]{Layout: layout, Order: order}
-	for _, r := range list.Priorities {
+	for _, r := range rows {
 		sorter.Add(r)
 	}
 	sorter.Write(call.Stdout)
 	return nil
 }
 
-type row = sluicev1.JobPriority
+type row struct {
+	sluicev1.JobPriority
+	cluster string
+	weights *sluicev1.PriorityFactors
+}
 
 type factor struct {
 	letter byte // for its points; the small letter is the factor itself
@@ -126,7 +156,8 @@ func (o *options) usualFormat(weights *sluicev1.PriorityFactors) string {
 	column := func(width string, letter byte) string {
 		return table.Choose(o.normal, " %"+width+strings.ToLower(string(letter)), " %."+width+string(letter))
 	}
-	format := "%.15i %9r" + table.Choose(o.long || o.params.Users != nil, " %.8u", "") + table.Choose(o.long, " %.10o", "") +
+	named := o.scope.Or("", nil) == cli.Siblings || len(o.clusters) > 1 && o.scope.Or("", nil) == ""
+	format := "%.15i" + table.Choose(named, " %.8c", "") + " %9r" + table.Choose(o.long || o.params.Users != nil, " %.8u", "") + table.Choose(o.long, " %.10o", "") +
 		column("10", 'Y') + table.Choose(o.normal, "", " %.10S")
 	for _, f := range factors() {
 		if o.long && f.letter == 'Q' {
@@ -140,7 +171,7 @@ func (o *options) usualFormat(weights *sluicev1.PriorityFactors) string {
 	return format + table.Choose(o.long || len(weights.TRES) > 0, column("20", 'T'), "")
 }
 
-func fields(weights *sluicev1.PriorityFactors, cluster string, ofWeights bool) table.Fields[row] {
+func fields(ofWeights bool) table.Fields[row] {
 	priority := func(r row) int64 { return r.Priority }
 	ofJobs := func(text string) string { return table.Choose(ofWeights, "", text) }
 	known := table.Fields[row]{
@@ -149,19 +180,19 @@ func fields(weights *sluicev1.PriorityFactors, cluster string, ofWeights bool) t
 		{Letter: 'u', Title: "USER", Text: func(r row) string { return r.User }},
 		{Letter: 'o', Title: "ACCOUNT", Text: func(r row) string { return r.Account }},
 		{Letter: 'n', Title: "QOSNAME", Text: func(r row) string { return r.QOS }},
-		{Letter: 'c', Title: "CLUSTER", Text: func(row) string { return cluster }},
+		{Letter: 'c', Title: "CLUSTER", Text: func(r row) string { return r.cluster }},
 		{Letter: 'N', Title: "NICE", Number: func(r row) int64 { return int64(r.Nice) }, Text: func(r row) string { return ofJobs(table.Decimal(r.Nice)) }},
 		// No site plugin can add points, so there are none to weigh.
 		{Letter: 'S', Title: "SITE", Text: func(row) string { return table.Choose(ofWeights, "1", "0") }},
 		{Letter: 'Y', Title: "PRIORITY", Number: priority, Text: func(r row) string { return ofJobs(table.Decimal(r.Priority)) }},
 		{Letter: 'y', Title: "PRIORITY", Number: priority, Text: func(r row) string { return ofJobs(fmt.Sprintf("%.14f", float64(r.Priority)/math.MaxUint32)) }},
-		{Letter: 'T', Title: "TRES", Text: func(r row) string { return tresText(r, 0, func(name string) float64 { return weights.TRES[name] }) }},
+		{Letter: 'T', Title: "TRES", Text: func(r row) string { return tresText(r, 0, func(name string) float64 { return r.weights.TRES[name] }) }},
 		{Letter: 't', Title: "TRES", Text: func(r row) string { return tresText(r, 2, func(string) float64 { return 1 }) }},
 	}
 	for _, f := range factors() {
 		order := func(r row) int64 { return int64(f.of(&r.Factors) * 1e9) }
 		known = append(known,
-			table.Field[row]{Letter: f.letter, Title: f.title, Number: order, Text: func(r row) string { return fmt.Sprintf("%.0f", f.of(&r.Factors)*f.of(weights)) }},
+			table.Field[row]{Letter: f.letter, Title: f.title, Number: order, Text: func(r row) string { return fmt.Sprintf("%.0f", f.of(&r.Factors)*f.of(r.weights)) }},
 			table.Field[row]{Letter: f.letter - 'A' + 'a', Title: f.title, Number: order, Text: func(r row) string { return fmt.Sprintf("%.7f", f.of(&r.Factors)) }})
 	}
 	return known

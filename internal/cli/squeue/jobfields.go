@@ -26,7 +26,7 @@ func jobFields(noConvert bool) table.Fields[job] {
 	if noConvert {
 		megabytes = func(size int64) string { return units.FormatSizeIn(size, units.Mega, units.Mega) }
 	}
-	return slices.Concat(identityFields(), stateFields(), timeFields(), sizeFields(megabytes), placeFields(), scriptFields(), lackingFields())
+	return slices.Concat(identityFields(), stateFields(), timeFields(), sizeFields(megabytes), placeFields(), scriptFields(), federationFields(), lackingFields())
 }
 
 func identityFields() []table.Field[job] {
@@ -202,18 +202,30 @@ func scriptFields() []table.Field[job] {
 	}
 }
 
+func federationFields() []table.Field[job] {
+	const none = "NA"
+	raw := func(number int64) string { return table.Choose(number == 0, none, table.Decimal(number)) }
+	return []table.Field[job]{
+		table.Text(0, "ClusterFeature", "CLUSTER_FEATURES", "cluster_constraint", func(j job) string { return j.ClusterConstraint }).Or(null),
+		table.Text(0, "Origin", "ORIGIN", "origin", func(j job) string { return j.Origin }).Or(none),
+		table.Text(0, "OriginRaw", "ORIGIN_RAW", "origin_raw", func(j job) string { return raw(int64(j.OriginRaw)) }),
+		table.Text(0, "SiblingsActive", "ACTIVE_SIBLINGS", "siblings_active", func(j job) string { return j.SiblingsActive }).Or(none),
+		table.Text(0, "SiblingsActiveRaw", "ACTIVE_SIBLINGS_RAW", "siblings_active_raw", func(j job) string { return raw(j.SiblingsActiveRaw) }),
+		table.Text(0, "SiblingsViable", "VIABLE_SIBLINGS", "siblings_viable", func(j job) string { return j.SiblingsViable }).Or(none),
+		table.Text(0, "SiblingsViableRaw", "VIABLE_SIBLINGS_RAW", "siblings_viable_raw", func(j job) string { return raw(j.SiblingsViableRaw) }),
+	}
+}
+
 // lackingFields are Slurm's fields for what Sluice does not have, each showing what Slurm shows for none.
 func lackingFields() []table.Field[job] {
 	fields := []table.Field[job]{table.Fixed[job]('X', "CoreSpec", "CORE_SPEC", notApplicable)}
 	for _, f := range [...][3]string{
 		{"AllocSID", "ALLOC_SID", "0"}, {"BoardsPerNode", "BOARDS_PER_NODE", "0"},
 		{"BurstBuffer", "BURST_BUFFER", null}, {"BurstBufferState", "BURST_BUFFER_STATE", null},
-		{"ClusterFeature", "CLUSTER_FEATURES", null}, {"ContainerID", "CONTAINER_ID", null},
+		{"ContainerID", "CONTAINER_ID", null},
 		{"DelayBoot", "DELAY_BOOT", "0:00"}, {"MCSLabel", "MCSLABEL", null}, {"Network", "NETWORK", null},
-		{"NTPerBoard", "NTASKS_PER_BOARD", "0"}, {"Origin", "ORIGIN", "NA"}, {"OriginRaw", "ORIGIN_RAW", "NA"},
+		{"NTPerBoard", "NTASKS_PER_BOARD", "0"},
 		{"Profile", "PROFILE", "NotSet"}, {"Reboot", "REBOOT", "0"},
-		{"SiblingsActive", "ACTIVE_SIBLINGS", "NA"}, {"SiblingsActiveRaw", "ACTIVE_SIBLINGS_RAW", "NA"},
-		{"SiblingsViable", "VIABLE_SIBLINGS", "NA"}, {"SiblingsViableRaw", "VIABLE_SIBLINGS_RAW", "NA"},
 		{"SPerBoard", "SOCKETS_PER_BOARD", "0"}, {"tres-bind", "TRES_BIND", notApplicable}, {"tres-freq", "TRES_FREQ", notApplicable},
 	} {
 		fields = append(fields, table.Fixed[job](0, f[0], f[1], f[2]))

@@ -26,7 +26,7 @@ func (o *options) parse(call *cli.Call) error {
 	operands, err := call.Parse(getopt.Table{
 		Usage:   "[OPTION]...",
 		About:   "Show the jobs in the queue. Each LIST is joined by commas.",
-		Options: slices.Concat(o.filterOptions(), o.displayOptions(call), o.format.Options("SQUEUE"), o.report.Options("SQUEUE")),
+		Options: slices.Concat(o.filterOptions(), o.displayOptions(call), o.format.Options("SQUEUE"), o.report.Options("SQUEUE"), o.report.Scope.WithSibling("SQUEUE")),
 	})
 	if err != nil {
 		return err

@@ -40,6 +40,9 @@ func Main(call *cli.Call) error {
 	if err != nil {
 		return err
 	}
+	if err := c.report.Clusters.Resolve(ctx, call); err != nil {
+		return cli.During("slurm_load_jobs", err)
+	}
 	write, err := c.writer(ctx)
 	if err != nil {
 		return err
@@ -51,8 +54,8 @@ func Main(call *cli.Call) error {
 }
 
 func (c *command) connect(ctx context.Context) (err error) {
-	c.filter.IDs = c.selection.Jobs()
-	if c.client, err = c.report.Clusters.Connect(ctx, c.call); err != nil || !c.me {
+	c.filter.IDs, c.filter.Scope, c.filter.Revoked = c.selection.Jobs(), c.report.Scope.Or(cli.Configured, c.report.Clusters), c.report.All
+	if c.client, err = c.call.Client(); err != nil || !c.me {
 		return err
 	}
 	cluster, err := c.call.Cluster(ctx)
@@ -92,6 +95,9 @@ func tabulate[R any](ctx context.Context, c *command, fields table.Fields[R], fo
 	layout, err := fields.Layout(c.format, format)
 	if err != nil {
 		return nil, err
+	}
+	if c.report.NamesClusters() && !c.format.Chosen() {
+		layout.Columns = slices.Insert(layout.Columns, 0, table.Column[R]{Field: fields.Named("Cluster"), Size: 10, Suffix: " "})
 	}
 	sortBy, err := fields.Order(cmp.Or(c.sort, order))
 	if err != nil {

@@ -33,6 +33,7 @@ Each takes Start=, End=, Accounts=, Users=, WCKeys=, Partitions= and Format=. Th
 type request struct {
 	params   sluicev1.GetUsageParams
 	clusters cli.Clusters
+	scope    cli.Scope
 	style    table.Style
 	unit     unit
 
@@ -43,15 +44,17 @@ type request struct {
 }
 
 func (r *request) table() getopt.Table {
+	clusters := r.clusters.Option()
+	clusters.Env = "SREPORT_CLUSTER"
 	return getopt.Table{
 		Usage: "[OPTION]... KIND REPORT [KEY=VALUE]...", About: "Report what was used in a period.", Notes: notes,
 		Options: slices.Concat([]getopt.Option{
 			{Short: 'n', Long: "noheader", Help: "Print no header.", Set: getopt.Flag(&r.noHeader)},
 			{Short: 't', Long: "time", Value: "UNIT", Help: "Seconds, Minutes, Hours, Percent, SecPer, MinPer or HourPer.", Set: getopt.Parsed(&r.unit, parseUnit)},
 			{Short: 'T', Long: "tres", Value: "LIST", Env: "SREPORT_TRES", Help: `Report these resources, or "all", instead of CPUs.`, Set: getopt.List(&r.tres)},
-			{Short: 'a', Long: "all_clusters", Help: "Report on every cluster, which is this one.", Set: getopt.Constant(&r.clusters, cli.Clusters{"all"})},
-			r.clusters.Option(),
-		}, r.style.Options(), cli.FederationOptions()),
+			{Short: 'a', Long: "all_clusters", Help: "Report on every cluster.", Set: getopt.Constant(&r.clusters, cli.Clusters{"all"})},
+			clusters,
+		}, r.style.Options(), r.scope.Options("SREPORT")),
 	}
 }
 
@@ -146,10 +149,20 @@ type sheet struct {
 func (r *request) run(call *cli.Call, chosen report) error {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Hour)
 	defer cancel()
-	client, err := r.clusters.Connect(ctx, call)
+	members, err := call.Members(ctx, r.scope.Or(cli.Federation, r.clusters))
 	if err != nil {
 		return err
 	}
+	r.clusters = append(r.clusters, members...)
+	return r.clusters.Each(ctx, call, func(client *sluicev1.Client, _ string) error {
+		err := new(*r).runOn(ctx, call, client, chosen)
+		r.noHeader = r.noHeader || err == nil && !slices.ContainsFunc(r.grouping, func(word string) bool { return getopt.Abbreviates(word, "individual", 1) })
+		return err
+	})
+}
+
+// runOn prints one cluster's rows.
+func (r *request) runOn(ctx context.Context, call *cli.Call, client *sluicev1.Client, chosen report) (err error) {
 	r.params.BySize = chosen.kind == "job"
 	s := &sheet{request: r, lineage: map[string][]string{}}
 	if s.UsageReport, err = cli.Decode[sluicev1.UsageReport](client.GetUsage(ctx, &r.params)); err != nil {

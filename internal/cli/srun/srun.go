@@ -70,6 +70,10 @@ func (c *command) findJob() error {
 	if c.job == "" || first.TestOnly {
 		return c.allocate()
 	}
+	c.call.Use(valueOf(c.environment, "SLURM_CLUSTER_NAME")) // salloc may have got the job on another cluster
+	if c.job != around {
+		c.call.Use(first.Clusters)
+	}
 	for _, s := range c.segments {
 		for _, name := range c.parser.OnlyForJobs(s.line) {
 			if !first.Quiet {

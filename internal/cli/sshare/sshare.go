@@ -53,10 +53,17 @@ func Main(call *cli.Call) error {
 		return nil
 	}
 	ctx := context.Background()
-	client, err := o.clusters.Connect(ctx, call)
-	if err != nil {
-		return err
-	}
+	gap := ""
+	return o.clusters.Each(ctx, call, func(client *sluicev1.Client, cluster string) error {
+		if len(o.clusters) > 1 && !o.noHeader && !o.structured.Chosen() {
+			fmt.Fprintf(call.Stdout, "%sCLUSTER: %s\n", gap, cluster)
+			gap = "\n"
+		}
+		return o.show(ctx, call, client)
+	})
+}
+
+func (o *options) show(ctx context.Context, call *cli.Call, client *sluicev1.Client) error {
 	if !o.all && o.params.Users == nil {
 		cluster, err := call.Cluster(ctx)
 		if err != nil {

@@ -35,10 +35,10 @@ func Main(call *cli.Call) error {
 		return errors.New("give one of --set, --get and --clear")
 	}
 	ctx := context.Background()
-	client, err := o.clusters.Connect(ctx, call)
-	if err != nil {
-		return err
-	}
+	return o.clusters.Each(ctx, call, func(client *sluicev1.Client, _ string) error { return o.run(ctx, call, client) })
+}
+
+func (o *options) run(ctx context.Context, call *cli.Call, client *sluicev1.Client) error {
 	if o.modes[0] == "set" {
 		return o.set(ctx, client)
 	}

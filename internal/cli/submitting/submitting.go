@@ -56,7 +56,7 @@ func Warn(call *cli.Call, warnings []sluicev1.SubmissionWarning) {
 	}
 }
 
-// Send submits a job, once.
+// Send submits a job, once. What follows in the call is then about the cluster that took it.
 func Send(call *cli.Call, job *jobopts.Options) (*sluicev1.Submission, error) {
 	client, err := call.Client()
 	if err != nil {
@@ -76,6 +76,9 @@ func Send(call *cli.Call, job *jobopts.Options) (*sluicev1.Submission, error) {
 	submission, err := cli.Decode[sluicev1.Submission](client.SubmitJob(context.Background(), params, job.JobRequest))
 	if cli.Refused(err, link.RateLimited) {
 		err = fmt.Errorf("Submission rate too high, suggest using job arrays: %w", err) //nolint:staticcheck // tools retry on this phrase
+	}
+	if err == nil && (job.Clusters != "" || job.Kind == sluicev1.JobRequestKindAllocation) {
+		call.Use(submission.Cluster)
 	}
 	return submission, err
 }

@@ -46,7 +46,8 @@ func someJobs(first []uint32, count int64) string {
 }
 
 func explain(call *cli.Call, e *sluicev1.Explanation) {
-	fmt.Fprintf(call.Stdout, "Job %s is %s%s.\nWhy: %s\n", e.Job, e.State, table.Choose(e.Reason == "None", "", " ("+e.Reason+")"), e.Summary)
+	fmt.Fprintf(call.Stdout, "Job %s is %s%s%s.\nWhy: %s\n", e.Job, e.State, table.Choose(e.Reason == "None", "", " ("+e.Reason+")"),
+		table.Choose(e.Cluster == "", "", " on cluster "+e.Cluster), e.Summary)
 	if e.Stuck {
 		fmt.Fprintln(call.Stdout, "It will not start until somebody changes something.")
 	}
@@ -72,6 +73,10 @@ func explain(call *cli.Call, e *sluicev1.Explanation) {
 	}
 	if e.ExpectedStartTime != 0 {
 		fmt.Fprintf(call.Stdout, "It should start by %s.\n", table.Time(e.ExpectedStartTime, ""))
+	}
+	for _, sibling := range e.Siblings {
+		fmt.Fprintf(call.Stdout, "On cluster %s: %s%s.\n", sibling.Cluster, sibling.Summary,
+			table.Choose(sibling.ExpectedStartTime == 0, "", "; it should start there by "+table.Time(sibling.ExpectedStartTime, "")))
 	}
 	if e.Advice != "" {
 		fmt.Fprintln(call.Stdout, "What would help:", e.Advice)
