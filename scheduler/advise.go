@@ -38,7 +38,9 @@ type tweak struct {
 type dial struct {
 	key   string
 	value int64
-	set   func(spec *model.Spec, value int64)
+	// margin is how far below the most that would do the advice stays.
+	margin int64
+	set    func(spec *model.Spec, value int64)
 }
 
 // Moving to another partition, or dropping a requirement, counts like halving a number, or a little less.
@@ -76,9 +78,7 @@ func (c *Core) advise(ahead *draft, job *model.Job, start model.Time) string {
 				_, helps := sooner(turn(int64(i + 1)))
 				return !helps
 			}))
-			if d.key == "TimeLimit" {
-				most = max(most-1, 1) // the gap shrinks while the user reads and types
-			}
+			most = max(most-d.margin, 1)
 			offer(fmt.Sprintf("%s=%d", d.key, most), 1-float64(most)/float64(d.value), turn(most))
 		}
 	}
@@ -110,16 +110,17 @@ func (c *Core) openToAll(spec *model.Spec, partition *Partition) bool {
 func (c *Core) dialsOf(job *model.Job) []dial {
 	shape := &job.Spec.Shape
 	dials := []dial{
-		{"TimeLimit", plannedSeconds(c.TimeLimit(job)) / 60, func(spec *model.Spec, minutes int64) {
+		// A gap in time shrinks while the user reads and types.
+		{"TimeLimit", plannedSeconds(c.TimeLimit(job)) / 60, 1, func(spec *model.Spec, minutes int64) {
 			spec.TimeLimit, spec.TimeMin = limit.Of(60*minutes), limit.Limit{}
 		}},
-		{"NumNodes", int64(shape.MinNodes), func(spec *model.Spec, n int64) { spec.Shape.MinNodes, spec.Shape.MaxNodes = int32(n), int32(n) }},
-		{"NumTasks", int64(shape.Tasks), func(spec *model.Spec, n int64) { spec.Shape.Tasks = int32(n) }},
-		{"CPUsPerTask", int64(shape.CPUsPerTask), func(spec *model.Spec, n int64) { spec.Shape.CPUsPerTask = int32(n) }},
-		{"MinMemoryNode", shape.MemoryPerNode.NumberOr(0), func(spec *model.Spec, n int64) {
+		{"NumNodes", int64(shape.MinNodes), 0, func(spec *model.Spec, n int64) { spec.Shape.MinNodes, spec.Shape.MaxNodes = int32(n), int32(n) }},
+		{"NumTasks", int64(shape.Tasks), 0, func(spec *model.Spec, n int64) { spec.Shape.Tasks = int32(n) }},
+		{"CPUsPerTask", int64(shape.CPUsPerTask), 0, func(spec *model.Spec, n int64) { spec.Shape.CPUsPerTask = int32(n) }},
+		{"MinMemoryNode", shape.MemoryPerNode.NumberOr(0), 0, func(spec *model.Spec, n int64) {
 			spec.Shape.MemoryPerNode, spec.Shape.DefaultMemory = limit.Of(n), false
 		}},
-		{"MinMemoryCPU", shape.MemoryPerCPU.NumberOr(0), func(spec *model.Spec, n int64) {
+		{"MinMemoryCPU", shape.MemoryPerCPU.NumberOr(0), 0, func(spec *model.Spec, n int64) {
 			spec.Shape.MemoryPerCPU, spec.Shape.DefaultMemory = limit.Of(n), false
 		}},
 	}

@@ -335,21 +335,24 @@ func (c *Core) pickSpare(job *model.Job, class *queue.Class) launch {
 	at := launch{partition: partition, shape: class.Demand.Shape(), backfill: true}
 	scope, seconds := c.scopeFor(job, partition), plannedSeconds(c.runnableTime(job.Spec, partition))
 	c.timeline().Work += int64(scope.Nodes.IntersectionCardinality(c.ledger.Open())) / 8 // for those passed over at a glance
-	at.shares = c.pickNow(job, partition, class.Demand, scope, c.timeline().Spare(c.Now, seconds))
+	at.shares = c.pickBesideBookings(job, partition, class.Demand, scope, seconds)
 	if hoped := c.hopedSeconds(job, seconds); at.shares == nil && hoped < seconds {
-		at.shares = c.pickNow(job, partition, class.Demand, scope, c.timeline().Spare(c.Now, hoped))
+		at.shares = c.pickBesideBookings(job, partition, class.Demand, scope, hoped)
 		at.overreaches = at.shares != nil
 	}
 	shortest, flexible := job.Spec.TimeMin.Number()
 	if at.shares != nil || !flexible || shortest >= seconds {
 		return at
 	}
-	at.shares = c.pickNow(job, partition, class.Demand, scope, c.timeline().Spare(c.Now, max(shortest, 1)))
+	at.shares = c.pickBesideBookings(job, partition, class.Demand, scope, max(shortest, 1))
 	for i := range at.shares {
 		node := c.nodeIndex[at.shares[i].Node]
 		if until, needed := c.timeline().FreeUntil(node, c.ledger.Charge(nil, node, &at.shares[i], at.shape.Sharing), c.Now); needed {
 			seconds = min(seconds, int64(until-c.Now))
 		}
+	}
+	if until, needed := c.timeline().LicensesUntil(c.licensesOf(job.Spec), c.Now); needed {
+		seconds = min(seconds, int64(until-c.Now))
 	}
 	at.timeLimit = limit.Of(max(seconds-seconds%60, shortest))
 	return at

@@ -152,7 +152,7 @@ func (c *Core) findWinner() bool {
 			if c.parkIfBlocked(class) {
 				continue
 			}
-			if c.enter(entry, ahead) {
+			if c.lacksLicenses(class.Spec, partition) == nil && c.enter(entry, ahead) {
 				return true
 			}
 			if t.losers == nil {

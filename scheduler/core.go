@@ -42,6 +42,7 @@ type Core struct {
 	contest      contest
 	life         lifeCycle
 	turns        turns
+	upkeep       upkeep
 	triggers     triggers
 	predictor    backfill.Predictor
 	unwatched    bool // nobody reads start estimates

@@ -126,7 +126,7 @@ func (c *Core) holdersOf(spec *model.Spec, blocked *block) []Holding {
 	var holdings []Holding
 	placeOf := map[string]int{}
 	c.onNode.Scan(func(t tenant) bool {
-		if job := c.Job(t.job); t.position == job.Run.Busy.Min() && holds(job) {
+		if job := c.Job(t.job); t.node >= 0 && t.position == job.Run.Busy.Min() && holds(job) {
 			user := job.Spec.User.Name
 			if _, listed := placeOf[user]; !listed {
 				placeOf[user], holdings = len(holdings), append(holdings, Holding{User: user})

@@ -119,7 +119,7 @@ func (c *Core) foretell(d *draft, entry queue.Entry) {
 	job, line := c.Job(entry.Job), entry.Class.Lane.Line
 	partition := c.Partition(line.Partition)
 	demand, err := c.placer.Compile(new(c.shapeIn(job.Spec, partition)))
-	if c.blockIn(job.Spec, partition, demand, err) != nil {
+	if c.blockIn(job.Spec, partition, demand, err).parks() {
 		d.walk.SkipClass()
 		return
 	}
@@ -174,7 +174,7 @@ func (c *Core) startOn(d *draft, job *model.Job) (partition string, start model.
 	partition = job.Spec.Partitions
 	for candidate := range c.partitionsOf(job.Spec) {
 		demand, err := c.placer.Compile(new(c.shapeIn(job.Spec, candidate)))
-		if c.blockIn(job.Spec, candidate, demand, err) != nil {
+		if c.blockIn(job.Spec, candidate, demand, err).parks() {
 			continue
 		}
 		from := max(c.Now, job.Eligible)

@@ -1,7 +1,6 @@
 package scheduler
 
 import (
-	"encoding/json"
 	"fmt"
 	"iter"
 	"net"
@@ -15,9 +14,6 @@ import (
 // Where the configuration has front ends, they alone have agents, and one of them serves all the nodes of a run.
 // A front end is a Node with no hardware, so its health follows the same rules. Its Index is the complement of its
 // place in Config.FrontEnds, and so below zero.
-
-// groupsRecord has the groups that a user was in at the last submission, which front ends may admit or deny.
-const groupsRecord = "groups"
 
 // IsFrontEnd tells a front end from a compute node.
 func (n *Node) IsFrontEnd() bool { return n.Index < 0 }
@@ -135,24 +131,9 @@ func (s *Snapshot) portLack(frontEnd *Node) string {
 	return ""
 }
 
-// noteGroups keeps a submitter's groups, where there are front ends.
-func (c *Core) noteGroups(actor *model.Actor) {
-	if c.frontEnds != nil && !slices.Equal(c.groupsOf(actor.Name), actor.Groups) {
-		c.PutRecord(groupsRecord, actor.Name, actor.Groups)
-		c.queue.Wake(untilNodesReturn)
-	}
-}
-
-func (s *Snapshot) groupsOf(user string) (groups []string) {
-	if body, stored := s.Record(groupsRecord, user); stored {
-		_ = json.Unmarshal(body, &groups) // noteGroups wrote it
-	}
-	return groups
-}
-
 // frontEndFor returns the one with the fewest jobs among those that are in service and admit a user, or nil.
 func (s *Snapshot) frontEndFor(user *model.User) (best *Node, anyAdmits bool) {
-	groups := append(s.groupsOf(user.Name), user.Group)
+	groups := s.groupsOf(user)
 	for place, frontEnd := range s.frontEnds {
 		if !s.Config.FrontEnds[place].Admits(user.Name, groups) {
 			continue

@@ -24,7 +24,12 @@ type block struct {
 	wholeLane bool
 	// breach is set where the cause is a limit.
 	breach *limits.Breach
+	// booked is a wait that ends when running jobs do, and that backfill plans for.
+	booked bool
 }
+
+// parks reports that there is a block, and that it takes a class out of the order.
+func (b *block) parks() bool { return b != nil && !b.booked }
 
 // admit checks the limits on submitting, for the parts of one submission.
 func (c *Core) admit(jobs []*model.Job) error { return c.admitInstead(jobs, nil) }

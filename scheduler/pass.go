@@ -85,6 +85,7 @@ const triesPerPass = 1024
 func (c *Core) Schedule() (more bool) {
 	c.followMoves()
 	c.tendNodes()
+	c.swapNodes()
 	if ends := c.pass.patienceEnds; ends != 0 && ends <= c.Now {
 		c.pass.patienceEnds = 0
 		c.roomChanged()
@@ -115,7 +116,7 @@ func (c *Core) startInOrder() bool {
 			return true
 		}
 		line := entry.Class.Lane.LineKey
-		if !c.tryHead(entry, closed[line.Reservation]) {
+		if !c.tryHead(entry, closed[line.Reservation], stopped) {
 			stopped = append(stopped, lineHead{line, entry.Job})
 			nodes := c.Partition(line.Partition).nodes
 			if earlier := closed[line.Reservation]; earlier != nil {
@@ -141,12 +142,12 @@ func (c *Core) bestEntry(stopped []lineHead) (best queue.Entry, found bool) {
 }
 
 // tryHead starts or parks the head of a line, and reports that the line can go on.
-func (c *Core) tryHead(entry queue.Entry, closed *bitset.BitSet) bool {
+func (c *Core) tryHead(entry queue.Entry, closed *bitset.BitSet, stopped []lineHead) bool {
 	class := entry.Class
 	if c.parkIfBlocked(class) {
 		return true
 	}
-	if c.pass.misfits[class] {
+	if c.pass.misfits[class] || c.mayTakeBookedLicenses(class.Spec, stopped) {
 		return false
 	}
 	job, partition := c.Job(entry.Job), c.Partition(class.Lane.Partition)

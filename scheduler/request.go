@@ -182,7 +182,7 @@ func (c *Core) checkHardware(spec *model.Spec, shape *model.Shape, partition *Pa
 	}
 	scope := partition.scope(spec)
 	scope.MinNodes, scope.MaxNodes = 0, 0 // those are limits, which a job may wait to see lifted
-	if !c.catalog.CanRun(demand, scope) {
+	if code, _ := widerThan(partition, shape, demand.Least()); code == "" && !c.catalog.CanRun(demand, scope) {
 		return Resources{}, model.Refuse(model.NoSuchHardware, "partition %s could never run the job: %s", partition.Name, c.catalog.Explain(demand, scope))
 	}
 	return demand.Least(), nil
@@ -202,7 +202,31 @@ func (s *Snapshot) pastPartitionLimit(spec *model.Spec, partition *Partition, le
 		return model.InvalidNodeCount, Wait{Reason: "PartitionNodeLimit", Detail: fmt.Sprintf(
 			"the job takes at most %d nodes, and partition %s's MinNodes is %d", spec.Shape.MaxNodes, partition.Name, partition.MinNodes)}
 	}
+	return widerThan(partition, &spec.Shape, least)
+}
+
+// widerThan finds that a request has more CPUs or nodes than a whole partition. It may wait for that to grow.
+func widerThan(partition *Partition, shape *model.Shape, least Resources) (model.Code, Wait) {
+	switch total := &partition.Total; {
+	case least.CPUs > total.CPUs && (int64(max(shape.CPUsPerTask, shape.MinCPUsPerNode)) <= total.CPUs || total.CPUs == 0):
+		return model.TooManyCPUs, Wait{Reason: "PartitionConfig", Detail: fmt.Sprintf(
+			"the job needs %d CPUs, and partition %s has %d", least.CPUs, partition.Name, total.CPUs)}
+	case int64(shape.MinNodes) > total.Nodes:
+		return model.InvalidNodeCount, Wait{Reason: "PartitionNodeLimit", Detail: fmt.Sprintf(
+			"the job needs %d nodes, and partition %s has %d", shape.MinNodes, partition.Name, total.Nodes)}
+	}
 	return "", Wait{}
+}
+
+// checkStartable refuses to foretell the start of a job that is wider than each of its partitions.
+func (s *Snapshot) checkStartable(job *model.Job) error {
+	var wait Wait
+	for partition := range s.partitionsOf(job.Spec) {
+		if _, wait = widerThan(partition, &job.Spec.Shape, s.Least(job)); wait.Reason == "" {
+			return nil
+		}
+	}
+	return model.Refuse(model.NoSuchHardware, "%s", wait.Detail)
 }
 
 func (s *Snapshot) timeLimitIn(spec *model.Spec, partition *Partition) limit.Limit {

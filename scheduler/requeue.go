@@ -60,6 +60,9 @@ func (c *Core) nextAttempt(last *model.Job, hold model.Hold) *model.Job {
 	if last.Hold != model.HeldByAdmin {
 		next.Hold = cmp.Or(hold, last.Hold)
 	}
+	if last.Run != nil && last.Run.Drawn {
+		return withoutReservation(&next, false)
+	}
 	if name := next.Spec.Reservation; name != "" && c.Reservation(name) == nil {
 		return withoutReservation(&next, true)
 	}

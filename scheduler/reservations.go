@@ -48,6 +48,10 @@ type calendar struct {
 	holders map[uint]*Reservation
 	// turnsAt is when a reservation next begins or ends.
 	turnsAt model.Time
+	// magnets is those in force that draw jobs.
+	magnets []*Reservation
+	// These say that some reservation floats, swaps its nodes, or draws the jobs of groups.
+	floating, swapping, drawsGroups bool
 }
 
 // A closure is the nodes that are wholly reserved now, or will be by some time.
@@ -92,6 +96,9 @@ func (c *Core) loadReservations() error {
 
 // compileReservation leaves out the nodes and licences that are no longer configured.
 func (c *Core) compileReservation(stored model.Reservation) *Reservation {
+	if partition := c.Partition(stored.Partition); partition != nil && reserve.Has(&stored, model.PartitionNodes) {
+		stored.Nodes = partition.Nodes
+	}
 	r := &Reservation{Reservation: stored, nodes: bitset.New(uint(c.nodes.Len()))}
 	r.Claims, _ = c.ledger.Claims(stored.Licenses)
 	if stored.Cores != nil {
@@ -109,19 +116,24 @@ func (c *Core) compileReservation(stored model.Reservation) *Reservation {
 
 // setReservations publishes a list of reservations, each with its window as of now.
 func (c *Core) setReservations(all []*Reservation) {
-	c.reservations, c.upcoming, c.turnsAt = make([]*Reservation, len(all)), nil, never
-	c.holders = map[uint]*Reservation{}
+	c.calendar = calendar{zone: c.zone, reservations: make([]*Reservation, len(all)), holders: map[uint]*Reservation{}, turnsAt: never}
 	overrun := c.Config.ResvOverRun.NumberOr(0)
 	for i, r := range all {
-		r = new(*r)
+		if r = new(*r); r.Flagged(model.Floating) {
+			r.Start, c.floating, c.turnsAt = c.Now.Add(r.Lead), true, min(c.turnsAt, c.Now.Add(floatEvery))
+		}
+		c.swapping, c.drawsGroups = c.swapping || r.swapsNodes(), c.drawsGroups || r.Flagged(model.Magnetic) && len(r.Groups) > 0
 		r.Window, _ = reserve.Next(&r.Reservation, c.Now, c.zone)
 		lingering, _ := reserve.Next(&r.Reservation, c.Now.Add(-overrun), c.zone)
-		for _, turn := range [...]model.Time{r.Window.Start, r.Window.End, lingering.End.Add(overrun)} {
+		for _, turn := range [...]model.Time{r.Window.Start, r.Window.End, lingering.End.Add(overrun), c.purgeAt(r)} {
 			if turn > c.Now {
 				c.turnsAt = min(c.turnsAt, turn)
 			}
 		}
 		if r.ActiveAt(c.Now) {
+			if r.Flagged(model.Magnetic) {
+				c.magnets = append(c.magnets, r)
+			}
 			for node := range r.nodes.EachSet() {
 				if c.holders[node] == nil || r.Flagged(model.Maintenance) {
 					c.holders[node] = r
@@ -138,6 +150,7 @@ func (c *Core) setReservations(all []*Reservation) {
 	}
 	c.queue.Wake(untilReservationsChange)
 	c.queue.Wake(untilLicensesFree)
+	c.stirSwaps()
 	c.roomChanged()
 }
 
@@ -145,12 +158,14 @@ func (c *Core) putReservation(name string, r *Reservation) {
 	all := slices.DeleteFunc(slices.Clone(c.reservations), func(other *Reservation) bool { return other.Name == name })
 	if r == nil {
 		c.DeleteRecord(reservationRecord, name)
+		delete(c.upkeep.lastUsed, name)
 	} else {
 		c.PutRecord(reservationRecord, name, r.Reservation)
 		all = append(all, r)
 		slices.SortFunc(all, func(a, b *Reservation) int { return cmp.Compare(a.Name, b.Name) })
 	}
 	c.setReservations(all)
+	c.noteUse(name)
 }
 
 // turnCalendar ends the jobs whose reservations are over, and removes the reservations that will not come again.
@@ -173,6 +188,8 @@ func (c *Core) turnCalendar() {
 		}
 		if r.Window.End <= c.Now && !lingers {
 			c.expire(r)
+		} else {
+			c.purgeIfIdle(r)
 		}
 	}
 }
@@ -213,6 +230,7 @@ func (a guest) less(b guest) bool {
 func (c *Core) indexGuest(job *model.Job, sign int64) {
 	if job.Spec.Reservation != "" && !job.Finished() {
 		toggle(c.guests, guest{job.Spec.Reservation, job.Run != nil, job.ID}, sign)
+		c.noteUse(job.Spec.Reservation)
 	}
 }
 

@@ -93,7 +93,7 @@ func (c *Core) draftReservation(actor model.Actor, was *Reservation, change Rese
 	if err := change.Edit(&wanted, was.Window); err != nil {
 		return nil, err
 	}
-	if was.ActiveAt(c.Now) && wanted.Start != was.Start && wanted.Start != was.Window.Start {
+	if was.ActiveAt(c.Now) && !was.Flagged(model.Floating) && wanted.Start != was.Start && wanted.Start != was.Window.Start {
 		return nil, model.Refuse(model.InvalidRequest, "reservation %s has begun, so its start cannot move", was.Name)
 	}
 	if err := c.checkTerms(&wanted); err != nil {
@@ -105,6 +105,9 @@ func (c *Core) draftReservation(actor model.Actor, was *Reservation, change Rese
 	}
 	if len(wanted.Nodes) == 0 && (wanted.Licenses == "" || !reserve.Has(&wanted, model.AnyNodes)) {
 		return nil, model.Refuse(model.InvalidRequest, "a reservation needs Nodes, NodeCnt, CoreCnt or a partition, or else Licenses with Flags=LICENSE_ONLY")
+	}
+	if err := c.settleFlags(&wanted, was); err != nil {
+		return nil, err
 	}
 	r := c.compileReservation(wanted)
 	return r, c.checkLicenseRoom(r, rivals)

@@ -26,6 +26,9 @@ func (s *Snapshot) checkReservation(actor model.Actor, spec *model.Spec) error {
 	if r == nil {
 		return refuseNoReservation(spec.Reservation)
 	}
+	if r.Flagged(model.Floating) {
+		return model.Refuse(model.ReservationDenied, "reservation %s has TIME_FLOAT, and so takes no jobs", r.Name)
+	}
 	// Groups are only known for the one who asks, so they are checked here and not again.
 	if !s.admits(r, spec) || actor.UID == spec.User.UID && actor.UID != 0 && !reserve.AdmitsUser(&r.Reservation, actor.Name, actor.Groups) {
 		return model.Refuse(model.ReservationDenied, "reservation %s is not for user %s with account %s", r.Name, spec.User.Name, spec.Account)
@@ -81,7 +84,9 @@ func (s *Snapshot) against(spec *model.Spec, window reserve.Window) func(func(*R
 	return func(yield func(*Reservation) bool) {
 		for _, r := range s.reservations {
 			next := r.Window
-			if next.End <= window.Start {
+			if r.Flagged(model.Floating) {
+				next = reserve.Window{Start: window.Start.Add(r.Lead), End: never}
+			} else if next.End <= window.Start {
 				next, _ = reserve.Next(&r.Reservation, window.Start, s.zone)
 			}
 			if r.Name != spec.Reservation && next.Meets(window) && !yield(r) {
@@ -94,7 +99,7 @@ func (s *Snapshot) against(spec *model.Spec, window reserve.Window) func(func(*R
 // unreserved narrows a set of nodes to those that reservations let a request use throughout a window.
 func (s *Snapshot) unreserved(nodes *bitset.BitSet, spec *model.Spec, window reserve.Window) *bitset.BitSet {
 	own := s.Reservation(spec.Reservation)
-	if own == nil && window.Start <= s.Now {
+	if own == nil && window.Start <= s.Now && !s.floating {
 		sooner, _ := slices.BinarySearchFunc(s.upcoming, window.End, func(c closure, end model.Time) int { return cmp.Compare(c.from, end) })
 		if sooner == 0 {
 			return nodes
@@ -230,6 +235,9 @@ func (s *Snapshot) lacksUnreservedNodes(spec *model.Spec, partition *Partition, 
 		return nil
 	}
 	window, all := s.runWindow(spec, partition, s.Now), scope.Nodes
+	if s.fitsInMagnet(spec, window, demand, scope) {
+		return nil
+	}
 	if scope.Nodes = s.unreserved(all, spec, window); scope.Nodes == all || s.catalog.CanRun(demand, scope) {
 		return nil
 	}

@@ -85,6 +85,7 @@ func (p *Partition) scope(spec *model.Spec) place.Scope {
 	return place.Scope{
 		Nodes: p.nodes, MinNodes: p.MinNodes, MaxNodes: int32(min(p.MaxNodes.NumberOr(0), math.MaxInt32)),
 		LeastLoaded: p.LeastLoaded, Select: p.Select, User: spec.User.UID, MaxCPUsPerNode: p.MaxCPUsPerNode.NumberOr(0),
+		MaxCPUsPerSocket: p.MaxCPUsPerSocket.NumberOr(0),
 	}
 }
 

@@ -39,7 +39,7 @@ func (c *Core) parkIfBlocked(class *queue.Class) bool {
 
 func (c *Core) parkFor(class *queue.Class, blocked *block) bool {
 	switch {
-	case blocked == nil:
+	case !blocked.parks():
 		return false
 	case blocked.wholeLane:
 		c.queue.ParkLane(class.Lane, blocked.until)
@@ -60,13 +60,13 @@ func (c *Core) scopeFor(job *model.Job, partition *Partition) place.Scope {
 
 // pickFor places a job that has no class. The launch has no shares if the job cannot start now.
 func (c *Core) pickFor(job *model.Job, partition *Partition, backfill bool) launch {
-	rooms := c.ledger.Free
-	if backfill {
-		rooms = c.timeline().Spare(c.Now, plannedSeconds(c.runnableTime(job.Spec, partition)))
-	}
 	picked := launch{backfill: backfill, partition: partition, shape: new(c.shapeIn(job.Spec, partition))}
-	if demand, err := c.placer.Compile(picked.shape); c.blockIn(job.Spec, partition, demand, err) == nil {
-		picked.shares = c.pickNow(job, partition, demand, c.scopeFor(job, partition), rooms)
+	switch demand, err := c.placer.Compile(picked.shape); {
+	case c.blockIn(job.Spec, partition, demand, err) != nil:
+	case backfill:
+		picked.shares = c.pickBesideBookings(job, partition, demand, c.scopeFor(job, partition), plannedSeconds(c.runnableTime(job.Spec, partition)))
+	default:
+		picked.shares = c.pickNow(job, partition, demand, c.scopeFor(job, partition), c.ledger.Free)
 	}
 	if picked.shares != nil && c.limitedAsPlaced(job.Spec, partition, picked.shares) != nil {
 		picked.shares = nil
@@ -150,6 +150,7 @@ func (c *Core) begin(job *model.Job, at launch) {
 		job.Spec = c.specs.share(&spec)
 	}
 	job.State, job.Run = model.Running, run
+	c.joinMagnet(job)
 	if c.Counts.Started++; at.backfill {
 		c.Counts.Backfilled++
 	}

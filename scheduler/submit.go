@@ -68,6 +68,9 @@ func (c *Core) Submit(submission Submission) (Receipt, error) {
 	}
 	c.noteGroups(&submission.Actor)
 	if submission.TestOnly {
+		if err := c.checkStartable(receipt.Jobs[0]); err != nil {
+			return Receipt{}, err
+		}
 		receipt.ID, _ = c.findFreeIDs(len(receipt.Jobs))
 		receipt.Partition, receipt.Start, receipt.Shares = c.foresee(receipt.Jobs[0])
 		return receipt, nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"sluice/internal/indexset"
 	"sluice/internal/limit"
 	"sluice/scheduler/backfill"
 	"sluice/scheduler/ledger"
@@ -63,6 +64,8 @@ func (c *Core) runMoved(before, after *model.Job) {
 	for position := range came.All() {
 		move(after, position, +1)
 	}
+	c.holdLicenses(before, -1)
+	c.holdLicenses(after, +1)
 	if !left.IsEmpty() {
 		c.roomChanged()
 	}
@@ -71,17 +74,45 @@ func (c *Core) runMoved(before, after *model.Job) {
 	}
 }
 
-// pickNow places a job that would start now, within rooms and its partition's MaxCPUsPerNode.
+// pickNow places a job that would start now, within rooms and its partition's most CPUs on a node and a socket.
 func (c *Core) pickNow(job *model.Job, partition *Partition, demand place.Demand, scope place.Scope, rooms place.Rooms) []model.Share {
+	if c.lacksLicenses(job.Spec, partition) != nil {
+		return nil
+	}
+	if scope.MaxCPUsPerSocket > 0 {
+		scope.HeldCPUs = c.cpusOfPartition(partition.Name)
+	}
 	if scope.MaxCPUsPerNode > 0 {
 		rooms = c.withinPartitionCPUs(partition.Name, scope.MaxCPUsPerNode, rooms)
 	}
-	shares := c.pick(job.Spec, partition, demand, scope, rooms)
+	shares := c.pickInMagnet(job.Spec, partition, demand, scope, rooms)
+	if shares == nil {
+		shares = c.pick(job.Spec, partition, demand, scope, rooms)
+	}
 	if wait := c.placer.Catalog().SwitchWait(demand); shares == nil && scope.Waited < wait {
 		ends := c.Now.Add(wait - scope.Waited)
 		c.pass.patienceEnds = min(cmp.Or(c.pass.patienceEnds, ends), ends)
 	}
 	return shares
+}
+
+// pickBesideBookings places a job that would run for some seconds from now, on what the bookings leave.
+func (c *Core) pickBesideBookings(job *model.Job, partition *Partition, demand place.Demand, scope place.Scope, seconds int64) []model.Share {
+	if c.timeline().LicensesFrom(c.licensesOf(job.Spec), c.Now, seconds) > c.Now {
+		return nil
+	}
+	return c.pickNow(job, partition, demand, scope, c.timeline().Spare(c.Now, seconds))
+}
+
+func (c *Core) cpusOfPartition(partition string) func(node int) indexset.Set {
+	return func(node int) (cpus indexset.Set) {
+		for job, position := range c.JobsOn(c.Config.Nodes[node].Name) {
+			if job.Run.Partition == partition && !job.Run.Vacated {
+				cpus = cpus.Union(job.Run.Shares[position].Threads)
+			}
+		}
+		return cpus
+	}
 }
 
 func (c *Core) withinPartitionCPUs(partition string, most int64, rooms place.Rooms) place.Rooms {
@@ -110,7 +141,7 @@ func (c *Core) earliest(on *backfill.Timeline, job *model.Job, partition *Partit
 	for range reservationTries {
 		on.Work += workPerJob
 		scope.Nodes = c.unreserved(nodes, job.Spec, c.runWindow(job.Spec, partition, from))
-		booking, found := on.Earliest(demand, scope, from, seconds)
+		booking, found := on.Earliest(demand, scope, c.licensesOf(job.Spec), from, seconds)
 		if !found {
 			next := never
 			for other := range c.against(job.Spec, c.runWindow(job.Spec, partition, from)) {

@@ -181,7 +181,7 @@ func (s *Snapshot) lacksLicenses(spec *model.Spec, partition *Partition) *block 
 			if reserved > 0 {
 				detail += fmt.Sprintf(", with %d more reserved", reserved)
 			}
-			return &block{Wait: Wait{Reason: "Licenses", Detail: detail}, until: untilLicensesFree}
+			return &block{Wait: Wait{Reason: "Licenses", Detail: detail}, until: untilLicensesFree, booked: reserved == 0 && s.booksLicenseWaits()}
 		}
 	}
 	return nil

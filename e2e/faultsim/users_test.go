@@ -78,6 +78,7 @@ func (u *users) act() {
 		func(core *scheduler.Core) error {
 			_, err := core.CreateReservation(administrator, "class", scheduler.ReservationChange{NodeCount: 1, Edit: func(r *model.Reservation, _ reserve.Window) error {
 				r.Start, r.Seconds, r.Users = core.Now.Add(3), 20, []string{"ann"}
+				r.Flags = []model.ReservationFlag{oneOf(u.world, model.StaticNodes, model.Magnetic)}
 				return nil
 			}})
 			return err

@@ -155,7 +155,7 @@ func (p *Parser) resourceRows() []row {
 		{long: "gres", value: "NAME[:TYPE][:N],...", env: "_GRES", set: getopt.Text(&o.GRES),
 			help: "Take these generic resources on each node."},
 		{long: "gres-flags", value: "FLAGS", env: "_GRES_FLAGS", set: getopt.Text(&o.GRESFlags),
-			help: "Use only CPUs near those resources (enforce-binding), or any (disable-binding)."},
+			help: "Use only CPUs near those resources (enforce-binding), or give each task's shards a GPU of their own (one-task-per-sharing)."},
 		{short: 'G', long: "gpus", value: "[TYPE:]N", env: "_GPUS", set: getopt.Text(&o.GPUs),
 			help: "Take N GPUs in all."},
 		{long: "gpus-per-node", value: "[TYPE:]N", env: "_GPUS_PER_NODE", set: getopt.Text(&o.GPUsPerNode),

@@ -53,6 +53,7 @@ func ForMachine(node Node) *Config {
 	c := Defaults()
 	c.Nodes, c.Partitions = []Node{node}, []Partition{partition}
 	c.Scheduling.Policy, c.ReturnToService = Adaptive, 2
+	c.EnforcePartLimits = PartLimitsAll // one machine will not grow, so a job that is too wide for it is refused
 	c.Tasks.Affinity, c.Tasks.X11 = true, true
 	c.Accounting.StoreJobComment, c.Accounting.StoreJobExtra = true, true
 	// Without a default, a job that names no memory would take the whole machine.

@@ -70,7 +70,7 @@ func partitionTable(c *Config, p *Partition) []setting {
 		honoured("MinNodes", number(&p.MinNodes, 0, math.MaxInt32)),
 		honoured("MaxNodes", count(&p.MaxNodes)),
 		honoured("MaxCPUsPerNode", count(&p.MaxCPUsPerNode)),
-		planned("MaxCPUsPerSocket", count(&p.MaxCPUsPerSocket), "use MaxCPUsPerNode"),
+		honoured("MaxCPUsPerSocket", count(&p.MaxCPUsPerSocket)),
 		honoured("SelectTypeParameters", value{func(text string) error {
 			own, err := parseSelect(text)
 			p.Select = &own

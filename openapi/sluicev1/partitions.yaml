@@ -79,6 +79,7 @@ components:
         min_nodes: {type: integer, format: int32}
         max_nodes: {$ref: '#/components/schemas/Limit'}
         max_cpus_per_node: {$ref: '#/components/schemas/Limit'}
+        max_cpus_per_socket: {$ref: '#/components/schemas/Limit'}
         default_memory_per_cpu: {$ref: '#/components/schemas/Limit'}
         default_memory_per_node: {$ref: '#/components/schemas/Limit'}
         max_memory_per_cpu: {$ref: '#/components/schemas/Limit'}

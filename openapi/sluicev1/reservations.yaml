@@ -79,6 +79,7 @@ components:
         groups: {type: array, items: {type: string}}
         accounts: {type: array, items: {type: string}}
         flags: {type: array, items: {type: string}}
+        purge_after: {type: integer, format: int64, description: 'With PURGE_COMP, the seconds with no job that end it.'}
         comment: {type: string}
     ReservationRequest:
       description: A new reservation needs a start, an end or a duration, someone to be for, and something to hold. In a change, what is absent stays.
@@ -101,7 +102,8 @@ components:
         flags:
           description: >-
             Added to those it has; with NO_ in front, removed. They are MAINT, IGNORE_JOBS, OVERLAP, FLEX, LICENSE_ONLY or ANY_NODES,
-            STATIC, USER_DELETE, NO_HOLD_JOBS_AFTER_END, and one of HOURLY, DAILY, WEEKDAY, WEEKEND and WEEKLY.
+            STATIC, USER_DELETE, NO_HOLD_JOBS_AFTER_END, MAGNETIC, REPLACE, REPLACE_DOWN, TIME_FLOAT, PART_NODES,
+            PURGE_COMP or PURGE_COMP=TIME, and one of HOURLY, DAILY, WEEKDAY, WEEKEND and WEEKLY.
           type: array
           items: {type: string}
         comment: {type: string, x-go-type-skip-optional-pointer: false}

@@ -12,8 +12,22 @@ import (
 // job whose topology or constraints are hard to meet is planned a little late and not at any cost.
 const exactTries = 32
 
-// Earliest finds the first time, from some time on, at which a job fits for so many seconds. It books nothing.
-func (t *Timeline) Earliest(d place.Demand, scope place.Scope, from model.Time, seconds int64) (Booking, bool) {
+// Earliest finds the first time, from some time on, at which a job and its licences, if any, fit for so many seconds.
+// It books nothing.
+func (t *Timeline) Earliest(d place.Demand, scope place.Scope, licenses ledger.Amount, from model.Time, seconds int64) (Booking, bool) {
+	for from = t.LicensesFrom(licenses, from, seconds); ; {
+		booking, found := t.earliestOnNodes(d, scope, from, seconds)
+		if !found {
+			return booking, false
+		}
+		if from = t.LicensesFrom(licenses, booking.Start, seconds); from == booking.Start {
+			booking.Licenses = licenses
+			return booking, true
+		}
+	}
+}
+
+func (t *Timeline) earliestOnNodes(d place.Demand, scope place.Scope, from model.Time, seconds int64) (Booking, bool) {
 	s := sweep{Timeline: t, probe: t.placer.Probe(d, scope), seconds: seconds}
 	for node := range s.probe.Candidates.EachSet() {
 		if least := s.probe.Least(int(node)); least != nil {
@@ -30,7 +44,7 @@ func (t *Timeline) Earliest(d place.Demand, scope place.Scope, from model.Time, 
 		}
 		end := start.Add(seconds)
 		if parts := t.placer.Plan(d, scope, func(node int) ledger.Amount { return t.Room(node, start, end) }); parts != nil {
-			return Booking{start, end, parts}, true
+			return Booking{Start: start, End: end, Parts: parts}, true
 		}
 		// The sum only follows gains, so it still counts what the window has since run into.
 		for node := range s.probe.Offering.Clone().EachSet() {

@@ -15,10 +15,11 @@ const always = model.Time(math.MinInt64)
 
 // Timeline is what each node will have free, as a step function of time. It counts cores and does not name them.
 type Timeline struct {
-	ledger *ledger.Ledger
-	placer *place.Placer
-	nodes  []profile
-	room   ledger.Amount
+	ledger   *ledger.Ledger
+	placer   *place.Placer
+	nodes    []profile
+	licenses profile
+	room     ledger.Amount
 	// Work counts the nodes looked at, by which callers bound their slices.
 	Work int64
 }
@@ -36,11 +37,12 @@ type profile struct {
 type Booking struct {
 	Start, End model.Time
 	Parts      []place.Part
+	Licenses   ledger.Amount
 }
 
 // NewTimeline returns a timeline on which every node is always empty.
 func NewTimeline(l *ledger.Ledger, placer *place.Placer) *Timeline {
-	t := &Timeline{ledger: l, placer: placer, nodes: make([]profile, l.Len())}
+	t := &Timeline{ledger: l, placer: placer, nodes: make([]profile, l.Len()), licenses: newLicenseProfile(l)}
 	for node := range t.nodes {
 		total := l.Hardware(node).Total
 		t.nodes[node] = profile{times: []model.Time{always}, free: slices.Clone(total), width: len(total)}
@@ -50,11 +52,15 @@ func NewTimeline(l *ledger.Ledger, placer *place.Placer) *Timeline {
 
 // Clone returns an independent copy.
 func (t *Timeline) Clone() *Timeline {
-	clone := &Timeline{ledger: t.ledger, placer: t.placer, nodes: make([]profile, len(t.nodes)), Work: 4 * int64(len(t.nodes))}
-	for node, p := range t.nodes {
-		clone.nodes[node] = profile{slices.Clone(p.times), slices.Clone(p.free), p.width, slices.Clone(p.drops)}
+	clone := &Timeline{ledger: t.ledger, placer: t.placer, nodes: make([]profile, len(t.nodes)), licenses: t.licenses.clone(), Work: 4 * int64(len(t.nodes))}
+	for node := range t.nodes {
+		clone.nodes[node] = t.nodes[node].clone()
 	}
 	return clone
+}
+
+func (p *profile) clone() profile {
+	return profile{slices.Clone(p.times), slices.Clone(p.free), p.width, slices.Clone(p.drops)}
 }
 
 // Hold records that a running job has an amount until some time, or with a sign of -1 takes that back.
@@ -63,21 +69,25 @@ func (t *Timeline) Hold(node int, amount ledger.Amount, until model.Time, sign i
 }
 
 // Book sets resources aside.
-func (t *Timeline) Book(b Booking) {
+func (t *Timeline) Book(b Booking) { t.book(b, +1) }
+
+// Unbook undoes Book.
+func (t *Timeline) Unbook(b Booking) { t.book(b, -1) }
+
+func (t *Timeline) book(b Booking, sign int64) {
 	for _, part := range b.Parts {
-		p := &t.nodes[part.Node]
-		p.take(b.Start, b.End, part.Amount, +1)
-		at, _ := slices.BinarySearch(p.drops, b.Start)
-		p.drops = slices.Insert(p.drops, at, b.Start)
+		t.nodes[part.Node].book(b.Start, b.End, part.Amount, sign)
+	}
+	if b.Licenses != nil {
+		t.licenses.book(b.Start, b.End, b.Licenses, sign)
 	}
 }
 
-// Unbook undoes Book.
-func (t *Timeline) Unbook(b Booking) {
-	for _, part := range b.Parts {
-		p := &t.nodes[part.Node]
-		p.take(b.Start, b.End, part.Amount, -1)
-		at, _ := slices.BinarySearch(p.drops, b.Start)
+func (p *profile) book(from, until model.Time, amount ledger.Amount, sign int64) {
+	p.take(from, until, amount, sign)
+	if at, _ := slices.BinarySearch(p.drops, from); sign > 0 {
+		p.drops = slices.Insert(p.drops, at, from)
+	} else {
 		p.drops = slices.Delete(p.drops, at, at+1)
 	}
 }
@@ -109,7 +119,10 @@ func (t *Timeline) Spare(now model.Time, seconds int64) place.Rooms {
 
 // FreeUntil returns when a booking first needs some of an amount that is free now, or false if none does.
 func (t *Timeline) FreeUntil(node int, amount ledger.Amount, now model.Time) (model.Time, bool) {
-	p := &t.nodes[node]
+	return t.nodes[node].freeUntil(amount, now)
+}
+
+func (p *profile) freeUntil(amount ledger.Amount, now model.Time) (model.Time, bool) {
 	for _, drop := range p.drops {
 		if drop > now && !holds(p.step(p.at(drop)), amount) {
 			return drop, true

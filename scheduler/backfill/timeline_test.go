@@ -30,7 +30,7 @@ func TestEarliestAgreesWithTryingEverySecond(t *testing.T) {
 		var booked, held []Booking
 		for node := range l.Len() {
 			amount := ledger.Amount{rapid.Int64Range(0, 2).Draw(t, "cores held"), 2, 1}
-			held = append(held, Booking{0, model.Time(rapid.IntRange(1, 20).Draw(t, "until")), []place.Part{{Node: node, Amount: amount}}})
+			held = append(held, Booking{End: model.Time(rapid.IntRange(1, 20).Draw(t, "until")), Parts: []place.Part{{Node: node, Amount: amount}}})
 			timeline.Hold(node, amount, held[node].End, +1)
 		}
 		t.Repeat(map[string]func(*rapid.T){
@@ -47,7 +47,7 @@ func TestEarliestAgreesWithTryingEverySecond(t *testing.T) {
 				for placer.Plan(d, scope, slowRooms(l, slices.Concat(held, booked), want, want.Add(seconds))) == nil {
 					want++
 				}
-				booking, found := timeline.Earliest(d, scope, 1, seconds)
+				booking, found := timeline.Earliest(d, scope, nil, 1, seconds)
 				if !found || booking.Start != want {
 					t.Fatalf("planned %+v, %t; the first second that fits is %d", booking, found, want)
 				}

@@ -55,6 +55,7 @@ const (
 	InvalidNodeCount   Code = "invalid-node-count"
 	InvalidMemory      Code = "invalid-memory"
 	InvalidNodeState   Code = "invalid-node-state"
+	TooManyCPUs        Code = "too-many-cpus"    // for the whole partition
 	NoSuchHardware     Code = "no-such-hardware" // no node could ever serve the request
 	PartitionClosed    Code = "partition-closed"
 	PartitionDenied    Code = "partition-denied"

@@ -9,6 +9,10 @@ type Reservation struct {
 	Start   Time   `json:"start"`
 	Seconds int64  `json:"seconds"`
 	Repeat  Repeat `json:"repeat,omitempty"`
+	// Lead is how many seconds a Floating one stays ahead of the present.
+	Lead int64 `json:"lead,omitempty"`
+	// PurgeAfter is the seconds with no job that end one with PurgeWhenIdle.
+	PurgeAfter int64 `json:"purge_after,omitempty"`
 
 	Nodes []string `json:"nodes,omitempty"` // in the order of the configuration
 	// Cores has a count for each of Nodes, where only that many of its cores are reserved.
@@ -42,14 +46,20 @@ type ReservationFlag string
 
 // The flags.
 const (
-	Maintenance  ReservationFlag = "MAINT"
-	IgnoreJobs   ReservationFlag = "IGNORE_JOBS"
-	Overlap      ReservationFlag = "OVERLAP"
-	Flexible     ReservationFlag = "FLEX"
-	AnyNodes     ReservationFlag = "ANY_NODES" // also spelt LICENSE_ONLY
-	StaticNodes  ReservationFlag = "STATIC"    // which every reservation is: its nodes are never swapped
-	NoHoldAfter  ReservationFlag = "NO_HOLD_JOBS_AFTER_END"
-	NamedNodes   ReservationFlag = "SPEC_NODES"
-	AllNodes     ReservationFlag = "ALL_NODES"
-	UserDeletion ReservationFlag = "USER_DELETE"
+	Maintenance    ReservationFlag = "MAINT"
+	IgnoreJobs     ReservationFlag = "IGNORE_JOBS"
+	Overlap        ReservationFlag = "OVERLAP"
+	Flexible       ReservationFlag = "FLEX"
+	AnyNodes       ReservationFlag = "ANY_NODES" // also spelt LICENSE_ONLY
+	StaticNodes    ReservationFlag = "STATIC"    // its nodes are never swapped
+	NoHoldAfter    ReservationFlag = "NO_HOLD_JOBS_AFTER_END"
+	NamedNodes     ReservationFlag = "SPEC_NODES"
+	AllNodes       ReservationFlag = "ALL_NODES"
+	UserDeletion   ReservationFlag = "USER_DELETE"
+	Magnetic       ReservationFlag = "MAGNETIC"
+	Replace        ReservationFlag = "REPLACE"
+	ReplaceDown    ReservationFlag = "REPLACE_DOWN"
+	Floating       ReservationFlag = "TIME_FLOAT"
+	PurgeWhenIdle  ReservationFlag = "PURGE_COMP"
+	PartitionNodes ReservationFlag = "PART_NODES"
 )

@@ -25,6 +25,9 @@ type Run struct {
 	// FrontEnd is the host that serves all of its nodes, where those have no agents.
 	FrontEnd string `json:"front_end,omitempty"`
 
+	// Drawn says that the job's reservation is a magnetic one, which it did not ask for.
+	Drawn bool `json:"drawn,omitempty"`
+
 	// PrologDue is set until PrologSlurmctld has succeeded.
 	PrologDue bool `json:"prolog_due,omitempty"`
 

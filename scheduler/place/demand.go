@@ -27,7 +27,12 @@ type details struct {
 	required, excluded indexset.Set
 	requiredCount      int64
 	resources          []resource
-	bindCores          bool // only the cores near its devices will do
+	gresFlags
+}
+
+type gresFlags struct {
+	bindCores bool // only the cores near its devices will do
+	gpuEach   bool // no two of its tasks have shards of one GPU
 }
 
 type detailKey struct {
@@ -88,8 +93,11 @@ func (c *Catalog) parseDetails(shape *model.Shape) (*details, error) {
 	d.required, errs[2] = c.parseNodes(shape.RequiredNodes)
 	d.excluded, errs[3] = c.parseNodes(shape.ExcludedNodes)
 	d.resources, errs[4] = parseResources(shape)
-	d.bindCores, errs[5] = parseFlags(shape.GRESFlags)
+	d.gresFlags, errs[5] = parseFlags(shape.GRESFlags)
 	for _, r := range d.resources {
+		if d.gpuEach && gres.SharesGPU(r.name) && r.perTask > 0 && r.perJob+r.perNode+r.perSocket > 0 {
+			errs[6] = model.Refuse(model.InvalidGRES, "with one-task-per-sharing, give %s only a count for each task", r.name)
+		}
 		if !slices.Contains(c.conf.GresTypes, r.name) {
 			errs[6] = model.Refuse(model.InvalidGRES, "the cluster has no generic resource %.60q; GresTypes is %q",
 				r.name, strings.Join(c.conf.GresTypes, ","))
@@ -166,17 +174,19 @@ func parseResources(shape *model.Shape) ([]resource, error) {
 	return resources, nil
 }
 
-func parseFlags(text string) (bindCores bool, err error) {
+func parseFlags(text string) (flags gresFlags, err error) {
 	for flag := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' }) {
 		switch strings.ToLower(strings.TrimSpace(flag)) {
 		case "enforce-binding":
-			bindCores = true
+			flags.bindCores = true
+		case "one-task-per-sharing":
+			flags.gpuEach = true
 		case "disable-binding", "allow-task-sharing", "multiple-tasks-per-sharing": // each is the default
 		default:
-			return false, model.Refuse(model.InvalidGRES, "the GRES flag %.60q is not supported", flag)
+			return flags, model.Refuse(model.InvalidGRES, "the GRES flag %.60q is not supported", flag)
 		}
 	}
-	return bindCores, nil
+	return flags, nil
 }
 
 func (r *resource) label() string { return gres.Item{Name: r.name, Type: r.kind}.Label() }

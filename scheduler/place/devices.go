@@ -28,6 +28,9 @@ func (s *search) fitDevices(o *offer, room ledger.Amount) bool {
 			fits = fits && s.takeBySocket(r, room)
 			count -= times(r.perSocket, int64(s.shape.SocketsPerNode))
 		}
+		for s.details.gpuEach && gres.SharesGPU(r.name) && r.perTask > 0 && count > r.perTask && fits {
+			fits, count = s.takeDevices(r, r.perTask, math.MaxUint64, room), count-r.perTask
+		}
 		fits = fits && s.takeDevices(r, count, math.MaxUint64, room)
 	}
 	return fits
@@ -55,6 +58,9 @@ func (s *search) available(r *resource, i int, sockets uint64, room ledger.Amoun
 	if stock.Name != r.name || r.kind != "" && !strings.EqualFold(stock.Type, r.kind) || stock.Near&sockets == 0 {
 		return 0
 	}
+	if s.details.gpuEach && r.perTask > 0 && len(stock.Rivals) > 0 && f.amount[ledger.FirstStock+i] > 0 {
+		return 0
+	}
 	for _, rival := range stock.Rivals {
 		if f.amount[ledger.FirstStock+rival] > 0 {
 			return 0
@@ -72,7 +78,7 @@ func (s *search) takeDevices(r *resource, count int64, sockets uint64, room ledg
 			if available <= 0 {
 				continue
 			}
-			// A job's shards all come from one GPU.
+			// The shards that are asked for at once all come from one GPU.
 			if stock := &f.hardware.Stocks[i]; len(stock.Rivals) == 0 || !gres.SharesGPU(r.name) || available >= count {
 				if rank := s.rank(stock, available); rank > bestRank {
 					best, bestRank, bestAvailable = i, rank, available

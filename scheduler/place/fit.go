@@ -6,6 +6,7 @@ import (
 	"sort"
 
 	"sluice/internal/gres"
+	"sluice/internal/indexset"
 	"sluice/internal/limit"
 	"sluice/internal/slurmconf"
 	"sluice/scheduler/ledger"
@@ -41,6 +42,8 @@ type fitting struct {
 	free     []int64 // cores by socket
 	sockets  []int64 // cores taken by socket, once spreadCores has run
 	order    []int
+	// allowed is free as far as MaxCPUsPerSocket lets the job have it, and otherwise the same slice.
+	allowed, capped []int64
 }
 
 // smallest is the least that a node must take to be of use.
@@ -103,6 +106,9 @@ func (s *search) fit(o *offer, room ledger.Amount) (lacks lack) {
 	if f.free = h.SocketCores; s.when == now {
 		f.free = s.ledger.FreeBySocket(o.node)
 	}
+	if f.allowed = f.free; s.scope.MaxCPUsPerSocket > 0 {
+		s.capSockets(o.node)
+	}
 	if int64(shape.SocketsPerNode) > h.Sockets || int64(shape.CoresPerSocket) > h.CoresPerSocket ||
 		int64(shape.ThreadsPerCore) > max(h.CPUsPerCore, int64(s.conf.Nodes[o.node].ThreadsPerCore)) {
 		lacks |= lackLayout
@@ -123,6 +129,21 @@ func (s *search) fit(o *offer, room ledger.Amount) (lacks lack) {
 		lacks |= lackMemory
 	}
 	return lacks
+}
+
+func (s *search) capSockets(node int) {
+	f := &s.fitting
+	var held indexset.Set
+	if s.when == now && s.scope.HeldCPUs != nil {
+		held = s.scope.HeldCPUs(node)
+	}
+	width := uint32(f.hardware.CoresPerSocket * f.hardware.CPUsPerCore)
+	f.capped = f.capped[:0]
+	for socket, free := range f.free {
+		left := s.scope.MaxCPUsPerSocket - held.Intersect(indexset.Range(uint32(socket)*width, uint32(socket+1)*width-1)).Len()
+		f.capped = append(f.capped, min(free, max(left, 0)/f.hardware.CPUsPerCore))
+	}
+	f.allowed = f.capped
 }
 
 func zeroed[S ~[]int64](s S, length int) S { return append(s[:0], make(S, length)...) }
@@ -217,7 +238,7 @@ func (s *search) surplusCores() int64 {
 func (s *search) dealCores(left, perSocket int64, sockets uint64) int64 {
 	f := &s.fitting
 	f.order = f.order[:0]
-	for socket, free := range f.free {
+	for socket, free := range f.allowed {
 		if free > 0 && sockets&(1<<(socket%64)) != 0 {
 			f.order = append(f.order, socket)
 		}
@@ -233,7 +254,7 @@ func (s *search) dealCores(left, perSocket int64, sockets uint64) int64 {
 			round = max(left/int64(len(f.order)), 1)
 		}
 		f.order = slices.DeleteFunc(f.order, func(socket int) bool {
-			ceiling := min(f.free[socket], perSocket)
+			ceiling := min(f.allowed[socket], perSocket)
 			taken := min(round, left, ceiling-f.sockets[socket])
 			f.sockets[socket] += taken
 			left -= taken

@@ -157,6 +157,8 @@ var scenarios = []struct{ name, conf, lines string }{
 		keep "gres_per_node":"shard:3,token" -> g1:1[0]+shard*3(0)+token*1()
 		"gres_per_node":"shard:1,token" -> g1:1[1]+shard*1(0)+token*1()
 		"gres_per_node":"shard:5" -> never
+		"tasks":2,"gres_per_task":"shard:1","gres_flags":"one-task-per-sharing" -> g1:2[1-2]+shard*2(0-1)
+		"tasks":3,"gres_per_task":"shard:1","gres_flags":"one-task-per-sharing" -> never
 		keep "gres_per_node":"gpu" -> g1:1[2]+gpu*1(1)
 		"gres_per_node":"shard:2" -> waits`},
 	{"tree", "TopologyPlugin=topology/tree\n" + eightNodes + "------" +

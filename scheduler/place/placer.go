@@ -12,6 +12,7 @@ import (
 
 	"github.com/bits-and-blooms/bitset"
 
+	"sluice/internal/indexset"
 	"sluice/internal/slurmconf"
 	"sluice/scheduler/ledger"
 	"sluice/scheduler/model"
@@ -38,7 +39,10 @@ type Scope struct {
 	Nodes              *bitset.BitSet
 	MinNodes, MaxNodes int32 // the partition's; zero is no bound
 	MaxCPUsPerNode     int64
-	LeastLoaded        bool
+	// MaxCPUsPerSocket counts HeldCPUs too, which gives those of a node that the partition's jobs have, or is nil.
+	MaxCPUsPerSocket int64
+	HeldCPUs         func(node int) indexset.Set
+	LeastLoaded      bool
 	// Select is the partition's own SelectTypeParameters, if it has any.
 	Select *slurmconf.Select
 	User   uint32

@@ -81,6 +81,7 @@ var kinds = map[model.Code]kind{
 	model.InvalidNodeCount:   {refused, 2006, "Node count specification invalid"},
 	model.InvalidMemory:      {refused, 2044, "Memory required by task is not available"},
 	model.InvalidNodeState:   {refused, 2028, "Invalid node state specified"},
+	model.TooManyCPUs:        {refused, 2004, "More processors requested than permitted"},
 	model.NoSuchHardware:     {refused, 2014, "Requested node configuration is not available"},
 	model.PartitionClosed:    {refused, 2070, "Required partition not available (inactive or drain)"},
 	model.PartitionDenied:    {forbidden, 2003, "User's group not permitted to use this partition"},

@@ -1,11 +1,13 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 
 	"sluice/internal/hostlist"
+	"sluice/internal/units"
 	"sluice/internal/users"
 	"sluice/openapi/sluicev1"
 	"sluice/scheduler"
@@ -17,6 +19,7 @@ const (
 	// unlimitedReservation is how many seconds Slurm gives a reservation with no end.
 	unlimitedReservation = 365 * 24 * 3600
 	longestReservation   = 100 * unlimitedReservation
+	usualPurgeAfter      = 300
 	latestReservation    = 1 << 36
 )
 
@@ -90,6 +93,9 @@ func setReservationTimes(r *model.Reservation, window reserve.Window, request *s
 
 func setReservationFlag(r *model.Reservation, typed string) error {
 	name, on := strings.ToUpper(typed), true
+	if bare, idle, timed := strings.Cut(name, "="); strings.TrimPrefix(bare, "NO_") == string(model.PurgeWhenIdle) {
+		return setPurging(r, bare == string(model.PurgeWhenIdle), timed, idle)
+	}
 	if strings.HasPrefix(name, "NO_HOLD_JOBS_AFTER") {
 		name = string(model.NoHoldAfter)
 	} else if bare, off := strings.CutPrefix(name, "NO_"); off {
@@ -107,11 +113,27 @@ func setReservationFlag(r *model.Reservation, typed string) error {
 	}
 	switch flag := model.ReservationFlag(name); flag {
 	case model.Maintenance, model.IgnoreJobs, model.Overlap, model.Flexible, model.AnyNodes, model.StaticNodes,
-		model.NoHoldAfter, model.UserDeletion, model.NamedNodes, model.AllNodes:
+		model.NoHoldAfter, model.UserDeletion, model.NamedNodes, model.AllNodes,
+		model.Magnetic, model.Replace, model.ReplaceDown, model.Floating, model.PartitionNodes:
 		setFlag(r, flag, on)
 		return nil
 	}
 	return model.Refuse(model.InvalidRequest, "the reservation flag %.60q is not supported", typed)
+}
+
+func setPurging(r *model.Reservation, on, timed bool, idle string) error {
+	seconds := cmp.Or(r.PurgeAfter, usualPurgeAfter)
+	if timed {
+		given, err := units.ParseTimeLimit(idle)
+		if seconds = given.NumberOr(0); err != nil || seconds <= 0 || seconds > longestReservation {
+			return model.Refuse(model.InvalidRequest, "PURGE_COMP=%.40s is not a time such as 5 or 1:30:00", idle)
+		}
+	}
+	if r.PurgeAfter = seconds; !on {
+		r.PurgeAfter = 0
+	}
+	setFlag(r, model.PurgeWhenIdle, on)
+	return nil
 }
 
 func setFlag(r *model.Reservation, flag model.ReservationFlag, on bool) {

@@ -6,6 +6,7 @@ import (
 
 	"sluice/internal/binding"
 	"sluice/internal/getopt"
+	"sluice/internal/gres"
 	"sluice/internal/jobopts"
 	"sluice/internal/limit"
 	"sluice/openapi/sluicev1"
@@ -99,12 +100,17 @@ func stepDefaults(r *sluicev1.JobRequest) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	gpuBind := r.GPUBind
+	if gpuBind == "" && strings.Contains(strings.ToLower(r.GRESFlags), "one-task-per-sharing") &&
+		(strings.Contains(r.GRESPerTask, gres.Shard) || strings.Contains(r.GRESPerTask, gres.MPS)) {
+		gpuBind = "per_task:1"
+	}
 	var hints string
 	for _, hint := range [...]struct{ name, value string }{
 		{"SLURM_GPUS", r.GPUs}, {"SLURM_GPUS_PER_NODE", r.GPUsPerNode},
 		{"SLURM_GPUS_PER_SOCKET", r.GPUsPerSocket}, {"SLURM_GPUS_PER_TASK", r.GPUsPerTask},
 		{"SLURM_DISTRIBUTION", r.Distribution}, {"SLURM_HINT", string(r.Hint)}, {"SLURM_MEM_BIND", r.MemoryBind},
-		{"SLURM_GPU_BIND", r.GPUBind}, {"SLURM_CPU_FREQ_REQ", r.CPUFrequency}, {"SLURM_JOB_DEPENDENCY", r.Dependency},
+		{"SLURM_GPU_BIND", gpuBind}, {"SLURM_CPU_FREQ_REQ", r.CPUFrequency}, {"SLURM_JOB_DEPENDENCY", r.Dependency},
 	} {
 		if hint.value != "" {
 			hints += hint.name + "=" + hint.value + "\x00"

@@ -21,7 +21,7 @@ func Partition(snapshot *scheduler.Snapshot, partition *scheduler.Partition, gro
 		Nodes:  hostlist.Fold(p.Nodes), TotalNodes: int32(len(p.Nodes)), BillingWeights: p.BillingText,
 		DefaultTime: p.DefaultTime.Per(secondsPerMinute), MaxTime: p.MaxTime.Per(secondsPerMinute),
 		OverTimeLimit: p.OverTimeLimit.Per(secondsPerMinute), GraceTime: p.GraceTime,
-		MinNodes: p.MinNodes, MaxNodes: p.MaxNodes, MaxCPUsPerNode: p.MaxCPUsPerNode,
+		MinNodes: p.MinNodes, MaxNodes: p.MaxNodes, MaxCPUsPerNode: p.MaxCPUsPerNode, MaxCPUsPerSocket: p.MaxCPUsPerSocket,
 		DefaultMemoryPerCPU: p.Memory.DefPerCPU, DefaultMemoryPerNode: p.Memory.DefPerNode,
 		MaxMemoryPerCPU: p.Memory.MaxPerCPU, MaxMemoryPerNode: p.Memory.MaxPerNode, JobDefaults: jobDefaults(p.GPUDefaults),
 		AllowGroups: p.AllowGroups, AllowAccounts: p.AllowAccounts, DenyAccounts: p.DenyAccounts, AllowQOS: p.AllowQOS, DenyQOS: p.DenyQOS,

@@ -15,7 +15,7 @@ func Reservation(snapshot *scheduler.Snapshot, r *scheduler.Reservation) sluicev
 		Name: r.Name, Active: r.ActiveAt(snapshot.Now), StartTime: int64(r.Window.Start), EndTime: int64(r.Window.End),
 		Nodes: hostlist.Fold(r.Nodes), NodeCount: int32(len(r.Nodes)), CoresByNode: r.Cores,
 		Licenses: r.Licenses, Partition: r.Partition, Features: r.Features,
-		Users: r.Users, Groups: r.Groups, Accounts: r.Accounts, Comment: r.Comment,
+		Users: r.Users, Groups: r.Groups, Accounts: r.Accounts, Comment: r.Comment, PurgeAfter: r.PurgeAfter,
 	}
 	shown.CoreCount, shown.CPUCount = snapshot.CoreCount(r)
 	var tres []string

@@ -51,7 +51,7 @@ func partitionOf(p *sluicev1.Partition) (out slurm4x.PartitionInfo) {
 	defaults.MemoryPerCPU, defaults.PartitionMemoryPerCPU, defaults.PartitionMemoryPerNode = memoryOf(p.DefaultMemoryPerCPU, p.DefaultMemoryPerNode)
 	most.MemoryPerCPU, most.PartitionMemoryPerCPU, most.PartitionMemoryPerNode = memoryOf(p.MaxMemoryPerCPU, p.MaxMemoryPerNode)
 	most.Time, most.OverTimeLimit, most.Nodes = p.MaxTime.Or(limit.Unlimited), p.OverTimeLimit, p.MaxNodes.Or(limit.Unlimited)
-	most.CPUsPerNode, most.CPUsPerSocket = p.MaxCPUsPerNode.Or(limit.Unlimited), limit.Unlimited
+	most.CPUsPerNode, most.CPUsPerSocket = p.MaxCPUsPerNode.Or(limit.Unlimited), p.MaxCPUsPerSocket.Or(limit.Unlimited)
 	describeOversubscription(&out, p)
 
 	flags := addIf(nil, p.Default, "DEFAULT")
@@ -123,6 +123,7 @@ var (
 	partitionNumbers = spellings{
 		{"DefaultTime", "defaults.time"}, {"MaxTime", "maximums.time"}, {"OverTimeLimit", "maximums.over_time_limit"}, {"GraceTime", "grace_time"},
 		{"MinNodes", "minimums.nodes"}, {"MaxNodes", "maximums.nodes"}, {"MaxCPUsPerNode", "maximums.cpus_per_node"},
+		{"MaxCPUsPerSocket", "maximums.cpus_per_socket"},
 		{"DefMemPerNode", "defaults.partition_memory_per_node"}, {"DefMemPerCPU", "defaults.partition_memory_per_cpu"},
 		{"MaxMemPerNode", "maximums.partition_memory_per_node"}, {"MaxMemPerCPU", "maximums.partition_memory_per_cpu"},
 		{"PriorityTier", "priority.tier"}, {"PriorityJobFactor", "priority.job_factor"},

@@ -7,6 +7,7 @@ import (
 
 	"sluice/internal/hostlist"
 	"sluice/internal/slurmjson"
+	"sluice/internal/units"
 	"sluice/openapi/sluicev1"
 	"sluice/openapi/slurm4x"
 	"sluice/scheduler/model"
@@ -27,11 +28,15 @@ func Reservations(c *wire.Call) (slurm4x.OpenapiReservationResp, error) {
 		return reply, wire.Invalid("Unable to find reservation %.200s", c.Name)
 	}
 	reply.Reservations = each(found, func(r *sluicev1.Reservation) slurm4x.ReservationInfo {
-		return slurm4x.ReservationInfo{
+		info := slurm4x.ReservationInfo{
 			Name: r.Name, StartTime: set(r.StartTime), EndTime: set(r.EndTime), Flags: reservationFlags.toWire(nil, r.Flags),
 			NodeList: r.Nodes, NodeCount: int64(r.NodeCount), CoreCount: r.CoreCount, Licenses: r.Licenses, TRES: r.TRES,
 			Partition: r.Partition, Features: r.Features, Users: commas(r.Users), Groups: commas(r.Groups), Accounts: commas(r.Accounts),
 		}
+		if r.PurgeAfter > 0 {
+			info.PurgeCompleted.Time = set(r.PurgeAfter)
+		}
+		return info
 	})
 	return reply, nil
 }
@@ -95,6 +100,9 @@ func readReservation(o *slurmjson.Object) *sluicev1.ReservationRequest {
 		Nodes: o.Text("node_list"), NodeCount: o.Count("node_count"), Licenses: o.Text("licenses"),
 		Partition: o.Text("partition"), Features: o.Text("features"),
 		Users: readGuests(o, "users"), Groups: readGuests(o, "groups"), Accounts: readGuests(o, "accounts"),
+	}
+	if seconds := o.Limit("purge_completed.time").NumberOr(0); seconds > 0 {
+		r.Flags = append(r.Flags, "PURGE_COMP="+units.FormatDuration(seconds))
 	}
 	if cores := o.Count("core_count"); cores > 0 {
 		r.CoreCounts = []int64{int64(cores)}

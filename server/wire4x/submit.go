@@ -234,9 +234,11 @@ func readJobFlags(c *wire.Call, o slurmjson.Object, r *sluicev1.JobRequest) {
 		case "KILL_INVALID_DEPENDENCY", "NO_KILL_INVALID_DEPENDENCY":
 			r.KillOnInvalidDep = new(flag == "KILL_INVALID_DEPENDENCY")
 		case "GRES_BINDING_ENFORCED":
-			r.GRESFlags = "enforce-binding"
+			r.GRESFlags += ",enforce-binding"
 		case "GRES_BINDING_DISABLED", "GRED_BINDING_DISABLED": // v0.0.39 has the second
-			r.GRESFlags = "disable-binding"
+			r.GRESFlags += ",disable-binding"
+		case "GRES_ONE_TASK_PER_SHARING":
+			r.GRESFlags += ",one-task-per-sharing"
 		case "SPREAD_JOB":
 			r.Spread = new(true)
 		case "PREFER_MINIMUM_NODE_COUNT":

@@ -54,7 +54,10 @@ func reservationRequest(args []string) (r sluicev1.ReservationRequest, err error
 	flags := func(prefix string) func(string) error {
 		return func(text string) error {
 			for _, flag := range getopt.Split(text) {
-				r.Flags = append(r.Flags, strings.Replace(prefix+flag, "-", "NO_", 1))
+				if flag = prefix + flag; strings.HasPrefix(flag, "-") {
+					flag = "NO_" + flag[1:]
+				}
+				r.Flags = append(r.Flags, flag)
 			}
 			return nil
 		}
@@ -170,7 +173,7 @@ func reservationRecord(v *sluicev1.Reservation) (r record) {
 	r.add("ReservationName=%s StartTime=%s EndTime=%s Duration=%s",
 		v.Name, table.Time(v.StartTime, ""), table.Time(v.EndTime, ""), units.FormatDuration(v.EndTime-v.StartTime))
 	r.add("Nodes=%s NodeCnt=%d CoreCnt=%d Features=%s PartitionName=%s Flags=%s",
-		orNull(v.Nodes), v.NodeCount, v.CoreCount, orNull(v.Features), orNull(v.Partition), strings.Join(v.Flags, ","))
+		orNull(v.Nodes), v.NodeCount, v.CoreCount, orNull(v.Features), orNull(v.Partition), strings.Replace(strings.Join(v.Flags, ","), "PURGE_COMP", "PURGE_COMP="+units.FormatDuration(v.PurgeAfter), 1))
 	if nodes, _ := hostlist.Expand(v.Nodes); len(nodes) == len(v.CoresByNode) {
 		for i, cores := range v.CoresByNode {
 			r.add("  NodeName=%s CoreCnt=%d", nodes[i], cores)

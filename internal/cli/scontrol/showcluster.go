@@ -126,8 +126,9 @@ func partitionRecord(p *sluicev1.Partition) (r record) {
 	r.addAny("AllocNodes", "ALL", "Alternate", p.Alternate, "Default", yesNo(p.Default), "QoS", cmp.Or(p.QOS, "N/A"))
 	r.add("DefaultTime=%s DisableRootJobs=%s ExclusiveUser=%s GraceTime=%d Hidden=%s", jobs.Minutes(p.DefaultTime, units.FormatDuration, "NONE", unlimited),
 		yesNo(p.DisableRootJobs), yesNo(p.ExclusiveUser), p.GraceTime, yesNo(p.Hidden))
-	r.add("MaxNodes=%s MaxTime=%s MinNodes=%d LLN=%s MaxCPUsPerNode=%s", jobs.Count(p.MaxNodes, unlimited),
-		jobs.Minutes(p.MaxTime, units.FormatDuration, unlimited, unlimited), p.MinNodes, yesNo(p.LeastLoaded), jobs.Count(p.MaxCPUsPerNode, unlimited))
+	r.add("MaxNodes=%s MaxTime=%s MinNodes=%d LLN=%s MaxCPUsPerNode=%s MaxCPUsPerSocket=%s", jobs.Count(p.MaxNodes, unlimited),
+		jobs.Minutes(p.MaxTime, units.FormatDuration, unlimited, unlimited), p.MinNodes, yesNo(p.LeastLoaded), jobs.Count(p.MaxCPUsPerNode, unlimited),
+		jobs.Count(p.MaxCPUsPerSocket, unlimited))
 	r.addAny("NodeSets", p.NodeSets)
 	r.add("Nodes=%s", orNull(p.Nodes))
 	r.add("PriorityJobFactor=%d PriorityTier=%d RootOnly=%s ReqResv=%s OverSubscribe=%s",

@@ -83,6 +83,8 @@ func gpuCount(list string) (count int32) {
 	for _, item := range items {
 		if item.Name == gres.GPU {
 			count += int32(item.Count)
+		} else if gres.SharesGPU(item.Name) {
+			count++
 		}
 	}
 	return count

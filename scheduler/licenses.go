@@ -1,0 +1,40 @@
+package scheduler
+
+import (
+	"sluice/internal/slurmconf"
+	"sluice/scheduler/ledger"
+	"sluice/scheduler/model"
+)
+
+// booksLicenseWaits reports that a job which waits for licences in use keeps its place in line, and is booked.
+// Otherwise it steps aside until some are released.
+func (s *Snapshot) booksLicenseWaits() bool {
+	policy := s.Config.Scheduling.Policy
+	return policy == slurmconf.Adaptive || policy != slurmconf.Builtin && s.Config.Scheduling.BookLicenses
+}
+
+// licensesOf is a count for each licence, or nil for a request that needs none.
+func (c *Core) licensesOf(spec *model.Spec) ledger.Amount {
+	if spec.Licenses == "" {
+		return nil
+	}
+	counts := make(ledger.Amount, len(c.licenses))
+	claims, _ := c.ledger.Claims(spec.Licenses) // what is still configured of them
+	for _, claim := range claims {
+		counts[claim.License] = claim.Count
+	}
+	return counts
+}
+
+// holdLicenses has the timeline follow a job that holds nodes.
+func (c *Core) holdLicenses(job *model.Job, sign int64) {
+	if !busy(job).IsEmpty() && job.Spec.Licenses != "" {
+		c.timeline().HoldLicenses(c.licensesOf(job.Spec), heldUntil(job), sign)
+	}
+}
+
+// mayTakeBookedLicenses reports that a job behind the heads that wait must be left to backfill. Other nodes
+// than theirs do not keep it from taking licences that they need.
+func (c *Core) mayTakeBookedLicenses(spec *model.Spec, stopped []lineHead) bool {
+	return len(stopped) > 0 && spec.Licenses != "" && c.Config.Scheduling.Policy != slurmconf.Builtin
+}
