@@ -6,13 +6,6 @@ import (
 	"sluice/scheduler/model"
 )
 
-// booksLicenseWaits reports that a job which waits for licences in use keeps its place in line, and is booked.
-// Otherwise it steps aside until some are released.
-func (s *Snapshot) booksLicenseWaits() bool {
-	policy := s.Config.Scheduling.Policy
-	return policy == slurmconf.Adaptive || policy != slurmconf.Builtin && s.Config.Scheduling.BookLicenses
-}
-
 // licensesOf is a count for each licence, or nil for a request that needs none.
 func (c *Core) licensesOf(spec *model.Spec) ledger.Amount {
 	if spec.Licenses == "" {

@@ -30,21 +30,21 @@ func TestBackfillLeavesTheLicencesOfAJobThatWaitsForNodes(t *testing.T) {
 	}
 }
 
-func TestAJobThatWaitsForLicencesIsBookedWhereThePolicySays(t *testing.T) {
+func TestAJobThatWaitsForLicencesIsBookedByBackfill(t *testing.T) {
 	for _, c := range []struct {
-		policy     slurmconf.Policy
-		more, want string
-		start      model.Time
+		policy slurmconf.Policy
+		want   string
+		start  model.Time
 	}{
-		{slurmconf.Backfill, "", "Licenses RUNNING RUNNING", 0},
-		{slurmconf.Backfill, "SchedulerParameters=bf_licenses\n", "Licenses Priority RUNNING", epoch + 1800},
-		{slurmconf.Adaptive, "", "Licenses Priority RUNNING", epoch + 1800},
+		{slurmconf.Builtin, "Licenses RUNNING RUNNING", 0},
+		{slurmconf.Backfill, "Licenses Priority RUNNING", epoch + 1800},
+		{slurmconf.Adaptive, "Licenses Priority RUNNING", epoch + 1800},
 	} {
-		r := rigWithPolicy(t, c.policy, "Licenses=seat:2\n"+c.more)
+		r := rigWithPolicy(t, c.policy, "Licenses=seat:2\n")
 		holder, top := r.submit(licensed(lasting(1, 30), "seat")), r.submit(licensed(lasting(1, 10), "seat:2"))
 		r.expect(c.want, top, r.submit(licensed(lasting(1, 500), "seat")), r.submit(lasting(1, 500)))
 		if got := r.ExpectedStart(r.Job(top)); got != c.start {
-			t.Errorf("%s %s: its start is foreseen as %d, want %d", c.policy, c.more, got, c.start)
+			t.Errorf("%s: its start is foreseen as %d, want %d", c.policy, got, c.start)
 		}
 		if r.exit(holder, 0); c.start != 0 {
 			r.expect("RUNNING", top)

@@ -279,7 +279,7 @@ func TestLimitsHoldUnderRandomCommands(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		policy := rapid.SampledFrom([]string{"builtin", "backfill", "adaptive"}).Draw(t, "policy")
 		r := newLab(t, enforcing+"PriorityDecayHalfLife=0\nPriorityWeightFairShare=1000\nPriorityWeightAge=100\nPriorityMaxAge=10\n"+
-			"ReturnToService=2\nSchedulerType=sched/"+policy+"\nPartitionName=other Nodes=n2\n")
+			"EnforcePartLimits=ANY\nReturnToService=2\nSchedulerType=sched/"+policy+"\nPartitionName=other Nodes=n2\n")
 		r.limit(membership("lab", ""), "GrpTRES.cpu=6")
 		r.limitQOS("normal", "MaxJobsPerUser=3")
 		commands := r.randomCommands()

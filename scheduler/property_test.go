@@ -17,7 +17,7 @@ import (
 func TestRandomCommandsKeepTheInvariants(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		policy := rapid.SampledFrom([]string{"builtin", "backfill", "adaptive"}).Draw(t, "policy")
-		r := newRig(t, smallCluster+"ReturnToService=2\nMinJobAge=300\nLicenses=seat:2\nSchedulerType=sched/"+policy+"\nPartitionName=other Nodes=n2\n")
+		r := newRig(t, smallCluster+"EnforcePartLimits=ANY\nReturnToService=2\nMinJobAge=300\nLicenses=seat:2\nSchedulerType=sched/"+policy+"\nPartitionName=other Nodes=n2\n")
 		t.Repeat(r.randomCommands())
 		r.drain()
 	})

@@ -9,6 +9,7 @@ import (
 	"github.com/bits-and-blooms/bitset"
 
 	"sluice/internal/hostlist"
+	"sluice/internal/slurmconf"
 	"sluice/scheduler/ledger"
 	"sluice/scheduler/model"
 	"sluice/scheduler/place"
@@ -181,7 +182,8 @@ func (s *Snapshot) lacksLicenses(spec *model.Spec, partition *Partition) *block 
 			if reserved > 0 {
 				detail += fmt.Sprintf(", with %d more reserved", reserved)
 			}
-			return &block{Wait: Wait{Reason: "Licenses", Detail: detail}, until: untilLicensesFree, booked: reserved == 0 && s.booksLicenseWaits()}
+			booked := reserved == 0 && s.Config.Scheduling.Policy != slurmconf.Builtin
+			return &block{Wait: Wait{Reason: "Licenses", Detail: detail}, until: untilLicensesFree, booked: booked}
 		}
 	}
 	return nil

@@ -17,7 +17,6 @@ const (
 type Scheduling struct {
 	Policy            Policy
 	MaxSwitchWait     int64
-	BookLicenses      bool  // bf_licenses
 	RequeueDelay      int64 // seconds that a job waits after a user requeues it
 	MaxArrayTasks     limit.Limit
 	MaxScriptSize     limit.Limit // bytes

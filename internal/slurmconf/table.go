@@ -122,7 +122,7 @@ func schedulingRows(c *Config) []setting {
 		honoured("SchedulerType", oneOf(&s.Policy, Builtin, Backfill, Easy, Adaptive)),
 		choices("SchedulerParameters",
 			honoured("requeue_delay", number(&s.RequeueDelay, 0, math.MaxInt32)),
-			honoured("bf_licenses", flag(&s.BookLicenses)),
+			needless("backfill always books licences", "bf_licenses"),
 			honoured("max_switch_wait", number(&s.MaxSwitchWait, 0, math.MaxInt32)),
 			honoured("max_script_size", count(&s.MaxScriptSize)),
 			honoured("enable_user_top", flag(&s.UserTop)),
