@@ -27,6 +27,9 @@ type Options struct {
 	EveryNode bool
 	// Stated says that the nodes have the hardware in the configuration, whatever the machine has.
 	Stated bool
+	// Dynamic creates the nodes that do not exist, with the machine's hardware unless Stated, and with the keys in Conf.
+	Dynamic bool
+	Conf    string
 	// Spool is the agent's own folder. Users must be able to pass through the folders above it.
 	Spool string
 	// Sluice is the path of the sluice binary, which is also the shepherd.

@@ -45,3 +45,20 @@ func describeMachine() (agentv1.Machine, *hardware.Machine, error) {
 		AgentStart:     now,
 	}, machine, nil
 }
+
+// definition is empty once the agent has registered, so that a node which is deleted stays so.
+func (a *Agent) definition() string {
+	select {
+	case <-a.registered:
+		return ""
+	default:
+	}
+	switch m := &a.hardware; {
+	case !a.Dynamic:
+		return ""
+	case a.Stated:
+		return a.Conf
+	default:
+		return fmt.Sprintf("Sockets=%d CoresPerSocket=%d ThreadsPerCore=%d RealMemory=%d %s", m.Sockets, m.CoresPerSocket, m.ThreadsPerCore, m.MemoryMB, a.Conf)
+	}
+}

@@ -69,6 +69,7 @@ func (a *Agent) register(ctx context.Context) (session string, err error) {
 		Protocol: agentv1.Protocol, Nodes: a.Nodes, EveryNode: a.EveryNode, Stated: a.Stated,
 		Machine: a.hardware, Now: time.Now().Unix(), Address: a.door.address, PublicKey: a.door.publicKey,
 	}
+	registration.Definition = a.definition()
 	var empty bool
 	a.change(func(m *reconcile.Machine) {
 		registration.Incarnation, registration.Seen, empty = a.incarnation, m.Seen(), m.Empty()

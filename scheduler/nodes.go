@@ -33,6 +33,11 @@ func (n *Node) InService() bool {
 	return n.Responding && !n.Status.Down && !n.Status.Drain && !n.Status.Fail && n.Status.Life.Phase == model.On && !n.Status.Life.Urgent
 }
 
+// Future reports that the node is planned, and has yet to be brought into service.
+func (n *Node) Future() bool {
+	return n.Conf.State == slurmconf.NodeFuture && n.Status.Incarnation == ""
+}
+
 const nodeRecord = "node"
 
 // Node returns the node with a name, or nil.
@@ -114,7 +119,7 @@ func (s *Snapshot) storedStatus(conf *slurmconf.Node) (*model.NodeStatus, error)
 	}
 	// A state in the file counts when it first appears there, so a node resumed since stays resumed.
 	if status.Configured != string(conf.State) {
-		status.Configured = string(conf.State)
+		status.Configured, status.Enlisted = string(conf.State), false
 		status.Down = status.Down || conf.State == slurmconf.NodeDown
 		status.Drain = status.Drain || conf.State == slurmconf.NodeDrain
 		status.Fail = status.Fail || conf.State == slurmconf.NodeFail

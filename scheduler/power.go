@@ -53,7 +53,7 @@ func (s *Snapshot) ProgramTimeout(node *Node) int64 {
 const recheckIdle = 10
 
 func (c *Core) idleTooLong(node *Node) bool {
-	if !c.Config.Power.Saves() || node.Conf.State == slurmconf.NodeFuture && node.Status.Incarnation == "" {
+	if !c.Config.Power.Saves() || node.Future() {
 		return false
 	}
 	idle, limited := c.powerTimes(node).SuspendTime.Number()

@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"cmp"
 	"slices"
 
 	"sluice/scheduler/model"
@@ -13,6 +14,8 @@ type NodeUpdate struct {
 	Reason, Comment, Extra   *string
 	Weight                   *uint32
 	Features, ActiveFeatures *[]string
+	// Each has one for all of the nodes, or one for each.
+	Addresses, Hostnames []string
 }
 
 func (u *NodeUpdate) changesPlacement() bool {
@@ -44,8 +47,15 @@ func (c *Core) updateNodes(actor model.Actor, names []string, update NodeUpdate,
 	if err := c.checkNodeUpdate(names, &update, find); err != nil {
 		return err
 	}
-	for _, name := range names {
-		c.editStatus(name, func(status *model.NodeStatus) { c.applyNodeUpdate(actor, status, &update) })
+	enlisted := false
+	for i, name := range names {
+		enlists := find(name).Future() && (update.State == NodeResume || update.State == NodeIdle)
+		enlisted = enlisted || enlists
+		c.editStatus(name, func(status *model.NodeStatus) {
+			c.applyNodeUpdate(actor, status, &update)
+			status.Enlisted = status.Enlisted || enlists
+			status.Address, status.Hostname = nthOr(update.Addresses, i, status.Address), nthOr(update.Hostnames, i, status.Hostname)
+		})
 		switch update.State {
 		case NodeDown:
 			c.evict(name, "was set down by "+actor.Name, everyShare)
@@ -54,7 +64,7 @@ func (c *Core) updateNodes(actor model.Actor, names []string, update NodeUpdate,
 		case NodeResume, NodeIdle, NodeUndrain:
 			c.checkReport(name)
 		}
-		if update.changesPlacement() {
+		if update.changesPlacement() || len(update.Addresses)+len(update.Hostnames) > 0 {
 			node := *c.Node(name)
 			c.applyOverrides(&node)
 			c.setNode(node)
@@ -65,17 +75,32 @@ func (c *Core) updateNodes(actor model.Actor, names []string, update NodeUpdate,
 		c.queue.Recompile()
 		c.roomChanged()
 	}
+	if enlisted { // it is like a node that a reconfiguration adds, of which agents then hear
+		return c.rebuild(new(*c.Config))
+	}
 	return nil
 }
 
+func nthOr(list []string, i int, otherwise string) string {
+	if len(list) == 0 {
+		return otherwise
+	}
+	return list[min(i, len(list)-1)]
+}
+
 func (s *Snapshot) checkNodeUpdate(names []string, update *NodeUpdate, find func(string) *Node) error {
+	for _, list := range [...][]string{update.Addresses, update.Hostnames} {
+		if len(list) > 1 && len(list) != len(names) {
+			return model.Refuse(model.InvalidRequest, "%d nodes cannot have %d host names or addresses", len(names), len(list))
+		}
+	}
 	outOfService := 0
 	for _, name := range names {
 		node := find(name)
 		if node == nil {
 			return model.Refuse(model.UnknownNode, "there is no node %q", name)
 		}
-		if status := node.Status; status.Down || status.Drain || status.Fail || status.Life.Urgent {
+		if status := node.Status; status.Down || status.Drain || status.Fail || status.Life.Urgent || node.Future() {
 			outOfService++
 		}
 		if err := s.checkActiveFeatures(node, update); err != nil {
@@ -90,7 +115,7 @@ func (s *Snapshot) checkNodeUpdate(names []string, update *NodeUpdate, find func
 		}
 	case NodeResume:
 		if outOfService == 0 {
-			return model.Refuse(model.InvalidNodeState, "%s is for a node that is down, drained or failing, and none of those named is", update.State)
+			return model.Refuse(model.InvalidNodeState, "%s is for a node that is down, drained, failing or FUTURE, and none of those named is", update.State)
 		}
 	default:
 		return model.Refuse(model.InvalidNodeState, "%q is not one of the states DOWN, DRAIN, FAIL, UNDRAIN, RESUME, IDLE, "+
@@ -152,9 +177,13 @@ func (c *Core) applyNodeUpdate(actor model.Actor, status *model.NodeStatus, upda
 	}
 }
 
-// applyOverrides gives an unpublished node, and the placer, the weight and features in its status.
+// applyOverrides gives an unpublished node, and the placer, what its status has in place of the configuration.
 func (c *Core) applyOverrides(node *Node) {
 	conf, status := c.Config.Nodes[node.Index], node.Status
+	conf.Address, conf.Hostname = cmp.Or(status.Address, conf.Address), cmp.Or(status.Hostname, conf.Hostname)
+	if status.Enlisted {
+		conf.State = ""
+	}
 	setIfGiven(&conf.Weight, status.Weight)
 	setIfGiven(&conf.Features, status.Features)
 	node.Features = conf.Features

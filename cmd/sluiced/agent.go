@@ -32,7 +32,8 @@ type agentHost struct {
 	nodes                     []string
 	socket, listen, tokenFile string
 	cgroup                    string
-	login, stated             bool
+	conf                      string
+	login, stated, dynamic    bool
 }
 
 func runAgent(ctx context.Context, c *call) error {
@@ -63,6 +64,8 @@ func (h *agentHost) parse(c *call) error {
 		{Long: "nodes", Value: "LIST", Set: getopt.Text(&nodes), Help: "The node names to serve (default: this machine's short name)."},
 		{Long: "login", Set: getopt.Flag(&h.login), Help: "Serve no node, and only pass users' commands on."},
 		{Long: "stated", Set: getopt.Flag(&h.stated), Help: "Take the nodes' hardware from slurm.conf without checking this machine's."},
+		{Long: "dynamic", Set: getopt.Flag(&h.dynamic), Help: "Create the nodes if they do not exist, with this machine's hardware. The token must allow it."},
+		{Long: "conf", Value: "KEYS", Set: getopt.Text(&h.conf), Help: "With --dynamic, more keys of their NodeName line, such as Features=ib."},
 		{Long: "listen", Value: "HOST:PORT", Set: getopt.Text(&h.listen), Help: "Take srun's connections here, with TLS. Port 0 picks a free one (default " + defaultAgentListen + ")."},
 		cgroupOption(&h.cgroup),
 		{Long: "state", Value: "DIR", Set: getopt.Text(&state), Help: "Keep the certificate and the spool here, on a local disk (default " + defaultAgentState + ")."},
@@ -73,8 +76,10 @@ func (h *agentHost) parse(c *call) error {
 		return err
 	case len(h.controllers) == 0:
 		return errors.New("--controller is missing; see sluiced agent --help")
-	case h.login && (nodes != "" || h.stated || h.listen != ""):
-		return errors.New("a login host serves no node; give --login without --nodes, --stated and --listen")
+	case h.conf != "" && !h.dynamic, h.dynamic && h.stated && h.conf == "":
+		return errors.New("--conf needs --dynamic, and --dynamic with --stated needs --conf")
+	case h.login && (nodes != "" || h.stated || h.dynamic || h.listen != ""):
+		return errors.New("a login host serves no node; give --login without --nodes, --stated, --dynamic and --listen")
 	case !h.login:
 		h.listen = cmp.Or(h.listen, defaultAgentListen)
 		if h.nodes, err = hostlist.Expand(cmp.Or(nodes, shortHostname())); err != nil {
@@ -143,7 +148,7 @@ func (h *agentHost) run(ctx context.Context, member *membership.Member) error {
 		return err
 	}
 	agent, err := nodeagent.New(nodeagent.Options{
-		Nodes: h.nodes, Stated: h.stated, Cgroup: h.cgroup, Spool: h.state.path("spool"), Sluice: sluice,
+		Nodes: h.nodes, Stated: h.stated, Dynamic: h.dynamic, Conf: h.conf, Cgroup: h.cgroup, Spool: h.state.path("spool"), Sluice: sluice,
 		Listen: h.listen, Socket: h.socket, Bin: h.state.path("bin"), Controller: link, Log: slog.Default(),
 	})
 	if err != nil {

@@ -85,6 +85,7 @@ components:
         nodes: {type: array, items: {type: string}}
         every_node: {type: boolean, description: 'In place of nodes: all that are configured, now or later.'}
         stated: {type: boolean, description: 'The nodes have the hardware that the configuration states, whatever the machine has.'}
+        definition: {type: string, description: 'The keys of a NodeName line, with which to create those of the nodes that do not exist.'}
         machine: {$ref: '#/components/schemas/Machine'}
         now: {type: integer, format: int64, description: The agent's clock.}
         address: {type: string, description: 'Where srun reaches the agent: a socket''s path, HOST:PORT, or :PORT at each node''s NodeAddr.'}

@@ -342,6 +342,9 @@ type Registration struct {
 	// Address Where srun reaches the agent: a socket's path, HOST:PORT, or :PORT at each node's NodeAddr.
 	Address string `json:"address,omitempty,omitzero"`
 
+	// Definition The keys of a NodeName line, with which to create those of the nodes that do not exist.
+	Definition string `json:"definition,omitempty,omitzero"`
+
 	// EveryNode In place of nodes: all that are configured, now or later.
 	EveryNode bool `json:"every_node,omitempty,omitzero"`
 

@@ -53,6 +53,7 @@ components:
       properties:
         role: {type: string, enum: [node, login], x-go-type: string}
         nodes: {type: string, description: 'For the role node, a host list of the names that may be taken.'}
+        dynamic: {type: boolean, description: The agent may create those of its nodes that do not exist.}
         trusted: {type: boolean, description: 'The agent may speak for any user, root included, with all that user''s rights.'}
         lifespan: {allOf: [{$ref: '#/components/schemas/Limit'}], description: In seconds. The default is 3600.}
     CertificateRequest:
@@ -81,6 +82,7 @@ components:
         host: {type: string}
         role: {type: string, enum: [node, login], x-go-type: string}
         nodes: {type: string}
+        dynamic: {type: boolean, description: The agent may create those of its nodes that do not exist.}
         trusted: {type: boolean}
         join_time: {type: integer, format: int64}
         expire_time: {type: integer, format: int64, description: Of its newest certificate.}

@@ -119,6 +119,8 @@ components:
           description: >
             DRAIN, UNDRAIN, RESUME, IDLE, DOWN, FAIL, POWER_UP, POWER_DOWN, POWER_DOWN_ASAP, POWER_DOWN_FORCE,
             REBOOT, REBOOT_ASAP or CANCEL_REBOOT, in any case.
+        address: {type: string, description: 'Where srun connects. A host list, with one for all of the nodes or one for each.'}
+        hostname: {type: string, description: Likewise.}
         next_state: {type: string, description: 'With a reboot, RESUME or DOWN: the state once the node is back.'}
         reason: {type: string, x-go-type-skip-optional-pointer: false, description: Needed to drain a node or set it down.}
         comment: {type: string, x-go-type-skip-optional-pointer: false}

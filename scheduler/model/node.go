@@ -26,7 +26,11 @@ type NodeStatus struct {
 
 	Comment string `json:"comment,omitempty"`
 	Extra   string `json:"extra,omitempty"`
+	// Enlisted is a FUTURE node that an administrator has brought into service.
+	Enlisted bool `json:"enlisted,omitempty"`
 	// These replace the configured values where an administrator set them.
+	Address        string    `json:"address,omitempty"`
+	Hostname       string    `json:"hostname,omitempty"`
 	Weight         *uint32   `json:"weight,omitempty"`
 	Features       *[]string `json:"features,omitempty"`
 	ActiveFeatures *[]string `json:"active_features,omitempty"`

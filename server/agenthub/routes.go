@@ -44,6 +44,9 @@ func (h routes) Register(w http.ResponseWriter, r *http.Request) {
 }
 
 func (h *Hub) register(ctx context.Context, agent *auth.Agent, registration *agentv1.Registration) (any, error) {
+	if err := h.define(ctx, agent, registration); err != nil {
+		return nil, err
+	}
 	if err := h.locked(func(b *Board) error { return b.Admit(registration) }); err != nil {
 		return nil, err
 	}

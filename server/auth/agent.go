@@ -17,6 +17,8 @@ type Grant struct {
 	Nodes string `json:"nodes,omitempty"` // a host list
 	// Trusted lets it speak for any user, with all that user's rights.
 	Trusted bool `json:"trusted,omitempty"`
+	// Dynamic lets it create those of its nodes that do not exist.
+	Dynamic bool `json:"dynamic,omitempty"`
 }
 
 // Agent is a host that has joined. Its certificate works only while its record is stored.

@@ -27,11 +27,13 @@ func (s *Service) CreateJoinToken(ctx context.Context, request *sluicev1.JoinTok
 		return nil, model.Refuse(model.InvalidRequest, "nodes: %v", err)
 	case request.Role != membership.RoleNode && request.Role != membership.RoleLogin:
 		return nil, model.Refuse(model.InvalidRequest, "the role %.40q is neither node nor login", request.Role)
+	case request.Dynamic && count == 0:
+		return nil, model.Refuse(model.InvalidRequest, "a dynamic token needs a list of the nodes that may be created")
 	case (request.Role == membership.RoleNode) != (count > 0):
 		return nil, model.Refuse(model.InvalidRequest, "the role node needs a list of nodes, and the role login takes none")
 	}
 	token := &auth.Token{
-		Join: &auth.Grant{Role: request.Role, Nodes: request.Nodes, Trusted: request.Trusted},
+		Join: &auth.Grant{Role: request.Role, Nodes: request.Nodes, Trusted: request.Trusted, Dynamic: request.Dynamic},
 		Note: strings.TrimSpace("join as " + request.Role + " " + request.Nodes),
 	}
 	return s.grant(ctx, caller, token, request.Lifespan, defaultJoinLifespan)
@@ -115,7 +117,7 @@ func (s *Service) ListAgents(ctx context.Context) (*sluicev1.AgentList, error) {
 	list := &sluicev1.AgentList{Agents: []sluicev1.Agent{}}
 	for _, agent := range agents {
 		list.Agents = append(list.Agents, sluicev1.Agent{
-			ID: agent.ID, Host: agent.Host, Role: agent.Role, Nodes: agent.Nodes, Trusted: agent.Trusted,
+			ID: agent.ID, Host: agent.Host, Role: agent.Role, Nodes: agent.Nodes, Trusted: agent.Trusted, Dynamic: agent.Dynamic,
 			JoinTime: int64(agent.Joined), ExpireTime: int64(agent.Expires),
 		})
 	}

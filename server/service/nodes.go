@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -118,8 +119,14 @@ func (s *Service) UpdateNodes(ctx context.Context, list string, update *sluicev1
 	if err := checkNodeTexts(update.Reason, update.Comment, update.Extra, joined(update.Features), joined(update.ActiveFeatures)); err != nil {
 		return err
 	}
+	addresses, addressErr := hostlist.Expand(update.Address)
+	hostnames, hostnameErr := hostlist.Expand(update.Hostname)
+	if err := cmp.Or(addressErr, hostnameErr); err != nil {
+		return model.Refuse(model.InvalidRequest, "%v", err)
+	}
 	return s.control.Do(ctx, func(core *scheduler.Core) error {
 		return core.UpdateNodes(caller.Actor, names, scheduler.NodeUpdate{
+			Addresses: addresses, Hostnames: hostnames,
 			State: scheduler.NodeAction(strings.ToUpper(update.State)), Reason: update.Reason, Comment: update.Comment, Extra: update.Extra,
 			NextState: scheduler.NodeAction(strings.ToUpper(update.NextState)),
 			Weight:    update.Weight, Features: update.Features, ActiveFeatures: update.ActiveFeatures,

@@ -71,7 +71,7 @@ func NodeState(node *scheduler.Node) string {
 	switch {
 	case node.Status.Down:
 		return "DOWN"
-	case node.Status.Incarnation == "" && node.Conf.State == slurmconf.NodeFuture:
+	case node.Future():
 		return "FUTURE"
 	case node.Status.Incarnation == "" && node.Status.Life.Phase == model.On && !node.Responding:
 		return "UNKNOWN"

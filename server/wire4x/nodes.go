@@ -76,6 +76,7 @@ func UpdateNodes(c *wire.Call) (wire.Nothing, error) {
 	o := c.Body
 	names := cmp.Or(c.Name, o.String("name"))
 	update := sluicev1.NodeUpdate{State: o.String("state"), Reason: o.Text("reason"), Comment: o.Text("comment"), Extra: o.Text("extra")}
+	update.Address, update.Hostname = o.String("address"), o.String("hostname")
 	if weight := o.Limit("weight"); !weight.IsZero() {
 		update.Weight = new(uint32(min(weight.NumberOr(math.MaxUint32), math.MaxUint32)))
 	}

@@ -25,6 +25,7 @@ func Main(call *cli.Call) error {
 			{Short: 'w', Long: "nodes", Value: "LIST", Help: "The node names that may be taken with it.", Set: getopt.Text(&request.Nodes)},
 			{Long: "login", Help: "Make it for login hosts, which serve no node.", Set: getopt.Flag(&login)},
 			{Long: "trusted", Help: "Let the hosts speak for any user, root included.", Set: getopt.Flag(&request.Trusted)},
+			{Long: "dynamic", Help: "Let the hosts create those of the nodes that do not exist.", Set: getopt.Flag(&request.Dynamic)},
 			{Short: 'l', Long: "lifespan", Value: "TIME", Set: getopt.Parsed(&request.Lifespan, token.ParseLifespan),
 				Help: `How long hosts can join with it: seconds, a duration such as 12h, or "unlimited". The default is 1h.`},
 		},

@@ -110,6 +110,8 @@ func (s *session) updateNodes(ctx context.Context, hosts string, args []string) 
 	err := assign(args, []key{
 		{"State", getopt.Text(&u.State)},
 		{"Reason", given(&u.Reason, asReason)},
+		{"NodeAddr", getopt.Text(&u.Address)},
+		{"NodeHostname", getopt.Text(&u.Hostname)},
 		{"Comment", given(&u.Comment, asText)},
 		{"Extra", given(&u.Extra, asText)},
 		{"Weight", given(&u.Weight, asNumber[uint32])},
