@@ -51,7 +51,7 @@ func TestAnAgentCreatesItsNodeIfItsTokenAllows(t *testing.T) {
 	head.Await("squeue -h | wc -l", "0")
 	head.Sh("scontrol delete NodeName=d2")
 	dynamic.Signal(syscall.SIGTERM)
-	head.Expect("sinfo -h -o %D", "0")
+	head.Expect("sinfo -h -o '%R %D'", "net 0")
 	dynamic.Start()
 	head.Await("sinfo -h -o '%N %t'", "d2 idle")
 }

@@ -1,6 +1,8 @@
 package wire39
 
 import (
+	"slices"
+
 	"sluice/internal/slurmjson"
 	"sluice/openapi/sluicev1"
 	"sluice/openapi/slurm39"
@@ -24,6 +26,16 @@ func NodesOf(find func(*wire.Call) (wire4x.NodeList, error)) func(*wire.Call) (s
 		})
 		return reply, nil
 	}
+}
+
+// Reservations leaves out the flags that came after this version.
+func Reservations(c *wire.Call) (slurm39.ReservationsResponse, error) {
+	reply, err := Restated[slurm39.ReservationsResponse](wire4x.Reservations)(c)
+	for i := range reply.Reservations {
+		r := &reply.Reservations[i]
+		r.Flags = slices.DeleteFunc(r.Flags, func(flag string) bool { return flag == "REPLACE_DOWN" || flag == "USER_DELETE" })
+	}
+	return reply, err
 }
 
 // TRES lists the tracked resources, under the name that Slurm's document has and the one that its replies have.

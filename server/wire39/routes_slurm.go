@@ -61,11 +61,11 @@ func (s routes) SlurmPing(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s routes) SlurmGetReservation(w http.ResponseWriter, r *http.Request, name string) {
-	wire.Serve(s.call(w, r).About(name), Restated[slurm39.ReservationsResponse](wire4x.Reservations))
+	wire.Serve(s.call(w, r).About(name), Reservations)
 }
 
 func (s routes) SlurmGetReservations(w http.ResponseWriter, r *http.Request) {
-	wire.Serve(s.call(w, r), Restated[slurm39.ReservationsResponse](wire4x.Reservations))
+	wire.Serve(s.call(w, r), Reservations)
 }
 
 func (s routes) SlurmDeleteNode(w http.ResponseWriter, r *http.Request, name string) {
