@@ -186,6 +186,9 @@ type ActivitySample struct {
 
 // Agent defines model for Agent.
 type Agent struct {
+	// Dynamic The agent may create those of its nodes that do not exist.
+	Dynamic bool `json:"dynamic,omitempty,omitzero"`
+
 	// ExpireTime Of its newest certificate.
 	ExpireTime int64  `json:"expire_time,omitempty,omitzero"`
 	Host       string `json:"host,omitempty,omitzero"`
@@ -1389,6 +1392,9 @@ type JobUpdate struct {
 
 // JoinTokenRequest defines model for JoinTokenRequest.
 type JoinTokenRequest struct {
+	// Dynamic The agent may create those of its nodes that do not exist.
+	Dynamic bool `json:"dynamic,omitempty,omitzero"`
+
 	// Lifespan In seconds. The default is 3600.
 	Lifespan Limit `json:"lifespan,omitempty,omitzero"`
 
@@ -1626,9 +1632,15 @@ type NodeShare struct {
 // NodeUpdate defines model for NodeUpdate.
 type NodeUpdate struct {
 	ActiveFeatures *[]string `json:"active_features,omitempty"`
-	Comment        *string   `json:"comment,omitempty"`
-	Extra          *string   `json:"extra,omitempty"`
-	Features       *[]string `json:"features,omitempty"`
+
+	// Address Where srun connects. A host list, with one for all of the nodes or one for each.
+	Address  string    `json:"address,omitempty,omitzero"`
+	Comment  *string   `json:"comment,omitempty"`
+	Extra    *string   `json:"extra,omitempty"`
+	Features *[]string `json:"features,omitempty"`
+
+	// Hostname Likewise.
+	Hostname string `json:"hostname,omitempty,omitzero"`
 
 	// NextState With a reboot, RESUME or DOWN: the state once the node is back.
 	NextState string `json:"next_state,omitempty,omitzero"`
@@ -1696,6 +1708,9 @@ type Partition struct {
 
 	// MaxCPUsPerNode A number, or "unlimited". Absent where it is not set.
 	MaxCPUsPerNode Limit `json:"max_cpus_per_node,omitempty,omitzero"`
+
+	// MaxCPUsPerSocket A number, or "unlimited". Absent where it is not set.
+	MaxCPUsPerSocket Limit `json:"max_cpus_per_socket,omitempty,omitzero"`
 
 	// MaxMemoryPerCPU A number, or "unlimited". Absent where it is not set.
 	MaxMemoryPerCPU Limit `json:"max_memory_per_cpu,omitempty,omitzero"`
@@ -1881,6 +1896,9 @@ type Reservation struct {
 	Nodes     string `json:"nodes,omitempty,omitzero"`
 	Partition string `json:"partition,omitempty,omitzero"`
 
+	// PurgeAfter With PURGE_COMP, the seconds with no job that end it.
+	PurgeAfter int64 `json:"purge_after,omitempty,omitzero"`
+
 	// StartTime Of the occurrence in force, or else of the next.
 	StartTime int64 `json:"start_time"`
 
@@ -1913,7 +1931,7 @@ type ReservationRequest struct {
 	// Features A constraint on the nodes that are chosen.
 	Features *string `json:"features,omitempty"`
 
-	// Flags Added to those it has; with NO_ in front, removed. They are MAINT, IGNORE_JOBS, OVERLAP, FLEX, LICENSE_ONLY or ANY_NODES, STATIC, USER_DELETE, NO_HOLD_JOBS_AFTER_END, and one of HOURLY, DAILY, WEEKDAY, WEEKEND and WEEKLY.
+	// Flags Added to those it has; with NO_ in front, removed. They are MAINT, IGNORE_JOBS, OVERLAP, FLEX, LICENSE_ONLY or ANY_NODES, STATIC, USER_DELETE, NO_HOLD_JOBS_AFTER_END, MAGNETIC, REPLACE, REPLACE_DOWN, TIME_FLOAT, PART_NODES, PURGE_COMP or PURGE_COMP=TIME, and one of HOURLY, DAILY, WEEKDAY, WEEKEND and WEEKLY.
 	Flags []string `json:"flags,omitempty,omitzero"`
 
 	// Groups Who may use a reservation. In `set`, names that all begin with "-" are the only ones who may not.
