@@ -112,11 +112,37 @@ func describeDependency(dependency *model.Dependency) string {
 
 // obstacle is what keeps a request from starting in a partition, or nil if it only contends with other jobs there.
 func (s *Snapshot) obstacle(spec *model.Spec, partition *Partition) *block {
+	return s.obstacleGiven(spec, partition, s.fitIn(spec, partition))
+}
+
+// A fit is the part of an obstacle that follows from a request's shape, user and QOS alone.
+type fit struct {
+	demand     place.Demand
+	compileErr error
+	// These take a placement, and are found only once nothing else is in the way.
+	placed  bool
+	scope   place.Scope
+	blocked *block
+}
+
+func (s *Snapshot) fitIn(spec *model.Spec, partition *Partition) *fit {
 	demand, err := s.catalog.Compile(new(s.shapeIn(spec, partition)))
-	if blocked := s.blockIn(spec, partition, demand, err); blocked != nil {
+	return &fit{demand: demand, compileErr: err}
+}
+
+func (s *Snapshot) obstacleGiven(spec *model.Spec, partition *Partition, f *fit) *block {
+	if blocked := s.blockIn(spec, partition, f.demand, f.compileErr); blocked != nil {
 		return blocked
 	}
-	if blocked := s.lacksNodes(spec, partition, demand, s.inService); blocked != nil {
+	lifted := s.lifted(spec, partition)
+	if !f.placed {
+		f.scope, f.blocked = s.scopeInService(spec, lifted, f.demand, s.inService)
+		f.placed = true
+	}
+	if f.blocked != nil {
+		return f.blocked
+	}
+	if blocked := s.lacksUnreservedNodes(spec, lifted, f.demand, f.scope); blocked != nil {
 		return blocked
 	}
 	return s.limitedAsOffered(spec, partition)
@@ -192,16 +218,25 @@ func (s *Snapshot) lacksLicenses(spec *model.Spec, partition *Partition) *block 
 // lacksNodes finds that a request would not fit on those of a partition's nodes that are in service.
 func (s *Snapshot) lacksNodes(spec *model.Spec, partition *Partition, demand place.Demand, inService *bitset.BitSet) *block {
 	partition = s.lifted(spec, partition)
+	scope, blocked := s.scopeInService(spec, partition, demand, inService)
+	if blocked != nil {
+		return blocked
+	}
+	return s.lacksUnreservedNodes(spec, partition, demand, scope)
+}
+
+// scopeInService is lacksNodes without the reservations.
+func (s *Snapshot) scopeInService(spec *model.Spec, partition *Partition, demand place.Demand, inService *bitset.BitSet) (place.Scope, *block) {
 	scope := partition.scope(spec)
 	if !inService.IsSuperSet(partition.nodes) {
 		scope.Nodes = partition.nodes.Intersection(inService)
 	}
 	if s.catalog.CanRun(demand, scope) {
-		return s.lacksUnreservedNodes(spec, partition, demand, scope)
+		return scope, nil
 	}
 	if whole := partition.scope(spec); !s.catalog.CanRun(demand, whole) {
 		detail := fmt.Sprintf("partition %s can no longer run it: %s", partition.Name, s.catalog.Explain(demand, whole))
-		return &block{Wait: Wait{"BadConstraints", detail, true}, until: untilReconfigured}
+		return scope, &block{Wait: Wait{"BadConstraints", detail, true}, until: untilReconfigured}
 	}
 	const named = 64
 	var names []string
@@ -211,7 +246,7 @@ func (s *Snapshot) lacksNodes(spec *model.Spec, partition *Partition, demand pla
 		}
 	}
 	unavailable := hostlist.Fold(names)
-	return &block{until: untilNodesReturn, wholeLane: scope.Nodes.None(), Wait: Wait{
+	return scope, &block{until: untilNodesReturn, wholeLane: scope.Nodes.None(), Wait: Wait{
 		Reason: "ReqNodeNotAvail, UnavailableNodes:" + unavailable,
 		Detail: "it needs nodes that are down, drained or not responding, among them " + unavailable,
 	}}

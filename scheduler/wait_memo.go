@@ -12,6 +12,7 @@ type Waits struct {
 type knownObstacle struct {
 	spec      *model.Spec
 	partition *Partition
+	fit       *fit
 	blocked   *block
 }
 
@@ -24,15 +25,27 @@ func (w *Waits) Of(job *model.Job) Wait { return w.snapshot.wait(job, w.obstacle
 // obstacle picks a slot by a few numbers, since hashing a whole request costs more than most answers.
 func (w *Waits) obstacle(spec *model.Spec, partition *Partition) *block {
 	shape := &spec.Shape
-	mix := uint64(spec.User.UID) + 31*uint64(spec.TimeLimit.NumberOr(0)/60) + 97*uint64(shape.Tasks+7*shape.CPUsPerTask+13*shape.MinNodes)
-	slot := &w.recent[(mix+uint64(len(partition.Name)))%uint64(len(w.recent))]
-	if slot.partition != partition || !sameObstacles(slot.spec, spec) {
-		*slot = knownObstacle{spec, partition, w.snapshot.obstacle(spec, partition)}
+	memory := shape.MemoryPerCPU.NumberOr(0) + shape.MemoryPerNode.NumberOr(0)
+	mix := uint64(spec.User.UID) + uint64(len(partition.Name)) + 1009*uint64(memory) + 97*uint64(shape.Tasks+7*shape.CPUsPerTask+13*shape.MinNodes)
+	slot := &w.recent[mix*goldenRatio>>56]
+	switch {
+	case slot.partition != partition || !sameFit(slot.spec, spec):
+		slot.partition, slot.fit = partition, w.snapshot.fitIn(spec, partition)
+	case sameTerms(slot.spec, spec):
+		return slot.blocked
 	}
+	slot.spec, slot.blocked = spec, w.snapshot.obstacleGiven(spec, partition, slot.fit)
 	return slot.blocked
 }
 
-func sameObstacles(a, b *model.Spec) bool {
-	return a == b || a.TimeLimit == b.TimeLimit && a.Shape == b.Shape && a.User == b.User && a.Account == b.Account && a.QOS == b.QOS &&
-		a.TimeMin == b.TimeMin && a.Deadline == b.Deadline && a.Licenses == b.Licenses && a.Reservation == b.Reservation
+// goldenRatio spreads numbers over their product's top bits.
+const goldenRatio = 0x9e3779b97f4a7c15
+
+func sameFit(a, b *model.Spec) bool {
+	return a == b || a.User == b.User && a.QOS == b.QOS && a.Shape == b.Shape
+}
+
+func sameTerms(a, b *model.Spec) bool {
+	return a.TimeLimit == b.TimeLimit && a.Account == b.Account && a.TimeMin == b.TimeMin && a.Deadline == b.Deadline &&
+		a.Licenses == b.Licenses && a.Reservation == b.Reservation
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	fastjson "github.com/goccy/go-json"
@@ -41,7 +42,7 @@ func jobLines(names []string) func(*bytes.Buffer, *sluicev1.Job) error {
 	slices.SortFunc(fields, func(a, b jobField) int { return a.index - b.index })
 	fields = slices.Compact(fields)
 	return func(text *bytes.Buffer, job *sluicev1.Job) error {
-		all, encoder, separator := reflect.ValueOf(job).Elem(), fastjson.NewEncoder(text), `"`
+		all, separator := reflect.ValueOf(job).Elem(), `"`
 		text.WriteByte('{')
 		for _, field := range fields {
 			value := all.Field(field.index)
@@ -51,13 +52,34 @@ func jobLines(names []string) func(*bytes.Buffer, *sluicev1.Job) error {
 			text.WriteString(separator)
 			text.WriteString(field.name)
 			text.WriteString(`":`)
-			if err := encoder.Encode(value.Addr().Interface()); err != nil {
+			if err := writeValue(text, value); err != nil {
 				return err
 			}
-			text.Truncate(text.Len() - 1) // its newline
 			separator = `,"`
 		}
 		text.WriteString("}\n")
 		return nil
 	}
+}
+
+// writeValue spares numbers and plain words the encoder, whose setting up costs more than they do.
+func writeValue(text *bytes.Buffer, value reflect.Value) error {
+	switch bare := value.Type().PkgPath() == ""; { // a named type may have a form of its own
+	case bare && value.CanInt():
+		text.Write(strconv.AppendInt(text.AvailableBuffer(), value.Int(), 10))
+	case bare && value.CanUint():
+		text.Write(strconv.AppendUint(text.AvailableBuffer(), value.Uint(), 10))
+	case bare && value.Kind() == reflect.String && !strings.ContainsFunc(value.String(), needsEscape):
+		text.Write(append(append(append(text.AvailableBuffer(), '"'), value.String()...), '"'))
+	default:
+		if err := fastjson.NewEncoder(text).Encode(value.Addr().Interface()); err != nil {
+			return err
+		}
+		text.Truncate(text.Len() - 1) // its newline
+	}
+	return nil
+}
+
+func needsEscape(r rune) bool {
+	return r < ' ' || r > '~' || r == '"' || r == '\\' || r == '<' || r == '>' || r == '&'
 }

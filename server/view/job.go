@@ -75,20 +75,21 @@ type Jobs struct {
 	// The job in hand. run and outcome are never nil, so that a fill need not ask.
 	job      *model.Job
 	spec     *model.Spec
-	launch   model.LaunchText
 	run      *model.Run
 	outcome  *model.Outcome
 	finished []*model.Step
 
 	// Jobs in a row often share a spec, and then what follows from it.
+	textOf   *model.Spec
+	text     model.LaunchText
 	demandOf *model.Spec
 	demand   demand
 	waits    *scheduler.Waits
 
-	out       sluicev1.Job
-	names     []string
-	shares    []sluicev1.NodeShare
-	allocated sluicev1.Amounts
+	out              sluicev1.Job
+	names            []string
+	shares           []sluicev1.NodeShare
+	asked, allocated sluicev1.Amounts
 }
 
 // NewJobs returns a view of jobs as of a snapshot, with times measured to now.
@@ -104,7 +105,6 @@ var (
 // Show returns the chosen fields of an attempt. The result is good until the next call.
 func (j *Jobs) Show(attempt model.Attempt) *sluicev1.Job {
 	j.job, j.spec, j.finished = attempt.Job, attempt.Job.Spec, attempt.Steps
-	j.launch = j.spec.Launch.Text()
 	j.run, j.outcome = cmp.Or(j.job.Run, &noRun), cmp.Or(j.job.Outcome, &noOutcome)
 	j.out = sluicev1.Job{}
 	for _, fill := range j.fields.fills {

@@ -4,12 +4,13 @@ import (
 	"strings"
 
 	"sluice/openapi/sluicev1"
+	"sluice/scheduler"
 	"sluice/scheduler/model"
 )
 
 var requestFields = map[string]fill{
 	"requested_cpus":    func(j *Jobs, o *sluicev1.Job) { o.RequestedCPUs = j.least().cpus },
-	"requested_tres":    func(j *Jobs, o *sluicev1.Job) { o.RequestedTRES = j.least().amounts },
+	"requested_tres":    func(j *Jobs, o *sluicev1.Job) { o.RequestedTRES = j.requested() },
 	"min_nodes":         func(j *Jobs, o *sluicev1.Job) { o.MinNodes = j.spec.Shape.MinNodes },
 	"max_nodes":         func(j *Jobs, o *sluicev1.Job) { o.MaxNodes = j.spec.Shape.MaxNodes },
 	"cpus_per_task":     func(j *Jobs, o *sluicev1.Job) { o.CPUsPerTask = j.spec.Shape.CPUsPerTask },
@@ -59,16 +60,21 @@ func asTRES(gres string) string {
 // demand is the size of a request or of an allocation.
 type demand struct {
 	nodes, tasks, cpus int32
-	amounts            sluicev1.Amounts
+	resources          scheduler.Resources // of a request
+}
+
+func (j *Jobs) requested() sluicev1.Amounts {
+	least := j.least().resources
+	j.asked = j.tracked(j.asked[:0]).sized(least.CPUs, least.MemoryMB, least.Nodes, least.CPUs).granted(least.GRES).licensed(j.spec.Licenses).list
+	return j.asked
 }
 
 // least is the least that the job can be served with.
 func (j *Jobs) least() demand {
 	if j.demandOf != j.spec {
 		least := j.snapshot.Least(j.job)
-		amounts := j.tracked(j.demand.amounts[:0]).sized(least.CPUs, least.MemoryMB, least.Nodes, least.CPUs).granted(least.GRES).licensed(j.spec.Licenses)
 		nodes := max(int32(least.Nodes), j.snapshot.NodesFor(j.spec, int32(least.CPUs)))
-		j.demandOf, j.demand = j.spec, demand{nodes, int32(least.Tasks), int32(least.CPUs), amounts.list}
+		j.demandOf, j.demand = j.spec, demand{nodes, int32(least.Tasks), int32(least.CPUs), least}
 	}
 	return j.demand
 }

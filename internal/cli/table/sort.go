@@ -47,10 +47,16 @@ type Sorter[R any] struct {
 	Layout *Layout[R]
 	Order  Order[R]
 
-	lines [][]byte
-	keys  []sortKey
-	// room is where the next line goes. Lines are kept in blocks, so that none is ever copied.
+	// Rows and their lines are kept in blocks, so that none is ever copied.
+	blocks []*block
+	count  int
+	// room is where the next line goes.
 	room []byte
+}
+
+type block struct {
+	lines [blockRows][]byte
+	keys  []sortKey
 }
 
 type sortKey struct {
@@ -60,6 +66,7 @@ type sortKey struct {
 
 const (
 	blockSize = 32 << 10
+	blockRows = 256
 	usualLine = 256
 )
 
@@ -69,31 +76,41 @@ func (s *Sorter[R]) Add(row R) {
 		s.room = make([]byte, 0, blockSize)
 	}
 	line := s.Layout.appendLine(s.room, s.Layout.ruled, func(c *Column[R]) string { return c.Text(row) })
-	s.lines, s.room = append(s.lines, line), line[len(line):]
+	if s.count%blockRows == 0 {
+		s.blocks = append(s.blocks, &block{keys: make([]sortKey, 0, blockRows*len(s.Order))})
+	}
+	b := s.blocks[len(s.blocks)-1]
+	b.lines[s.count%blockRows], s.room = line, line[len(line):]
+	s.count++
 	for _, by := range s.Order {
 		if by.Number != nil {
-			s.keys = append(s.keys, sortKey{number: by.Number(row)})
+			b.keys = append(b.keys, sortKey{number: by.Number(row)})
 		} else {
-			s.keys = append(s.keys, sortKey{text: by.Text(row)})
+			b.keys = append(b.keys, sortKey{text: by.Text(row)})
 		}
 	}
 }
 
 // Write writes the rows.
 func (s *Sorter[R]) Write(w *bufio.Writer) {
-	places := make([]int, len(s.lines))
+	places := make([]int, s.count)
 	for i := range places {
 		places[i] = i
 	}
 	slices.SortFunc(places, s.compare)
 	for _, place := range places {
-		_, _ = w.Write(s.lines[place])
+		_, _ = w.Write(s.blocks[place/blockRows].lines[place%blockRows])
 	}
 }
 
+func (s *Sorter[R]) keysOf(place int) []sortKey {
+	return s.blocks[place/blockRows].keys[place%blockRows*len(s.Order):]
+}
+
 func (s *Sorter[R]) compare(a, b int) int {
+	xs, ys := s.keysOf(a), s.keysOf(b)
 	for i, by := range s.Order {
-		x, y := s.keys[a*len(s.Order)+i], s.keys[b*len(s.Order)+i]
+		x, y := xs[i], ys[i]
 		if x == y {
 			continue
 		}
