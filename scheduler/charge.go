@@ -34,6 +34,33 @@ func (s *Snapshot) charge(spec *model.Spec) error {
 	return s.chargeWCKey(spec, user)
 }
 
+// chooseQOS keeps, of a list, the QOS of highest priority that all the request's partitions admit.
+// Each must be the user's to use.
+func (s *Snapshot) chooseQOS(spec *model.Spec) error {
+	var best *accounts.QOS
+	var refusal error
+	for name := range strings.SplitSeq(spec.QOS, ",") {
+		one := *spec
+		one.QOS = strings.TrimSpace(name)
+		if err := s.charge(&one); err != nil {
+			return err
+		}
+		var barred error
+		for partition := range s.partitionsOf(&one) {
+			barred = cmp.Or(barred, s.checkCharge(&one, partition))
+		}
+		if qos := s.Directory.QOS(one.QOS); barred == nil && (best == nil || qos.Priority > best.Priority) {
+			best = qos
+		}
+		refusal = cmp.Or(refusal, barred)
+	}
+	if best == nil {
+		return refusal
+	}
+	spec.QOS = best.Name
+	return nil
+}
+
 func (s *Snapshot) defaultQOS(association *accounts.Association) string {
 	inForce := s.Directory.InForce(association)
 	if inForce.DefaultQOS == "" && len(inForce.QOS) == 1 {

@@ -41,6 +41,7 @@ type Core struct {
 	pass         passState
 	contest      contest
 	life         lifeCycle
+	resumeAt     model.Time // no node's ResumeAt is sooner
 	turns        turns
 	upkeep       upkeep
 	triggers     triggers
@@ -118,6 +119,7 @@ func (c *Core) Advance(now model.Time) {
 	c.Now = max(c.Now, now)
 	c.fireTimers()
 	c.turnCalendar()
+	c.resumeNodes()
 	c.fireTriggers()
 	c.retries.expire(c.Now)
 	c.tickPriorities()

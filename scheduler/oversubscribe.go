@@ -1,6 +1,8 @@
 package scheduler
 
 import (
+	"strings"
+
 	"sluice/internal/slurmconf"
 	"sluice/scheduler/model"
 )
@@ -14,6 +16,15 @@ func (s *Snapshot) sharesCores(spec *model.Spec, partition *Partition) bool {
 	}
 	sharing := spec.Shape.Sharing
 	return sharing == model.SharingOversubscribe || sharing == model.SharingDefault && partition.OverSubscribe == slurmconf.OverSubscribeForce
+}
+
+// SharesCores is the same of a job, in the partition where it runs or else in its first.
+func (s *Snapshot) SharesCores(job *model.Job) bool {
+	if job.Run != nil {
+		return s.joinable(job)
+	}
+	first, _, _ := strings.Cut(job.Spec.Partitions, ",")
+	return s.sharesCores(job.Spec, s.Partition(first))
 }
 
 func (s *Snapshot) joinable(job *model.Job) bool {

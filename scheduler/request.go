@@ -22,6 +22,12 @@ func (c *Core) complete(actor model.Actor, spec *model.Spec, held bool) (warning
 		return nil, err
 	}
 	spec.Partitions = joinNames(asked)
+	if strings.Contains(spec.QOS, ",") {
+		if err := c.chooseQOS(spec); err != nil {
+			return nil, err
+		}
+		warnings = append(warnings, "of the QOS listed, the job uses only "+spec.QOS)
+	}
 	if err := c.charge(spec); err != nil {
 		return nil, err
 	}

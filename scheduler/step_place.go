@@ -139,12 +139,13 @@ func chooseRooms(rooms []*stepRoom, part *StepPart, perNodeLimit int32) ([]*step
 	for _, room := range rooms {
 		named += min(room.named, 1)
 	}
+	if part.MaxNodes > 0 && named > part.MaxNodes || part.Tasks > 0 && named > part.Tasks {
+		rooms, part = chooseAmongNamed(rooms, *part)
+		named = 0
+	}
 	least, most := stepSize(part, int32(len(rooms)), named)
 	if least > most {
 		return nil, lacks(model.InvalidNodeCount, "the step needs %d nodes and may use %d", least, most)
-	}
-	if part.MaxNodes > 0 && named > part.MaxNodes || part.Tasks > 0 && named > part.Tasks {
-		return nil, lacks(model.InvalidNodeCount, "the step names %d nodes, which is more than it has nodes or tasks", named)
 	}
 	needed, wanted := cmp.Or(part.TasksPerNode, 1), cmp.Or(part.TasksPerNode, 1)
 	if part.Tasks > 0 {
@@ -176,6 +177,16 @@ func chooseRooms(rooms []*stepRoom, part *StepPart, perNodeLimit int32) ([]*step
 	}
 	dealTasks(chosen, part)
 	return chosen, nil
+}
+
+// chooseAmongNamed turns more names than a step can use into the only nodes that it may use, none of them required.
+func chooseAmongNamed(rooms []*stepRoom, part StepPart) ([]*stepRoom, *StepPart) {
+	rooms = slices.DeleteFunc(rooms, func(room *stepRoom) bool { return room.named == 0 })
+	for _, room := range rooms {
+		room.named = 0
+	}
+	part.MinNodes = cmp.Or(part.MinNodes, part.Tasks)
+	return rooms, &part
 }
 
 func (s *shortfall) because() string {

@@ -21,7 +21,7 @@ const never = model.Time(math.MaxInt64)
 
 // NextTimer is when the core next has something to do by itself. It may have passed.
 func (c *Core) NextTimer() (model.Time, bool) {
-	next := min(c.nextPriorityTick(), c.NextPass(), c.nextContest(), c.nextTending(), c.nextTrigger(), c.nextSwaps(), c.turnsAt)
+	next := min(c.nextPriorityTick(), c.NextPass(), c.nextContest(), c.nextTending(), c.nextTrigger(), c.nextSwaps(), c.resumeAt, c.turnsAt)
 	if first, found := c.timers.Min(); found {
 		next = min(next, first.at)
 	}

@@ -11,6 +11,7 @@ import (
 type NodeUpdate struct {
 	State                    NodeAction
 	NextState                NodeAction // after a reboot
+	ResumeAfter              *int32     // seconds; below zero is never
 	Reason, Comment, Extra   *string
 	Weight                   *uint32
 	Features, ActiveFeatures *[]string
@@ -111,7 +112,7 @@ func (s *Snapshot) checkNodeUpdate(names []string, update *NodeUpdate, find func
 	case "", NodeIdle, NodeUndrain, NodePowerUp, NodePowerDown, NodePowerDownASAP, NodePowerDownForce, NodeReboot, NodeRebootASAP, NodeCancelReboot:
 	case NodeDown, NodeDrain, NodeFail:
 		if update.Reason == nil || *update.Reason == "" {
-			return model.Refuse(model.InvalidRequest, "the state %s needs a reason", update.State)
+			return model.Refuse(model.InvalidRequest, "You must specify a reason for the state %s", update.State)
 		}
 	case NodeResume:
 		if outOfService == 0 {
@@ -120,6 +121,9 @@ func (s *Snapshot) checkNodeUpdate(names []string, update *NodeUpdate, find func
 	default:
 		return model.Refuse(model.InvalidNodeState, "%q is not one of the states DOWN, DRAIN, FAIL, UNDRAIN, RESUME, IDLE, "+
 			"POWER_UP, POWER_DOWN, POWER_DOWN_ASAP, POWER_DOWN_FORCE and CANCEL_REBOOT", update.State)
+	}
+	if after := update.ResumeAfter; after != nil && *after >= 0 && update.State != NodeDown && update.State != NodeDrain {
+		return model.Refuse(model.InvalidRequest, "a time to resume after goes with the state DOWN or DRAIN")
 	}
 	return s.checkPhaseRequest(update)
 }
@@ -163,6 +167,12 @@ func (c *Core) applyNodeUpdate(actor model.Actor, status *model.NodeStatus, upda
 	case !outOfService && (update.State != "" || update.Reason != nil):
 		status.Reason, status.ReasonBy, status.ReasonTime, status.Cause = "", "", 0, model.CauseNone
 	}
+	if after := update.ResumeAfter; after != nil && *after >= 0 {
+		status.ResumeAt = c.Now.Add(int64(*after))
+		c.resumeAt = min(c.resumeAt, status.ResumeAt)
+	} else if after != nil || update.State != "" {
+		status.ResumeAt = 0
+	}
 	c.askPhase(actor, status, update)
 	setIfGiven(&status.Comment, update.Comment)
 	setIfGiven(&status.Extra, update.Extra)
@@ -175,6 +185,23 @@ func (c *Core) applyNodeUpdate(actor model.Actor, status *model.NodeStatus, upda
 	if update.ActiveFeatures != nil {
 		status.ActiveFeatures = update.ActiveFeatures
 	}
+}
+
+// resumeNodes returns to service the nodes whose time has come.
+func (c *Core) resumeNodes() {
+	if c.resumeAt > c.Now {
+		return
+	}
+	c.resumeAt = never
+	var due []string
+	for node := range c.Nodes() {
+		if at := node.Status.ResumeAt; at > c.Now {
+			c.resumeAt = min(c.resumeAt, at)
+		} else if at != 0 {
+			due = append(due, node.Conf.Name)
+		}
+	}
+	_ = c.updateNodes(model.Actor{}, due, NodeUpdate{State: NodeIdle}, c.Node) // any node may be made idle
 }
 
 // applyOverrides gives an unpublished node, and the placer, what its status has in place of the configuration.

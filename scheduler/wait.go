@@ -240,7 +240,7 @@ func (s *Snapshot) scopeInService(spec *model.Spec, partition *Partition, demand
 	}
 	const named = 64
 	var names []string
-	for index := range partition.nodes.Difference(inService).EachSet() {
+	for index := range s.catalog.Listed(demand, partition.nodes.Difference(inService)).EachSet() {
 		if names = append(names, s.Config.Nodes[index].Name); len(names) == named {
 			break
 		}

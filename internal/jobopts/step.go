@@ -28,6 +28,7 @@ type StepOptions struct {
 	PreserveEnv                    bool
 	Launcher, Interactive          bool
 	QuitOnInterrupt, DisableStatus bool
+	IgnoredSignals                 []int32
 	KillOnBadExit                  *bool
 	WaitTime                       limit.Limit // seconds
 	MPI, X11                       string
@@ -79,6 +80,8 @@ func (p *Parser) stepRows() []row {
 			help: "End the step on the first Ctrl-C."},
 		{short: 'X', long: "disable-status", env: "_DISABLE_STATUS", set: getopt.Flag(&o.DisableStatus),
 			help: "Pass a single Ctrl-C on to the tasks, instead of listing them."},
+		{long: "ignore-signals", value: "LIST", set: getopt.Parsed(&o.IgnoredSignals, parseSignals),
+			help: "Take no notice of these signals, instead of passing them on or ending the step."},
 		{long: "prolog", value: "PROGRAM", env: "_PROLOG", set: getopt.Text(&o.Prolog),
 			help: "Run this here before the step, instead of SrunProlog; or none."},
 		{long: "epilog", value: "PROGRAM", env: "_EPILOG", set: getopt.Text(&o.Epilog),
@@ -124,6 +127,10 @@ func (p *Parser) unsupportedStepRows() []row {
 		p.passed(row{long: "msg-timeout", value: "SECONDS", only: Srun}, "set SLUICE_TIMEOUT"),
 		p.passed(row{long: "slurmd-debug", value: "LEVEL", only: Srun}, "a node's errors always reach srun"),
 		p.passed(row{short: 'T', long: "threads", value: "N", only: Srun}, "srun speaks to all of its nodes at once"),
+		p.passed(row{long: "treewidth", value: "N", only: Srun}, "srun speaks to all of its nodes at once"),
+		refused(row{long: "async", only: Srun}, "srun stays with its step; run it in the background, and wait for it"),
+		refused(row{long: "parsable", only: Srun}, "it belongs to --async"),
+		refused(row{long: "wait-for-children", only: Srun}, "a task ends with its first process, which must wait for the others"),
 		refused(row{long: "send-libs", value: "yes|no", need: getopt.Optional, only: Srun}, libraries),
 		refused(row{short: 'Z', long: "no-allocate", only: Srun}, "every step runs in a job"),
 	}
@@ -135,6 +142,17 @@ func parseWhole(text string) (limit.Limit, error) {
 		return limit.Limit{}, fmt.Errorf("%.40q is not a whole number from 0 up", text)
 	}
 	return limit.Of(int64(n)), nil
+}
+
+func parseSignals(list string) (signals []int32, err error) {
+	for _, name := range getopt.Split(list) {
+		number, err := units.ParseSignal(name)
+		if err != nil {
+			return nil, err
+		}
+		signals = append(signals, number)
+	}
+	return signals, nil
 }
 
 func oneOf(words ...string) func(string) (string, error) {

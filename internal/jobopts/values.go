@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -128,6 +129,22 @@ func (p *Parser) setTRESPerTask(list string) error {
 		}
 	}
 	p.options.GRESPerTask = strings.Join(resources, ",")
+	return nil
+}
+
+func (p *Parser) setGPUsPerTask(gpus string) error {
+	others := slices.DeleteFunc(getopt.Split(p.options.GRESPerTask), func(item string) bool { return strings.HasPrefix(item[len("gres/"):]+":", "gpu:") })
+	p.options.GPUsPerTask, p.options.GRESPerTask = gpus, strings.Join(others, ",")
+	return nil
+}
+
+func (p *Parser) setRequeue(how string) error {
+	switch p.options.Requeue = new(true); {
+	case strings.EqualFold(how, "expedite"):
+		p.warnf("expedite has no effect in --requeue: a requeued job waits its turn")
+	case how != "":
+		return fmt.Errorf("%.40q is not expedite; to forbid a requeue, give --no-requeue", how)
+	}
 	return nil
 }
 

@@ -245,6 +245,11 @@ components:
         memory_per_cpu: {$ref: '#/components/schemas/Optional'}
         tmp_disk: {type: integer, format: int64, x-go-type-skip-optional-pointer: false}
         gres: {type: string, x-go-type-skip-optional-pointer: false, description: 'For each node, as in gpu:2.'}
+        gres_per_job: {type: string, x-go-type-skip-optional-pointer: false}
+        gres_per_task: {type: string, x-go-type-skip-optional-pointer: false}
+        sockets_per_node: {type: integer, format: int32, x-go-type-skip-optional-pointer: false}
+        cores_per_socket: {type: integer, format: int32, x-go-type-skip-optional-pointer: false}
+        threads_per_core: {type: integer, format: int32, x-go-type-skip-optional-pointer: false}
         constraint: {type: string, x-go-type-skip-optional-pointer: false}
         prefer: {type: string, x-go-type-skip-optional-pointer: false}
         required_nodes: {type: string, x-go-type-skip-optional-pointer: false}

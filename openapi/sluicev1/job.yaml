@@ -114,6 +114,8 @@ components:
         required_nodes: {type: string}
         excluded_nodes: {type: string}
         sharing: {type: string, enum: [exclusive, user, oversubscribe], x-go-type: string, description: Absent for the partition's default.}
+        shares_cores: {type: boolean, description: Its partition may put other jobs on its cores.}
+        cron: {type: string, description: The times at which a job of `scrontab` recurs.}
         contiguous: {type: boolean}
         overcommit: {type: boolean}
         spread: {type: boolean}

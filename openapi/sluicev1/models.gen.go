@@ -748,7 +748,10 @@ type Job struct {
 	CPUs        int32 `json:"cpus,omitempty,omitzero"`
 	CPUsPerGPU  int32 `json:"cpus_per_gpu,omitempty,omitzero"`
 	CPUsPerTask int32 `json:"cpus_per_task,omitempty,omitzero"`
-	Deadline    int64 `json:"deadline,omitempty,omitzero"`
+
+	// Cron The times at which a job of `scrontab` recurs.
+	Cron     string `json:"cron,omitempty,omitzero"`
+	Deadline int64  `json:"deadline,omitempty,omitzero"`
 
 	// Dependency What is still unmet, as in afterok:12(unfulfilled).
 	Dependency string `json:"dependency,omitempty,omitzero"`
@@ -872,6 +875,9 @@ type Job struct {
 
 	// ScheduledNodes Where a pending job is planned to run.
 	ScheduledNodes string `json:"scheduled_nodes,omitempty,omitzero"`
+
+	// SharesCores Its partition may put other jobs on its cores.
+	SharesCores bool `json:"shares_cores,omitempty,omitzero"`
 
 	// Sharing Absent for the partition's default.
 	Sharing string `json:"sharing,omitempty,omitzero"`
@@ -1320,10 +1326,11 @@ type JobUpdate struct {
 	ClusterConstraint *string `json:"cluster_constraint,omitempty"`
 
 	// Clusters The members of the federation that it may run on.
-	Clusters   *string `json:"clusters,omitempty"`
-	Comment    *string `json:"comment,omitempty"`
-	Constraint *string `json:"constraint,omitempty"`
-	Contiguous *bool   `json:"contiguous,omitempty"`
+	Clusters       *string `json:"clusters,omitempty"`
+	Comment        *string `json:"comment,omitempty"`
+	Constraint     *string `json:"constraint,omitempty"`
+	Contiguous     *bool   `json:"contiguous,omitempty"`
+	CoresPerSocket *int32  `json:"cores_per_socket,omitempty"`
 
 	// CPUs The least in all. It is made up with more tasks, or where tasks are given with more CPUs for each.
 	CPUs        int32   `json:"cpus,omitempty,omitzero"`
@@ -1337,8 +1344,10 @@ type JobUpdate struct {
 	Extra         *string `json:"extra,omitempty"`
 
 	// GRES For each node, as in gpu:2.
-	GRES     *string `json:"gres,omitempty"`
-	Licenses *string `json:"licenses,omitempty"`
+	GRES        *string `json:"gres,omitempty"`
+	GRESPerJob  *string `json:"gres_per_job,omitempty"`
+	GRESPerTask *string `json:"gres_per_task,omitempty"`
+	Licenses    *string `json:"licenses,omitempty"`
 
 	// MailType As in BEGIN,END.
 	MailType *string `json:"mail_type,omitempty"`
@@ -1363,19 +1372,21 @@ type JobUpdate struct {
 	QOS      *string  `json:"qos,omitempty"`
 
 	// RemoveSibling A member that is to lose its copy.
-	RemoveSibling string  `json:"remove_sibling,omitempty,omitzero"`
-	Requeue       *bool   `json:"requeue,omitempty"`
-	RequiredNodes *string `json:"required_nodes,omitempty"`
-	Reservation   *string `json:"reservation,omitempty"`
-	Stderr        *string `json:"stderr,omitempty"`
-	Stdin         *string `json:"stdin,omitempty"`
-	Stdout        *string `json:"stdout,omitempty"`
+	RemoveSibling  string  `json:"remove_sibling,omitempty,omitzero"`
+	Requeue        *bool   `json:"requeue,omitempty"`
+	RequiredNodes  *string `json:"required_nodes,omitempty"`
+	Reservation    *string `json:"reservation,omitempty"`
+	SocketsPerNode *int32  `json:"sockets_per_node,omitempty"`
+	Stderr         *string `json:"stderr,omitempty"`
+	Stdin          *string `json:"stdin,omitempty"`
+	Stdout         *string `json:"stdout,omitempty"`
 
 	// SwitchWait In seconds.
-	SwitchWait   Optional `json:"switch_wait,omitempty,omitzero"`
-	Switches     *int32   `json:"switches,omitempty"`
-	Tasks        *int32   `json:"tasks,omitempty"`
-	TasksPerNode *int32   `json:"tasks_per_node,omitempty"`
+	SwitchWait     Optional `json:"switch_wait,omitempty,omitzero"`
+	Switches       *int32   `json:"switches,omitempty"`
+	Tasks          *int32   `json:"tasks,omitempty"`
+	TasksPerNode   *int32   `json:"tasks_per_node,omitempty"`
+	ThreadsPerCore *int32   `json:"threads_per_core,omitempty"`
 
 	// TimeLimit A number, or "unlimited". Absent where it is not set.
 	TimeLimit Limit `json:"time_limit,omitempty,omitzero"`
@@ -1538,19 +1549,22 @@ type Node struct {
 	GRES string `json:"gres,omitempty,omitzero"`
 
 	// GRESUsed As in gpu:a100:1(IDX:0).
-	GRESUsed         string   `json:"gres_used,omitempty,omitzero"`
-	Hostname         string   `json:"hostname,omitempty,omitzero"`
-	LastBusyTime     int64    `json:"last_busy_time,omitempty,omitzero"`
-	Memory           int64    `json:"memory,omitempty,omitzero"`
-	Name             string   `json:"name"`
-	OS               string   `json:"os,omitempty,omitzero"`
-	Partitions       []string `json:"partitions,omitempty,omitzero"`
-	Reason           string   `json:"reason,omitempty,omitzero"`
-	ReasonBy         string   `json:"reason_by,omitempty,omitzero"`
-	ReasonTime       int64    `json:"reason_time,omitempty,omitzero"`
-	Reservation      string   `json:"reservation,omitempty,omitzero"`
-	Sockets          int32    `json:"sockets,omitempty,omitzero"`
-	SpecializedCores int32    `json:"specialized_cores,omitempty,omitzero"`
+	GRESUsed     string   `json:"gres_used,omitempty,omitzero"`
+	Hostname     string   `json:"hostname,omitempty,omitzero"`
+	LastBusyTime int64    `json:"last_busy_time,omitempty,omitzero"`
+	Memory       int64    `json:"memory,omitempty,omitzero"`
+	Name         string   `json:"name"`
+	OS           string   `json:"os,omitempty,omitzero"`
+	Partitions   []string `json:"partitions,omitempty,omitzero"`
+	Reason       string   `json:"reason,omitempty,omitzero"`
+	ReasonBy     string   `json:"reason_by,omitempty,omitzero"`
+	ReasonTime   int64    `json:"reason_time,omitempty,omitzero"`
+	Reservation  string   `json:"reservation,omitempty,omitzero"`
+
+	// ResumeTime When it returns to service by itself.
+	ResumeTime       int64 `json:"resume_time,omitempty,omitzero"`
+	Sockets          int32 `json:"sockets,omitempty,omitzero"`
+	SpecializedCores int32 `json:"specialized_cores,omitempty,omitzero"`
 
 	// SpecializedCPUs Those kept for the system, as in 0-1.
 	SpecializedCPUs   string `json:"specialized_cpus,omitempty,omitzero"`
@@ -1647,6 +1661,9 @@ type NodeUpdate struct {
 
 	// Reason Needed to drain a node or set it down.
 	Reason *string `json:"reason,omitempty"`
+
+	// ResumeAfter With DOWN or DRAIN, the seconds until the node resumes by itself. -1 withdraws that, with any state or none.
+	ResumeAfter *int32 `json:"resume_after,omitempty"`
 
 	// State DRAIN, UNDRAIN, RESUME, IDLE, DOWN, FAIL, POWER_UP, POWER_DOWN, POWER_DOWN_ASAP, POWER_DOWN_FORCE, REBOOT, REBOOT_ASAP or CANCEL_REBOOT, in any case.
 	State  string  `json:"state,omitempty,omitzero"`

@@ -79,6 +79,7 @@ components:
         reason: {type: string}
         reason_by: {type: string}
         reason_time: {type: integer, format: int64}
+        resume_time: {type: integer, format: int64, description: When it returns to service by itself.}
         comment: {type: string}
         extra: {type: string}
         partitions: {type: array, items: {type: string}}
@@ -123,6 +124,11 @@ components:
         hostname: {type: string, description: Likewise.}
         next_state: {type: string, description: 'With a reboot, RESUME or DOWN: the state once the node is back.'}
         reason: {type: string, x-go-type-skip-optional-pointer: false, description: Needed to drain a node or set it down.}
+        resume_after:
+          type: integer
+          format: int32
+          x-go-type-skip-optional-pointer: false
+          description: With DOWN or DRAIN, the seconds until the node resumes by itself. -1 withdraws that, with any state or none.
         comment: {type: string, x-go-type-skip-optional-pointer: false}
         extra: {type: string, x-go-type-skip-optional-pointer: false}
         weight: {type: integer, format: int64, x-go-type: uint32, x-go-type-skip-optional-pointer: false}

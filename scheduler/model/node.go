@@ -16,6 +16,8 @@ type NodeStatus struct {
 	ReasonBy   string `json:"reason_by,omitempty"`
 	ReasonTime Time   `json:"reason_time,omitempty"`
 	OutSince   Time   `json:"out_since,omitempty"` // the last change of state or reason
+	// ResumeAt is when the node returns to service by itself.
+	ResumeAt Time `json:"resume_at,omitempty"`
 	// Cause tells the system's reasons, which it may clear, from an administrator's, which it never touches.
 	Cause Cause `json:"cause,omitempty"`
 

@@ -35,6 +35,12 @@ func (e Explanation) String() string {
 	return text.String()
 }
 
+// Listed narrows nodes to those that the demand's --nodelist and --exclude leave it.
+func (c *Catalog) Listed(d Demand, nodes *bitset.BitSet) *bitset.BitSet {
+	c.newSearch(d, Scope{Nodes: nodes}, c.emptyRoom, ever).applyLists(nodes)
+	return nodes
+}
+
 // Explain counts the scope's nodes that each requirement rules out, were they all empty.
 func (c *Catalog) Explain(d Demand, scope Scope) Explanation {
 	s := c.newSearch(d, scope, c.emptyRoom, ever)

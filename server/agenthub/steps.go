@@ -155,6 +155,7 @@ func JobVariables(snapshot *scheduler.Snapshot, job *model.Job) []byte {
 	c.describeJob(&v, job)
 	c.describePlace(&v, job)
 	describeOrigin(&v, job)
+	v.given("SLURM_JOB_GROUP", job.Spec.User.Group)
 	return fmt.Appendf(v.block, "SLURM_JOB_ID=%d\x00SLURM_JOBID=%[1]d\x00SLURM_JOB_USER=%s\x00", job.ID, job.Spec.User.Name)
 }
 

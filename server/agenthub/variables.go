@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"sluice/internal/gres"
 	"sluice/internal/hostlist"
 	"sluice/internal/limit"
 	"sluice/openapi/agentv1"
@@ -161,6 +162,7 @@ func describeRequest(v *variables, job *model.Job) {
 	v.asked("SLURM_NTASKS_PER_CORE", shape.TasksPerCore)
 	v.asked("SLURM_NTASKS_PER_GPU", shape.TasksPerGPU)
 	v.asked("SLURM_CPUS_PER_TASK", shape.CPUsPerTask)
+	v.given("SLURM_TRES_PER_TASK", tresPerTask(shape))
 	v.asked("SLURM_CPUS_PER_GPU", shape.CPUsPerGPU)
 	v.asked("SLURM_THREADS_PER_CORE", shape.ThreadsPerCore)
 	if shape.MemoryPerNode.NumberOr(0) > 0 { // zero is all of it, which a script would take for none
@@ -176,6 +178,19 @@ func describeRequest(v *variables, job *model.Job) {
 			v.set(name, value)
 		}
 	}
+}
+
+// tresPerTask is such as cpu=2,gres/gpu:a100=1.
+func tresPerTask(shape *model.Shape) string {
+	var items []string
+	if shape.CPUsPerTask != 0 {
+		items = append(items, "cpu="+strconv.Itoa(int(shape.CPUsPerTask)))
+	}
+	resources, _ := gres.Parse(shape.GRESPerTask) // the job has been placed by them
+	for _, resource := range resources {
+		items = append(items, fmt.Sprintf("gres/%s=%d", resource.Label(), resource.Count))
+	}
+	return strings.Join(items, ",")
 }
 
 // nodeList is the text that describes a run's nodes.

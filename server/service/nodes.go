@@ -128,8 +128,8 @@ func (s *Service) UpdateNodes(ctx context.Context, list string, update *sluicev1
 		return core.UpdateNodes(caller.Actor, names, scheduler.NodeUpdate{
 			Addresses: addresses, Hostnames: hostnames,
 			State: scheduler.NodeAction(strings.ToUpper(update.State)), Reason: update.Reason, Comment: update.Comment, Extra: update.Extra,
-			NextState: scheduler.NodeAction(strings.ToUpper(update.NextState)),
-			Weight:    update.Weight, Features: update.Features, ActiveFeatures: update.ActiveFeatures,
+			NextState: scheduler.NodeAction(strings.ToUpper(update.NextState)), ResumeAfter: update.ResumeAfter,
+			Weight: update.Weight, Features: update.Features, ActiveFeatures: update.ActiveFeatures,
 		})
 	})
 }

@@ -108,11 +108,11 @@ func (p *Prepared) settleNodes(shape *model.Shape, r *sluicev1.JobRequest) error
 	}
 	named := int32(len(required))
 	if shape.MaxNodes != 0 && named > shape.MaxNodes {
-		return model.Refuse(model.InvalidNodeCount, "%d nodes are required (%.200s), but at most %d are asked for", named, r.RequiredNodes, shape.MaxNodes)
+		named = 0 // they are nodes to choose among
 	}
 	if nodes := max(shape.MinNodes, named); shape.Tasks != 0 && shape.Tasks < nodes {
-		p.warnf("%d tasks cannot use %d nodes, so the job asks for %[1]d", shape.Tasks, nodes)
-		shape.MinNodes, shape.MaxNodes, required = shape.Tasks, shape.Tasks, required[:min(named, shape.Tasks)]
+		p.warnf("can't run %d processes on %d nodes, setting nnodes to %[1]d", shape.Tasks, nodes)
+		shape.MinNodes, shape.MaxNodes = shape.Tasks, shape.Tasks
 	}
 	if shape.Tasks != 0 {
 		shape.MaxNodes = min(shape.MaxNodes, shape.Tasks)

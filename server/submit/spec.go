@@ -2,6 +2,7 @@ package submit
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 
 	"sluice/internal/binding"
@@ -92,7 +93,7 @@ func streamPattern(pattern string) string {
 
 // stepDefaults returns the options that reach the job as variables.
 func stepDefaults(r *sluicev1.JobRequest) (string, error) {
-	_, distributionErr := binding.ParseDistribution(r.Distribution)
+	distribution, distributionErr := binding.ParseDistribution(r.Distribution)
 	_, memoryErr := binding.ParseMemory(r.MemoryBind)
 	_, gpuErr := binding.ParseGPU(r.GPUBind)
 	err := cmp.Or(inField("distribution", distributionErr), inField("memory_bind", memoryErr), inField("gpu_bind", gpuErr),
@@ -106,11 +107,15 @@ func stepDefaults(r *sluicev1.JobRequest) (string, error) {
 		gpuBind = "per_task:1"
 	}
 	var hints string
+	if distribution.PlaneSize > 0 {
+		hints = "SLURM_DIST_PLANESIZE=" + strconv.Itoa(distribution.PlaneSize) + "\x00"
+	}
 	for _, hint := range [...]struct{ name, value string }{
 		{"SLURM_GPUS", r.GPUs}, {"SLURM_GPUS_PER_NODE", r.GPUsPerNode},
 		{"SLURM_GPUS_PER_SOCKET", r.GPUsPerSocket}, {"SLURM_GPUS_PER_TASK", r.GPUsPerTask},
 		{"SLURM_DISTRIBUTION", r.Distribution}, {"SLURM_HINT", string(r.Hint)}, {"SLURM_MEM_BIND", r.MemoryBind},
 		{"SLURM_GPU_BIND", gpuBind}, {"SLURM_CPU_FREQ_REQ", r.CPUFrequency}, {"SLURM_JOB_DEPENDENCY", r.Dependency},
+		{"SLURM_OPEN_MODE", string(r.OpenMode[:min(len(r.OpenMode), 1)])},
 	} {
 		if hint.value != "" {
 			hints += hint.name + "=" + hint.value + "\x00"

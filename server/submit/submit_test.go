@@ -136,7 +136,6 @@ func TestRefusalsNameTheValue(t *testing.T) {
 		{"", `"dependency": "afterok:1,afterany:2?afterok:3"`, model.InvalidDependency, "both"},
 		{"", `"dependency": "afterok:"`, model.InvalidDependency, "afterok:"},
 		{"", `"dependency": "afterok:1+5"`, model.InvalidDependency, "1+5"},
-		{"", `"required_nodes": "n[1-3]", "max_nodes": 2`, model.InvalidNodeCount, "n[1-3]"},
 		{"", `"excluded_nodes": "n[1-99999999]"`, model.UnknownNode, "262144"},
 		{"", `"excluded_nodes": "n[1-99999]", "components": [{}, {}]`, model.TooLarge, "262144 names in all"},
 		{"", `"excluded_nodes": "n[1-99999]-ib"`, model.TooLarge, "written out"},

@@ -80,6 +80,8 @@ func requestOf(u *sluicev1.JobUpdate) *sluicev1.JobRequest {
 		MinNodes: valueOf(u.MinNodes), MaxNodes: valueOf(u.MaxNodes), Tasks: valueOf(u.Tasks), TasksPerNode: valueOf(u.TasksPerNode),
 		CPUsPerTask: valueOf(u.CPUsPerTask), MinCPUsPerNode: valueOf(u.MinCPUsPerNode),
 		MemoryPerNode: u.MemoryPerNode, MemoryPerCPU: u.MemoryPerCPU, TmpDisk: valueOf(u.TmpDisk), GRES: valueOf(u.GRES),
+		GRESPerJob: valueOf(u.GRESPerJob), GRESPerTask: valueOf(u.GRESPerTask),
+		SocketsPerNode: valueOf(u.SocketsPerNode), CoresPerSocket: valueOf(u.CoresPerSocket), ThreadsPerCore: valueOf(u.ThreadsPerCore),
 		Constraint: valueOf(u.Constraint), Prefer: valueOf(u.Prefer), Contiguous: u.Contiguous,
 		RequiredNodes: valueOf(u.RequiredNodes), ExcludedNodes: valueOf(u.ExcludedNodes),
 		Clusters: valueOf(u.Clusters), ClusterConstraint: valueOf(u.ClusterConstraint),
@@ -131,6 +133,11 @@ func editShape(shape, checked *model.Shape, u *sluicev1.JobUpdate) {
 	take(&shape.MinCPUsPerNode, checked.MinCPUsPerNode, u.MinCPUsPerNode)
 	take(&shape.TmpDisk, checked.TmpDisk, u.TmpDisk)
 	take(&shape.GRESPerNode, checked.GRESPerNode, u.GRES)
+	take(&shape.GRESPerJob, checked.GRESPerJob, u.GRESPerJob)
+	take(&shape.GRESPerTask, checked.GRESPerTask, u.GRESPerTask)
+	take(&shape.SocketsPerNode, checked.SocketsPerNode, u.SocketsPerNode)
+	take(&shape.CoresPerSocket, checked.CoresPerSocket, u.CoresPerSocket)
+	take(&shape.ThreadsPerCore, checked.ThreadsPerCore, u.ThreadsPerCore)
 	take(&shape.Constraint, checked.Constraint, u.Constraint)
 	take(&shape.Prefer, checked.Prefer, u.Prefer)
 	take(&shape.Contiguous, checked.Contiguous, u.Contiguous)

@@ -31,7 +31,8 @@ func (n *Nodes) Show(node *scheduler.Node) *sluicev1.Node {
 	n.out = sluicev1.Node{
 		Name: conf.Name, Hostname: conf.Hostname, Address: conf.Address,
 		State: NodeState(node), StateFlags: NodeFlags(n.snapshot, node), Reason: status.Reason, ReasonBy: status.ReasonBy, ReasonTime: int64(status.ReasonTime),
-		Comment: status.Comment, Extra: status.Extra, Features: node.Features, ActiveFeatures: conf.Features, Weight: conf.Weight,
+		ResumeTime: int64(status.ResumeAt),
+		Comment:    status.Comment, Extra: status.Extra, Features: node.Features, ActiveFeatures: conf.Features, Weight: conf.Weight,
 		Boards: conf.Boards, Sockets: conf.Sockets, CoresPerSocket: conf.CoresPerSocket, ThreadsPerCore: conf.ThreadsPerCore,
 		CPUs: conf.CPUs, EffectiveCPUs: effectiveCPUs(conf), AllocatedCPUs: node.Use.CPUs,
 		SpecializedCPUs: conf.CPUSpecList.String(), SpecializedCores: conf.CoreSpecCount,

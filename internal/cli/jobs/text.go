@@ -33,17 +33,34 @@ func Exit(code int64, signal int32) string {
 	return strconv.FormatInt(code, 10) + ":" + strconv.Itoa(int(signal))
 }
 
-// Oversubscribe is Slurm's word for who else may use the job's nodes.
+// Oversubscribe is Slurm's word for whether other jobs may use the job's cores: YES by its wish, OK by its partition's.
 func Oversubscribe(job *sluicev1.Job) string {
+	switch {
+	case job.Sharing == "oversubscribe":
+		return "YES"
+	case job.SharesCores:
+		return "OK"
+	}
+	return "NO"
+}
+
+// Exclusive is Slurm's word for who is kept off the job's nodes.
+func Exclusive(job *sluicev1.Job) string {
 	switch job.Sharing {
 	case "exclusive":
-		return "NO"
+		return "NODE"
 	case "user":
 		return "USER"
-	case "oversubscribe":
-		return "YES"
 	}
-	return "OK"
+	return "NO"
+}
+
+// HeldLicenses is the licences of a job that has started.
+func HeldLicenses(job *sluicev1.Job) string {
+	if job.Nodes == "" {
+		return ""
+	}
+	return job.Licenses
 }
 
 // PerGPU writes an amount for each GPU, as in gres/gpu:2, and nothing for zero.

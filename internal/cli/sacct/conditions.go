@@ -89,3 +89,13 @@ func (o *options) addTimeLimitCondition() error {
 	}})
 	return nil
 }
+
+// addEligibleCondition makes PENDING count only from when a job could start, as Slurm does.
+func (o *options) addEligibleCondition() {
+	if !slices.Contains(o.query.States, "PENDING") {
+		return
+	}
+	o.conditions = append(o.conditions, condition{"--state", "state eligible_time nodes", func(job *sluicev1.Job) bool {
+		return started(job) || job.EligibleTime != 0 && job.EligibleTime <= o.query.Until || job.State != "PENDING" && slices.Contains(o.query.States, job.State)
+	}})
+}

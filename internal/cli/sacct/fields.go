@@ -2,6 +2,7 @@ package sacct
 
 import (
 	"cmp"
+	"os/user"
 	"slices"
 	"strings"
 
@@ -25,7 +26,7 @@ type row struct {
 
 // rowFields is in the order of the alphabet, in which a shortened name finds its field.
 func (o *options) rowFields() table.Fields[row] {
-	fields := slices.Concat(identityFields(), stateFields(), timeFields(), o.sizes.requestFields(), o.sizes.usageFields(), o.scriptFields(), lackingFields())
+	fields := slices.Concat(o.identityFields(), stateFields(), timeFields(), o.sizes.requestFields(), o.sizes.usageFields(), o.scriptFields(), lackingFields())
 	slices.SortFunc(fields, func(a, b table.Field[row]) int {
 		return strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name))
 	})
@@ -81,7 +82,7 @@ func (r row) elapsed() int64 {
 	return r.job.Elapsed
 }
 
-func identityFields() []table.Field[row] {
+func (o *options) identityFields() []table.Field[row] {
 	return []table.Field[row]{
 		column("JobID", -12, "label", func(r row) string { return r.withStep(r.job.Label) }),
 		column("JobIDRaw", -12, "id", func(r row) string { return r.withStep(table.Decimal(r.job.ID)) }),
@@ -91,7 +92,7 @@ func identityFields() []table.Field[row] {
 		column("Cluster", 10, "cluster", func(r row) string { return r.job.Cluster }),
 		split("JobName", 10, "name", func(j job) string { return j.Name }, func(s step) string { return s.Name }).Also("Name"),
 		jobOnly("User", 9, "user", func(j job) string { return j.User }),
-		jobOnly("UID", 6, "uid", func(j job) string { return table.Decimal(j.UID) }),
+		jobOnly("UID", 6, "uid user", o.uid),
 		jobOnly("Group", 9, "group", func(j job) string { return j.Group }),
 		jobOnly("GID", 6, "gid", func(j job) string { return table.Decimal(j.GID) }),
 		jobOnly("Partition", 10, "partition", func(j job) string { return j.Partition }),
@@ -106,6 +107,15 @@ func identityFields() []table.Field[row] {
 		jobOnly("SystemComment", 15, "system_comment", func(j job) string { return j.SystemComment }),
 		jobOnly("Extra", 14, "extra", func(j job) string { return j.Extra }),
 	}
+}
+
+func (o *options) uid(j job) string {
+	if o.localUID {
+		if local, err := user.Lookup(j.User); err == nil {
+			return local.Uid
+		}
+	}
+	return table.Decimal(j.UID)
 }
 
 func stateText(state string, by limit.Limit) string {
@@ -189,6 +199,8 @@ func (z sizes) requestFields() []table.Field[row] {
 		jobOnly("ReqTRES", 10, "requested_tres", func(j job) string { return z.amounts(j.RequestedTRES) }),
 		jobOnly("ReqMem", 10, "requested_tres", func(j job) string { return z.megabytes(amountOf(j.RequestedTRES, "mem")) }),
 		jobOnly("Constraints", 19, "constraint", func(j job) string { return j.Constraint }),
+		jobOnly("Exclusive", 9, "sharing", jobs.Exclusive),
+		jobOnly("OverSubscribe", 13, "sharing shares_cores", jobs.Oversubscribe),
 		jobOnly("Licenses", 10, "licenses", func(j job) string { return j.Licenses }),
 	}
 }
@@ -220,9 +232,9 @@ func (o *options) scriptFields() []table.Field[row] {
 // lackingFields are Slurm's fields for what Sluice does not record. They are blank.
 func lackingFields() (fields []table.Field[row]) {
 	for width, names := range map[int]string{
-		8: "MaxPages ReservationId", 9: "Layout", 12: "MaxPagesNode McsLabel",
+		8: "MaxPages ReservationId", 9: "Layout", 11: "SegmentSize", 12: "MaxPagesNode McsLabel",
 		10: "AveCPUFreq AvePages AveVMSize MaxVMSize ReqCPUFreq WCKeyID", 13: "ReqCPUFreqGov ReqCPUFreqMax ReqCPUFreqMin",
-		14: "MaxPagesTask MaxVMSizeNode MaxVMSizeTask", 16: "BlockID",
+		14: "MaxPagesTask MaxVMSizeNode MaxVMSizeTask OriginalSLUID SLUID", 16: "BlockID",
 	} {
 		for name := range strings.FieldsSeq(names) {
 			fields = append(fields, column(name, width, "", func(row) string { return "" }))

@@ -37,7 +37,7 @@ type options struct {
 	start, end, wholeHetJob string
 	leastTime, mostTime     string
 
-	allUsers, allocationsOnly, noHeader, truncate, verbose, script, environment, expandPaths bool
+	allUsers, allocationsOnly, noHeader, truncate, verbose, script, environment, expandPaths, localUID bool
 }
 
 func (o *options) parse(call *cli.Call) error {
@@ -97,19 +97,17 @@ func (o *options) queryOptions() []getopt.Option {
 
 func (o *options) displayOptions(call *cli.Call) []getopt.Option {
 	addFormat := getopt.Gather(&o.formats)
+	noLog := &getopt.Lack{Why: "there is no log of completions apart from history", Refused: true}
 	return []getopt.Option{
+		{Short: 'c', Long: "completion", Lack: noLog, Set: noLog.Refusal},
+		{Short: 'f', Long: "file", Value: "FILE", Lack: noLog, Set: noLog.Refusal},
 		{Short: 'X', Long: "allocations", Help: "Leave out the steps.", Set: getopt.Flag(&o.allocationsOnly)},
 		{Short: 'o', Long: "format", Aliases: []string{"fields"}, Value: "LIST", Set: addFormat,
 			Help: "The columns, each as NAME[%WIDTH]. A negative width aligns left. [$SACCT_FORMAT]"},
 		{Short: 'b', Long: "brief", Help: "Show ids, states and exit codes.", Set: func(string) error { return addFormat("JobID,State,ExitCode") }},
 		{Short: 'l', Long: "long", Help: "Show what was used in detail.", Set: func(string) error { return addFormat(longFormat) }},
 		{Short: 'e', Long: "helpformat", Help: "List the fields.", Set: func(string) error {
-			for names := range slices.Chunk(o.rowFields().Names(), 4) {
-				for _, name := range names {
-					fmt.Fprintf(call.Stdout, "%-19s ", name)
-				}
-				fmt.Fprintln(call.Stdout)
-			}
+			o.rowFields().WriteNames(call.Stdout)
 			return cli.Exit(0)
 		}},
 		{Short: 'n', Long: "noheader", Help: "Print no titles.", Set: getopt.Flag(&o.noHeader)},
@@ -126,6 +124,7 @@ func (o *options) displayOptions(call *cli.Call) []getopt.Option {
 		{Short: 'B', Long: "batch-script", Help: "Print the scripts of the jobs of --jobs.", Set: getopt.Flag(&o.script)},
 		{Long: "env-vars", Help: "Print the environments of the jobs of --jobs.", Set: getopt.Flag(&o.environment)},
 		{Long: "expand-patterns", Help: "Fill in the patterns of output paths.", Set: getopt.Flag(&o.expandPaths)},
+		{Long: "use-local-uid", Help: "Show the UID that a job's user has on this host.", Set: getopt.Flag(&o.localUID)},
 		{Short: 'v', Long: "verbose", Help: "Say which window of time is searched.", Set: getopt.Flag(&o.verbose)},
 	}
 }

@@ -75,6 +75,9 @@ func (c *command) prepare(ctx context.Context) (err error) {
 	if c.query.Since, c.query.Until, err = c.window(cluster.Now); err != nil {
 		return err
 	}
+	if !c.structured.Chosen() {
+		c.addEligibleCondition()
+	}
 	if c.verbose {
 		c.call.Notef("Jobs in the time window from %s to %s", table.Time(c.query.Since, "Epoch 0"), table.Time(c.query.Until, ""))
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 	"time"
 
@@ -86,43 +85,6 @@ func (s *session) confirm() error {
 		return cli.Verbatim(" Changes Discarded")
 	}
 	return nil
-}
-
-// describe lists what is done, under a heading for each kind of change.
-func (s *session) describe(done []sluicev1.Transaction) {
-	var headings []string
-	lines := map[string][]string{}
-	cameOrWent := map[string]bool{}
-	for i := range done {
-		if t := &done[i]; t.Action != sluicev1.DirectoryActionModify {
-			cameOrWent[t.Entity+subjectText(t)] = true
-		}
-	}
-	for i := range done {
-		t := &done[i]
-		if t.Action == sluicev1.DirectoryActionModify && cameOrWent[t.Entity+subjectText(t)] {
-			continue
-		}
-		_, entities, _ := strings.Cut(actionText(t), " ")
-		heading := " Adding " + strings.TrimSuffix(entities, "s") + "(s)"
-		switch t.Action {
-		case sluicev1.DirectoryActionModify:
-			heading = " Modified " + strings.ToLower(entities) + "..."
-		case sluicev1.DirectoryActionRemove:
-			heading = " Deleting " + strings.ToLower(entities) + "..."
-		}
-		if !slices.Contains(headings, heading) {
-			headings = append(headings, heading)
-		}
-		line := "  " + subjectText(t)
-		if t.Action == sluicev1.DirectoryActionModify {
-			line += ": " + t.Info
-		}
-		lines[heading] = append(lines[heading], line)
-	}
-	for _, heading := range headings {
-		fmt.Fprintf(s.call.Stdout, "%s\n%s\n", heading, strings.Join(lines[heading], "\n"))
-	}
 }
 
 // commitSome is commit for a command that fails, with Slurm's phrase, if there is nothing to do.

@@ -16,6 +16,9 @@ func (s *session) list(e entity, clauses []clause) error {
 	if e == coordinators {
 		return errors.New("coordinators are listed with: sacctmgr list account WithCoordinators")
 	}
+	if e == configuration {
+		return s.listConfig()
+	}
 	if e == runawayJobs { // the queue and history change in one transaction
 		_, err := fmt.Fprintln(s.call.Stdout, "Runaway Jobs: No runaway jobs found")
 		return err

@@ -28,9 +28,10 @@ const notes = `Commands:
   dump [CLUSTER] [file=PATH]
   load [file=]PATH [cluster=NAME] [clean]
   rollup [SINCE]    work out usage again from history
+  ping
 
 The entities are account, user, qos, cluster, federation and coordinator. Also listed are association,
-wckey, tres, transaction, event and problem. The value -1 clears a limit, and += and -= amend a list.
+wckey, tres, transaction, event, problem and configuration. The value -1 clears a limit, and += and -= amend a list.
 With no command, commands are read from standard input.`
 
 type session struct {
@@ -108,37 +109,40 @@ func (s *session) run(words []string) error {
 		return s.dump(parseClauses(rest))
 	case getopt.Abbreviates(verb, "load", 2):
 		return s.load(parseClauses(rest))
+	case getopt.Abbreviates(verb, "ping", 2):
+		return s.ping()
 	case getopt.Abbreviates(verb, "rollup", 2):
 		return s.rebuildUsage(rest)
 	case getopt.Abbreviates(verb, "quiet", 4), getopt.Abbreviates(verb, "verbose", 4):
 		s.quiet = getopt.Abbreviates(verb, "quiet", 4)
 		return nil
 	}
-	return fmt.Errorf("%.60q is not a command here; use add, list, modify, delete, dump, load or rollup", verb)
+	return fmt.Errorf("%.60q is not a command here; use add, list, modify, delete, dump, load, rollup or ping", verb)
 }
 
 // entity is what a command is about. The first six can be changed.
 type entity string
 
 const (
-	accounts     entity = "accounts"
-	users        entity = "users"
-	qos          entity = "qos"
-	clusters     entity = "clusters"
-	federations  entity = "federations"
-	coordinators entity = "coordinators"
-	associations entity = "associations"
-	wckeys       entity = "wckeys"
-	tres         entity = "tres"
-	transactions entity = "transactions"
-	events       entity = "events"
-	runawayJobs  entity = "runawayjobs"
-	problems     entity = "problems"
-	jobs         entity = "jobs"
+	accounts      entity = "accounts"
+	users         entity = "users"
+	qos           entity = "qos"
+	clusters      entity = "clusters"
+	federations   entity = "federations"
+	coordinators  entity = "coordinators"
+	associations  entity = "associations"
+	wckeys        entity = "wckeys"
+	tres          entity = "tres"
+	transactions  entity = "transactions"
+	events        entity = "events"
+	runawayJobs   entity = "runawayjobs"
+	problems      entity = "problems"
+	jobs          entity = "jobs"
+	configuration entity = "configuration"
 )
 
 func withEntity(verb string, words []string, do func(entity, []clause) error) error {
-	known := []entity{accounts, users, qos, clusters, federations, coordinators, associations, wckeys, tres, transactions, events, problems, runawayJobs, jobs}
+	known := []entity{accounts, users, qos, clusters, federations, coordinators, associations, wckeys, tres, transactions, events, problems, runawayJobs, jobs, configuration}
 	if len(words) == 0 {
 		return fmt.Errorf("%s what? Name one of %v", verb, known)
 	}

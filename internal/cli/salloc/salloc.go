@@ -31,8 +31,10 @@ func Main(call *cli.Call) error {
 	}
 	signals := launch.NewSignals()
 	var allocation *launch.Allocation
+	waited := false
 	signals.Until(func(ctx context.Context) {
 		allocation, err = launch.Allocate(ctx, call, job, func(a *launch.Allocation) {
+			waited = true
 			note("Pending job allocation %s", a.ID)
 			note("job %s queued and waiting for resources", a.ID)
 		})
@@ -40,14 +42,20 @@ func Main(call *cli.Call) error {
 	if err != nil {
 		return launch.Fail(call, fmt.Errorf("Job submit/allocate failed: %w", err)) //nolint:staticcheck // Slurm's phrase
 	}
+	if waited {
+		note("job %s has been allocated resources", allocation.ID)
+	}
 	note("Granted job allocation %s", allocation.ID)
+	variables, _ := jobopts.SplitEnvironment(allocation.Variables) // the controller made them
+	nodes, _ := jobopts.Lookup(variables, "SLURM_JOB_NODELIST")
+	note("Nodes %s are ready for job", nodes)
 	if job.Step.Bell {
 		fmt.Fprint(call.Stderr, "\a")
 	}
 	if job.Step.NoShell {
 		return nil
 	}
-	exit, err := run(call, job, allocation, commandFor(job, allocation, words), signals)
+	exit, err := run(call, job, allocation, commandFor(job, allocation, variables, words), signals)
 	if err != nil {
 		call.Fail(err)
 	}
@@ -79,7 +87,7 @@ func readJob(call *cli.Call) (*jobopts.Options, []string, error) {
 	return job, line.Operands, submitting.DescribeOrigin(job, call)
 }
 
-func commandFor(job *jobopts.Options, allocation *launch.Allocation, words []string) *exec.Cmd {
+func commandFor(job *jobopts.Options, allocation *launch.Allocation, variables, words []string) *exec.Cmd {
 	shell := cmp.Or(os.Getenv("SHELL"), "/bin/sh")
 	var command *exec.Cmd
 	switch {
@@ -93,7 +101,6 @@ func commandFor(job *jobopts.Options, allocation *launch.Allocation, words []str
 	// The command runs here as the user, and keeps the token that may be its only way to the cluster.
 	environment := jobopts.WithoutAllocation(os.Environ())
 	defaults, _ := jobopts.SplitEnvironment([]byte(stepwire.LauncherVariables))
-	variables, _ := jobopts.SplitEnvironment(allocation.Variables) // the controller made them
 	if job.Step.X11 != "" {
 		variables = append(variables, "SLURM_X11="+job.Step.X11)
 	}

@@ -35,3 +35,14 @@ func (s *session) reboot(ctx context.Context, args []string) error {
 func (s *session) cancelReboot(ctx context.Context, args []string) error {
 	return s.updateNodes(ctx, strings.Join(args, ","), []string{"State=CANCEL_REBOOT"})
 }
+
+func (s *session) power(ctx context.Context, args []string) error {
+	state := "POWER_" + strings.ToUpper(args[0])
+	if args = args[1:]; len(args) > 1 && (strings.EqualFold(args[0], "asap") || strings.EqualFold(args[0], "force")) {
+		state, args = state+"_"+strings.ToUpper(args[0]), args[1:]
+	}
+	if len(args) == 0 {
+		return errors.New("power needs up or down, and then a host list or ALL")
+	}
+	return s.updateNodes(ctx, args[0], append(args[1:], "State="+state))
+}

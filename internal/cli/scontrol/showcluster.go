@@ -67,7 +67,7 @@ func nodeRecord(n *sluicev1.Node, details bool) (r record) {
 		strings.Join(append([]string{n.State}, n.StateFlags...), "+"), n.ThreadsPerCore, n.TmpDisk, n.Weight)
 	r.addAny("Partitions", strings.Join(n.Partitions, ","))
 	r.add("BootTime=%s SlurmdStartTime=%s", table.Time(n.BootTime, "None"), table.Time(n.AgentStartTime, "None"))
-	r.add("LastBusyTime=%s ResumeAfterTime=None", table.Time(n.LastBusyTime, "Unknown"))
+	r.add("LastBusyTime=%s ResumeAfterTime=%s", table.Time(n.LastBusyTime, "Unknown"), table.Time(n.ResumeTime, "None"))
 	r.add("CfgTRES=%s", sluicev1.FormatAmounts(n.TRES, units.FormatMegabytes))
 	r.add("AllocTRES=%s", sluicev1.FormatAmounts(n.AllocatedTRES, units.FormatMegabytes))
 	if n.Reason != "" {
@@ -173,8 +173,12 @@ func (s *session) showConfig(ctx context.Context, _ []string) error {
 	if err != nil {
 		return cli.During("slurm_load_ctl_conf", err)
 	}
+	cluster, err := s.call.Cluster(ctx)
+	if err != nil {
+		return err
+	}
 	fmt.Fprintln(s.call.Stdout, "Configuration data as of", table.Time(time.Now().Unix(), ""))
-	for _, setting := range withImplied(config.Settings) {
+	for _, setting := range withImplied(config.Settings, cluster) {
 		fmt.Fprintf(s.call.Stdout, "%-23s = %s\n", setting.Name, orNull(setting.Value))
 	}
 	fmt.Fprintln(s.call.Stdout)
@@ -182,10 +186,11 @@ func (s *session) showConfig(ctx context.Context, _ []string) error {
 }
 
 // withImplied adds the lines that Slurm prints even where the file says nothing, and that scripts look for.
-func withImplied(settings []sluicev1.Setting) []sluicev1.Setting {
+func withImplied(settings []sluicev1.Setting, cluster *sluicev1.Cluster) []sluicev1.Setting {
 	for _, implied := range [...]sluicev1.Setting{
 		{Name: "DefMemPerNode", Value: "UNLIMITED"}, {Name: "MaxMemPerNode", Value: "UNLIMITED"},
-		{Name: "PrivateData", Value: "none"}, {Name: "SLURM_VERSION", Value: version.Slurm},
+		{Name: "PrivateData", Value: "none"}, {Name: "SLURM_VERSION", Value: version.Slurm}, {Name: "MpiDefault", Value: "pmi2"},
+		{Name: "BOOT_TIME", Value: table.Time(cluster.StartTime, "")}, {Name: "SlurmctldHost[0]", Value: cluster.Controllers[0].Host},
 	} {
 		if !slices.ContainsFunc(settings, func(s sluicev1.Setting) bool {
 			return strings.HasPrefix(s.Name, strings.TrimSuffix(implied.Name, "Node"))

@@ -12,6 +12,7 @@ import (
 	"sluice/internal/cli/jobs"
 	"sluice/internal/cli/table"
 	"sluice/internal/getopt"
+	"sluice/internal/hostlist"
 	"sluice/internal/units"
 	"sluice/openapi/sluicev1"
 )
@@ -120,9 +121,7 @@ func (r *record) addJobSize(j *sluicev1.Job, details bool) {
 	r.add("AllocTRES=%s", orNull(sluicev1.FormatAmounts(j.AllocatedTRES, units.FormatMegabytes)))
 	r.add("Socks/Node=%s NtasksPerN:B:S:C=%d:0:%s:%s CoreSpec=*", jobs.Any(j.SocketsPerNode), j.TasksPerNode, jobs.Any(j.TasksPerSocket), jobs.Any(j.TasksPerCore))
 	if details {
-		for _, share := range j.Allocation {
-			r.add("  Nodes=%s CPU_IDs=%s Mem=%d GRES=%s", share.Node, share.CPUIDs, share.Memory, share.GRES)
-		}
+		r.addShares(j.Allocation)
 	}
 	memory := j.MemoryPerCPU.Or(j.MemoryPerNode).NumberOr(0)
 	r.add("MinCPUsNode=%d MinMemory%s=%s MinTmpDiskNode=%s", jobs.LeastCPUsPerNode(j), table.Choose(j.MemoryPerCPU.IsZero(), "Node", "CPU"),
@@ -131,9 +130,24 @@ func (r *record) addJobSize(j *sluicev1.Job, details bool) {
 	r.addAny("Prefer", j.Prefer)
 	r.addAny("ClusterFeatures", j.ClusterConstraint)
 	r.addAny("Reservation", j.Reservation)
-	r.add("OverSubscribe=%s Contiguous=%d Licenses=%s Network=(null)", jobs.Oversubscribe(j), bit(j.Contiguous), orNull(j.Licenses))
+	r.add("OverSubscribe=%s Exclusive=%s Contiguous=%d Licenses=%s LicensesAlloc=%s Network=(null)",
+		jobs.Oversubscribe(j), jobs.Exclusive(j), bit(j.Contiguous), orNull(j.Licenses), orNull(jobs.HeldLicenses(j)))
 	if j.Switches != 0 {
 		r.add("Switches=%d@%s", j.Switches, units.FormatDuration(j.SwitchWait))
+	}
+}
+
+// addShares gives neighbours that hold the same one line.
+func (r *record) addShares(shares []sluicev1.NodeShare) {
+	held := func(share sluicev1.NodeShare) string {
+		return fmt.Sprintf("CPU_IDs=%s Mem=%d GRES=%s", share.CPUIDs, share.Memory, share.GRES)
+	}
+	var names []string
+	for i, share := range shares {
+		if names = append(names, share.Node); i+1 == len(shares) || held(shares[i+1]) != held(share) {
+			r.add("  Nodes=%s %s", hostlist.Fold(names), held(share))
+			names = nil
+		}
 	}
 }
 
@@ -151,6 +165,9 @@ func (r *record) addJobScript(j *sluicev1.Job) {
 		{"TresPerJob", j.TRESPerJob}, {"TresPerNode", j.TRESPerNode}, {"TresPerSocket", j.TRESPerSocket}, {"TresPerTask", j.TRESPerTask},
 	} {
 		r.addAny(pair[:]...)
+	}
+	if j.Cron != "" {
+		r.add("CronJob=Yes CrontabSpec=%q", j.Cron)
 	}
 	if j.MailUser != "" || len(j.MailType) > 0 {
 		r.add("MailUser=%s MailType=%s", cmp.Or(j.MailUser, j.User), joined(j.MailType, "NONE"))

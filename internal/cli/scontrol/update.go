@@ -112,6 +112,7 @@ func (s *session) updateNodes(ctx context.Context, hosts string, args []string) 
 		{"Reason", given(&u.Reason, asReason)},
 		{"NodeAddr", getopt.Text(&u.Address)},
 		{"NodeHostname", getopt.Text(&u.Hostname)},
+		{"ResumeAfter", given(&u.ResumeAfter, asNumber[int32])},
 		{"Comment", given(&u.Comment, asText)},
 		{"Extra", given(&u.Extra, asText)},
 		{"Weight", given(&u.Weight, asNumber[uint32])},

@@ -56,6 +56,9 @@ func (s *session) updateStep(ctx context.Context, id string, args []string) erro
 func (s *session) sendJobUpdate(ctx context.Context, which string, args []string) error {
 	var update sluicev1.JobUpdate
 	var users []string
+	if at := slices.IndexFunc(args, func(arg string) bool { return strings.EqualFold(arg, "Nice") }); at >= 0 {
+		args[at] = "Nice=100"
+	}
 	if err := assign(args, append(jobKeys(&update), key{"UserID", getopt.List(&users)})); err != nil {
 		return err
 	}
@@ -83,6 +86,8 @@ func jobKeys(u *sluicev1.JobUpdate) []key {
 		text("MailUser", &u.MailUser), text("MailType", &u.MailType), text("Clusters", &u.Clusters), text("ClusterFeatures", &u.ClusterConstraint),
 		number("Nice", &u.Nice), number("ArrayTaskThrottle", &u.ArrayThrottle), number("NumTasks ReqProcs", &u.Tasks),
 		number("TasksPerNode", &u.TasksPerNode), number("CPUsPerTask", &u.CPUsPerTask), number("MinCPUsNode", &u.MinCPUsPerNode),
+		number("ReqSockets", &u.SocketsPerNode), number("ReqCores", &u.CoresPerSocket), number("ReqThreads", &u.ThreadsPerCore),
+		text("TresPerJob", &u.GRESPerJob), text("TresPerTask", &u.GRESPerTask),
 		{"NumCPUs", getopt.Parsed(&u.CPUs, asNumber[int32])},
 		{"Priority", getopt.Parsed(&u.Priority, asCount)},
 		{"NumNodes ReqNodes", func(value string) error {

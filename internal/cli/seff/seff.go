@@ -3,7 +3,6 @@ package seff
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -19,36 +18,23 @@ const needs = "id label array_job_id cluster user group state exit_code detail e
 
 // Main runs seff.
 func Main(call *cli.Call) error {
-	ids, err := call.Parse(getopt.Table{Usage: "JOB...", About: "Show how much of its CPUs and memory a job used."})
-	if err != nil {
-		return err
-	}
-	if len(ids) == 0 {
-		return errors.New("give a job's id")
-	}
-	client, err := call.Client()
-	if err != nil {
-		return err
-	}
-	gap := ""
-	for _, id := range ids {
+	options, gap := getopt.Table{Usage: "JOB...", About: "Show how much of its CPUs and memory a job used."}, ""
+	return jobs.ForEach(call, options, func(client *sluicev1.Client, id string) error {
 		response, err := client.ListHistory(context.Background(), &sluicev1.ListHistoryParams{IDs: []string{id}, Scope: cli.Federation, Fields: strings.Fields(needs)})
-		found := false
-		if err == nil {
-			_, err = jobs.Each(response, func(job *sluicev1.Job) {
-				fmt.Fprint(call.Stdout, gap)
-				report(call.Stdout, job)
-				found, gap = true, "\n"
-			})
-		}
-		if err == nil && !found {
-			err = fmt.Errorf("Job not found: %s", id) //nolint:staticcheck // Slurm's phrase
-		}
 		if err != nil {
-			call.Fail(err)
+			return err
 		}
-	}
-	return nil
+		found := false
+		_, err = jobs.Each(response, func(job *sluicev1.Job) {
+			fmt.Fprint(call.Stdout, gap)
+			report(call.Stdout, job)
+			found, gap = true, "\n"
+		})
+		if err == nil && !found {
+			return fmt.Errorf("Job not found: %s", id) //nolint:staticcheck // Slurm's phrase
+		}
+		return err
+	})
 }
 
 func report(w io.Writer, job *sluicev1.Job) {

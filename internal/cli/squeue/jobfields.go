@@ -112,7 +112,7 @@ func moment[R any](letter byte, name, title, needs string, at func(R) int64) tab
 }
 
 func duration[R any](letter byte, name, title, needs string, seconds func(R) int64) table.Field[R] {
-	return table.Text(letter, name, title, needs, func(row R) string { return units.FormatShortDuration(seconds(row)) }).SortedBy(seconds)
+	return table.Text(letter, name, title, needs, func(row R) string { return units.FormatShortDuration(seconds(row)) }).SortedBy(seconds).Uncut()
 }
 
 func timeFields() []table.Field[job] {
@@ -121,7 +121,7 @@ func timeFields() []table.Field[job] {
 		duration('M', "TimeUsed", "TIME", "elapsed", func(j job) int64 { return j.Elapsed }),
 		table.Text('l', "TimeLimit", "TIME_LIMIT", "time_limit", func(j job) string {
 			return jobs.Minutes(j.TimeLimit, units.FormatShortDuration, "NOT_SET", "UNLIMITED")
-		}).SortedBy(func(j job) int64 { return j.TimeLimit.NumberOr(math.MaxInt64) }),
+		}).SortedBy(func(j job) int64 { return j.TimeLimit.NumberOr(math.MaxInt64) }).Uncut(),
 		table.Text('L', "TimeLeft", "TIME_LEFT", "time_limit elapsed", func(j job) string {
 			return jobs.Minutes(j.TimeLimit, func(limit int64) string { return units.FormatShortDuration(left(j, limit)) }, "NOT_SET", "UNLIMITED")
 		}).SortedBy(func(j job) int64 { return left(j, j.TimeLimit.Times(60).NumberOr(math.MaxInt64)) }),
@@ -130,7 +130,9 @@ func timeFields() []table.Field[job] {
 		moment(0, "EligibleTime", "ELIGIBLE_TIME", "eligible_time", func(j job) int64 { return j.EligibleTime }),
 		moment(0, "AccrueTime", "ACCRUE_TIME", "accrue_time", func(j job) int64 { return j.AccrueTime }),
 		moment('S', "StartTime", "START_TIME", "start_time expected_start_time", jobs.Start),
-		moment('e', "EndTime", "END_TIME", "end_time expected_end_time", jobs.End),
+		table.Text('e', "EndTime", "END_TIME", "end_time expected_end_time nodes", func(j job) string {
+			return table.Time(jobs.End(j), table.Choose(j.Nodes == "", notApplicable, "NONE"))
+		}).SortedBy(func(j job) int64 { return cmp.Or(jobs.End(j), math.MaxInt64) }),
 		moment(0, "Deadline", "DEADLINE", "deadline", func(j job) int64 { return j.Deadline }),
 		moment(0, "ResizeTime", "RESIZE_TIME", "resize_time", func(j job) int64 { return j.ResizeTime }),
 		moment(0, "PreemptTime", "PREEMPT_TIME", "preempt_time", func(j job) int64 { return j.PreemptTime }),
@@ -162,6 +164,7 @@ func sizeFields(megabytes func(int64) string) []table.Field[job] {
 		size('m', "MinMemory", "MIN_MEMORY", "memory_per_node memory_per_cpu", func(j job) int64 { return j.MemoryPerNode.Or(j.MemoryPerCPU).NumberOr(0) }),
 		size('d', "MinTmpDisk", "MIN_TMP_DISK", "tmp_disk", func(j job) int64 { return j.TmpDisk }),
 		table.Text('W', "Licenses", "LICENSES", "licenses", func(j job) string { return j.Licenses }).Or(null),
+		table.Text(0, "LicensesAlloc", "LICENSES_ALLOC", "licenses nodes", jobs.HeldLicenses).Or(null),
 		table.Text('b', "tres-per-node", "TRES_PER_NODE", "tres_per_node", func(j job) string { return j.TRESPerNode }).Or(notApplicable).Also("Gres"),
 		table.Text(0, "tres-per-job", "TRES_PER_JOB", "tres_per_job", func(j job) string { return j.TRESPerJob }).Or(notApplicable),
 		table.Text(0, "tres-per-socket", "TRES_PER_SOCKET", "tres_per_socket", func(j job) string { return j.TRESPerSocket }).Or(notApplicable),
@@ -183,7 +186,8 @@ func placeFields() []table.Field[job] {
 		table.Text('x', "ExcNodes", "EXC_NODES", "excluded_nodes", func(j job) string { return j.ExcludedNodes }),
 		table.Text('f', "Feature", "FEATURES", "constraint", func(j job) string { return j.Constraint }).Or(null),
 		table.Text(0, "Prefer", "PREFER", "prefer", func(j job) string { return j.Prefer }).Or(null),
-		table.Text('h', "OverSubscribe", "OVER_SUBSCRIBE", "sharing", jobs.Oversubscribe),
+		table.Text('h', "OverSubscribe", "OVER_SUBSCRIBE", "sharing shares_cores", jobs.Oversubscribe),
+		table.Text(0, "Exclusive", "EXCLUSIVE", "sharing", jobs.Exclusive),
 		flag('O', "Contiguous", "CONTIGUOUS", "contiguous", func(j job) bool { return j.Contiguous }),
 		table.Number(0, "ReqSwitch", "REQ_SWITCH", "switches", func(j job) int32 { return j.Switches }),
 	}
@@ -192,6 +196,7 @@ func placeFields() []table.Field[job] {
 func scriptFields() []table.Field[job] {
 	return []table.Field[job]{
 		flag(0, "BatchFlag", "BATCH_FLAG", "batch", func(j job) bool { return j.Batch }),
+		table.Text(0, "CronJob", "CRON_JOB", "cron", func(j job) string { return table.Choose(j.Cron != "", "Yes", "No") }),
 		table.Text('o', "Command", "COMMAND", "command", func(j job) string { return j.Command }).Or(null),
 		table.Text(0, "Container", "CONTAINER", "container", func(j job) string { return j.Container }).Or(null),
 		table.Text('Z', "WorkDir", "WORK_DIR", "work_dir", func(j job) string { return j.WorkDir }),
@@ -218,14 +223,14 @@ func federationFields() []table.Field[job] {
 
 // lackingFields are Slurm's fields for what Sluice does not have, each showing what Slurm shows for none.
 func lackingFields() []table.Field[job] {
-	fields := []table.Field[job]{table.Fixed[job]('X', "CoreSpec", "CORE_SPEC", notApplicable)}
+	fields := []table.Field[job]{table.Fixed[job]('X', "CoreSpec", "CORE_SPEC", notApplicable), table.Fixed[job]('s', "Sluid", "SLUID", notApplicable)}
 	for _, f := range [...][3]string{
 		{"AllocSID", "ALLOC_SID", "0"}, {"BoardsPerNode", "BOARDS_PER_NODE", "0"},
 		{"BurstBuffer", "BURST_BUFFER", null}, {"BurstBufferState", "BURST_BUFFER_STATE", null},
 		{"ContainerID", "CONTAINER_ID", null},
 		{"DelayBoot", "DELAY_BOOT", "0:00"}, {"MCSLabel", "MCSLABEL", null}, {"Network", "NETWORK", null},
 		{"NTPerBoard", "NTASKS_PER_BOARD", "0"},
-		{"Profile", "PROFILE", "NotSet"}, {"Reboot", "REBOOT", "0"},
+		{"Profile", "PROFILE", "NotSet"}, {"Reboot", "REBOOT", "0"}, {"SegmentSize", "SEGMENT_SIZE", "0"},
 		{"SPerBoard", "SOCKETS_PER_BOARD", "0"}, {"tres-bind", "TRES_BIND", notApplicable}, {"tres-freq", "TRES_FREQ", notApplicable},
 	} {
 		fields = append(fields, table.Fixed[job](0, f[0], f[1], f[2]))

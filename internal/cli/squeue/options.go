@@ -1,6 +1,7 @@
 package squeue
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -8,6 +9,8 @@ import (
 	"sluice/internal/cli/jobs"
 	"sluice/internal/cli/table"
 	"sluice/internal/getopt"
+	"sluice/internal/limit"
+	"sluice/internal/units"
 	"sluice/openapi/sluicev1"
 )
 
@@ -17,8 +20,10 @@ type options struct {
 	filter sluicev1.ListJobsParams
 	ids    []string
 	sort   string
+	// over and under bound the seconds that a job has run.
+	over, under limit.Limit
 
-	me, statesChosen, idsExpected                   bool
+	me, notMe, statesChosen, idsExpected            bool
 	steps, start, onlyState, byPartition, noConvert bool
 }
 
@@ -38,6 +43,8 @@ func (o *options) parse(call *cli.Call) error {
 	switch {
 	case len(operands) > 0:
 		return fmt.Errorf("unexpected argument %q", operands[0])
+	case o.sifts() && o.report.Structured.Chosen():
+		return errors.New("--notme, --running-over and --running-under cannot be used with --json or --yaml")
 	case o.statesChosen || o.report.Structured.Chosen() && !o.start:
 	case o.start:
 		o.filter.States = []string{"PENDING"}
@@ -48,6 +55,9 @@ func (o *options) parse(call *cli.Call) error {
 	}
 	return nil
 }
+
+// sifts reports a filter that the API does not have.
+func (o *options) sifts() bool { return o.notMe || !o.over.IsZero() || !o.under.IsZero() }
 
 func (o *options) filterOptions() []getopt.Option {
 	f := &o.filter
@@ -64,6 +74,9 @@ func (o *options) filterOptions() []getopt.Option {
 			}},
 		{Short: 'u', Long: "users", Value: "LIST", Env: "SQUEUE_USERS", Help: "Only these users, by name or number.", Set: getopt.List(&f.Users)},
 		{Long: "me", Help: "Only your own jobs.", Set: getopt.Flag(&o.me)},
+		{Long: "notme", Help: "Only the jobs of others.", Set: getopt.Flag(&o.notMe)},
+		{Long: "running-over", Value: "TIME", Help: "Only jobs that have run for longer than this.", Set: getopt.Parsed(&o.over, units.ParseDuration)},
+		{Long: "running-under", Value: "TIME", Help: "Only jobs that have started, and run for less than this.", Set: getopt.Parsed(&o.under, units.ParseDuration)},
 		{Short: 'A', Long: "accounts", Value: "LIST", Env: "SQUEUE_ACCOUNT", Help: "Only these accounts.", Set: getopt.List(&f.Accounts)},
 		{Short: 'p', Long: "partitions", Value: "LIST", Env: "SQUEUE_PARTITION", Help: "Only these partitions.", Set: getopt.List(&f.Partitions)},
 		{Short: 'q', Long: "qos", Value: "LIST", Env: "SQUEUE_QOS", Help: "Only these QOS.", Set: getopt.List(&f.QOS)},

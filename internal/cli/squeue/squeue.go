@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"net/http"
 	"slices"
 	"strings"
@@ -28,6 +29,7 @@ type command struct {
 	call      *cli.Call
 	client    *sluicev1.Client
 	selection jobs.Selection
+	caller    uint32
 }
 
 // Main runs squeue.
@@ -55,14 +57,17 @@ func Main(call *cli.Call) error {
 
 func (c *command) connect(ctx context.Context) (err error) {
 	c.filter.IDs, c.filter.Scope, c.filter.Revoked = c.selection.Jobs(), c.report.Scope.Or(cli.Configured, c.report.Clusters), c.report.All
-	if c.client, err = c.call.Client(); err != nil || !c.me {
+	if c.client, err = c.call.Client(); err != nil || !c.me && !c.notMe {
 		return err
 	}
 	cluster, err := c.call.Cluster(ctx)
-	if err == nil {
-		c.filter.Users = []string{table.Decimal(cluster.Caller.UID)}
+	if err != nil {
+		return err
 	}
-	return err
+	if c.caller = cluster.Caller.UID; c.me {
+		c.filter.Users = []string{table.Decimal(c.caller)}
+	}
+	return nil
 }
 
 // writer parses the format and the order, and returns what prints one report.
@@ -107,11 +112,18 @@ func tabulate[R any](ctx context.Context, c *command, fields table.Fields[R], fo
 	if c.steps {
 		needs = slices.Concat(needs, strings.Fields("steps "+jobs.SelectionNeeds))
 	}
+	if c.sifts() {
+		needs = append(needs, "uid", "elapsed", "nodes")
+	}
 	c.filter.Fields = layout.Needs(needs...)
 	return func() error {
 		rows := table.Sorter[R]{Layout: layout, Order: sortBy}
 		add := rows.Add
-		if err := c.eachJob(ctx, func(job *sluicev1.Job) { split(job, add) }); err != nil {
+		if err := c.eachJob(ctx, func(job *sluicev1.Job) {
+			if c.keeps(job) {
+				split(job, add)
+			}
+		}); err != nil {
 			return err
 		}
 		if !c.report.NoHeader {
@@ -120,6 +132,14 @@ func tabulate[R any](ctx context.Context, c *command, fields table.Fields[R], fo
 		rows.Write(c.call.Stdout)
 		return nil
 	}, nil
+}
+
+func (c *command) keeps(job *sluicev1.Job) bool {
+	if c.notMe && job.UID == c.caller {
+		return false
+	}
+	return c.over.IsZero() && c.under.IsZero() ||
+		job.Nodes != "" && job.Elapsed > c.over.NumberOr(-1) && job.Elapsed < c.under.NumberOr(math.MaxInt64)
 }
 
 func (c *command) eachJob(ctx context.Context, visit func(*sluicev1.Job)) error {

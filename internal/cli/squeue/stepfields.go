@@ -28,7 +28,7 @@ func stepFields() table.Fields[step] {
 		duration('M', "TimeUsed", "TIME", "", func(s step) int64 { return s.Elapsed }),
 		table.Text('l', "TimeLimit", "TIME_LIMIT", "", func(s step) string {
 			return jobs.Minutes(s.TimeLimit, units.FormatShortDuration, "UNLIMITED", "UNLIMITED")
-		}).SortedBy(func(s step) int64 { return s.TimeLimit.NumberOr(math.MaxInt64) }),
+		}).SortedBy(func(s step) int64 { return s.TimeLimit.NumberOr(math.MaxInt64) }).Uncut(),
 		table.Text(0, "tres-per-step", "TRES_PER_STEP", "", func(s step) string {
 			return sluicev1.FormatAmounts(s.AllocatedTRES, units.FormatMegabytes)
 		}).Or(null),

@@ -2,7 +2,6 @@ package srun
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"reflect"
@@ -76,7 +75,8 @@ func (c *command) readLine() error {
 			s.program = next
 		}
 		if next = s.program; len(next) == 0 && !c.segments[0].typed.TestOnly {
-			return errors.New("No command given to execute") //nolint:staticcheck // Slurm's phrase
+			c.call.Notef("fatal: No command given to execute.")
+			return cli.Exit(1)
 		}
 	}
 	return nil
@@ -95,8 +95,9 @@ func (c *command) read(s *segment, environment []string) (jobopts.Options, error
 	if err = cmp.Or(distributionErr, memoryErr, gpuErr, binding.CheckFrequency(o.CPUFrequency)); err == nil && o.Hint != "" && !o.Hint.Valid() {
 		err = fmt.Errorf("--hint=%.40s is none of compute_bound, memory_bound, multithread and nomultithread", o.Hint)
 	}
-	if err == nil && arbitrary(o) && o.RequiredNodes == "" && os.Getenv("SLURM_HOSTFILE") != "" {
-		o.RequiredNodes, err = hostlist.Load(os.Getenv("SLURM_HOSTFILE"), c.parser.ReadFile)
+	if file := os.Getenv("SLURM_HOSTFILE"); err == nil && file != "" && o.RequiredNodes == "" && (arbitrary(o) || s.typed.Distribution == "") {
+		o.Distribution = string(binding.Arbitrary)
+		o.RequiredNodes, err = hostlist.Load(file, c.parser.ReadFile)
 	}
 	if err != nil {
 		return *o, submitting.Usage(err)
@@ -198,16 +199,30 @@ func (p *part) request(ownJob bool) sluicev1.StepPart {
 	if r.Tasks > 0 && r.TasksPerNode > 0 && typed.Tasks == 0 && typed.MinNodes > 0 {
 		r.Tasks = min(r.Tasks, r.TasksPerNode*r.MaxNodes)
 	}
-	if hosts := hostsOf(&p.Options); r.Tasks > 0 && len(hosts) > int(r.Tasks) && !arbitrary(&p.Options) {
-		slices.SortFunc(hosts, hostlist.Compare)
-		hosts = slices.Compact(hosts)
-		r.RequiredNodes = hostlist.Fold(hosts[:min(len(hosts), int(r.Tasks))])
+	if ownJob && !arbitrary(&p.Options) {
+		r.RequiredNodes = "" // the job may have only some of them
+	} else if typed.CPUsPerTask > 0 && r.Tasks+r.TasksPerNode+p.TasksPerGPU == 0 && !p.Step.Launcher && !arbitrary(&p.Options) {
+		p.fill(&r)
 	}
 	p.requestGRES(&r, ownJob)
 	if p.Step.Interactive {
 		return sluicev1.StepPart{Tasks: 1}
 	}
 	return r
+}
+
+// fill gives a step that has only --cpus-per-task as many tasks as fit.
+func (p *part) fill(r *sluicev1.StepPart) {
+	cpus := hostlist.ExpandCounts(valueOf(p.environment, "SLURM_JOB_CPUS_PER_NODE"))
+	switch {
+	case len(cpus) == 0 || r.Overcommit || r.ThreadsPerCore > 0:
+	case p.typed.MinNodes > 0 || r.RequiredNodes+r.ExcludedNodes != "" || r.Relative > 0 || slices.Min(cpus) < r.CPUsPerTask:
+		r.TasksPerNode = slices.Min(cpus) / r.CPUsPerTask
+	default:
+		for _, count := range cpus {
+			r.Tasks += count / r.CPUsPerTask
+		}
+	}
 }
 
 func (p *part) threadsPerCore() int32 {

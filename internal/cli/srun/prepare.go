@@ -14,6 +14,7 @@ import (
 	"sluice/internal/binding"
 	"sluice/internal/cli/launch"
 	"sluice/internal/cli/submitting"
+	"sluice/internal/getopt"
 	"sluice/internal/gres"
 	"sluice/internal/hostlist"
 	"sluice/internal/jobopts"
@@ -146,9 +147,11 @@ func (c *command) taskEnvironment(p *part, l *layout, job []byte) []string {
 	}))
 	submitting.Warn(c.call, exported.Warnings)
 	own, _ := jobopts.SplitEnvironment(job) // the controller made them
-	own = jobopts.Overlay(own, append(slices.Clip(l.variables), fmt.Sprintf("SLURM_UMASK=%04o", *p.Umask)))
+	own = jobopts.Overlay(own, append(slices.Clip(l.variables), fmt.Sprintf("SLURM_UMASK=%04o", *p.Umask), "SLURM_PRIO_PROCESS=0"))
 	if p.CPUsPerTask > 0 {
-		own = append(own, fmt.Sprint("SLURM_CPUS_PER_TASK=", p.CPUsPerTask))
+		others := slices.DeleteFunc(getopt.Split(valueOf(p.environment, "SLURM_TRES_PER_TASK")), func(item string) bool { return strings.HasPrefix(item, "cpu") })
+		own = append(own, fmt.Sprint("SLURM_CPUS_PER_TASK=", p.CPUsPerTask),
+			"SLURM_TRES_PER_TASK="+strings.Join(slices.Insert(others, 0, fmt.Sprint("cpu=", p.CPUsPerTask)), ","))
 	}
 	if p.Distribution != "" && !arbitrary(&p.Options) {
 		own = append(own, "SLURM_DISTRIBUTION="+p.Distribution)

@@ -8,8 +8,10 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"slices"
+	"syscall"
 
 	"github.com/goccy/go-json"
 
@@ -39,6 +41,11 @@ func Main(call *cli.Call) error {
 	c := &command{call: call, parser: newParser(call), environment: os.Environ()}
 	if err := c.readLine(); err != nil {
 		return launch.Fail(call, submitting.Usage(err))
+	}
+	for _, s := range c.segments {
+		for _, number := range s.typed.Step.IgnoredSignals {
+			signal.Ignore(syscall.Signal(number))
+		}
 	}
 	c.signals = launch.NewSignals()
 	if err := c.findJob(); err != nil {

@@ -49,7 +49,7 @@ func Main(call *cli.Call) error {
 		return err
 	}
 	if o.helpFormat {
-		fmt.Fprintln(call.Stdout, strings.Join(fields().Names(), "\n"))
+		fields().WriteNames(call.Stdout)
 		return nil
 	}
 	ctx := context.Background()

@@ -57,7 +57,7 @@ func (o *options) parse(call *cli.Call) error {
 			{Short: 'n', Long: "noheader", Help: "Print no titles.", Set: getopt.Flag(&o.noHeader)},
 			{Long: "noconvert", Help: "Show sizes in bytes.", Set: getopt.Flag(&o.asKept)},
 			{Short: 'e', Long: "helpformat", Help: "List the fields.", Set: func(string) error {
-				fmt.Fprintln(call.Stdout, strings.Join(o.fields().Names(), "\n"))
+				o.fields().WriteNames(call.Stdout)
 				return cli.Exit(0)
 			}},
 		}, o.style.Options()...),

@@ -19,6 +19,8 @@ type Field[R any] struct {
 	Title string
 	// Width is the default in a Name%width list, where a negative one aligns left.
 	Width int
+	// Whole is a field whose text runs over its column rather than be cut.
+	Whole bool
 	// Needs is the properties to ask the server for, joined by spaces.
 	Needs string
 	Text  func(R) string
@@ -92,6 +94,8 @@ func (c *Column[R]) appendCell(line []byte, text string, markCut bool) []byte {
 	}
 	spare := c.Size - utf8.RuneCountInString(text)
 	switch {
+	case spare < 0 && c.Whole && text != c.Title:
+		return append(line, text...)
 	case spare < 0 && markCut:
 		return append(append(line, firstRunes(text, c.Size-1)...), '+')
 	case spare < 0:

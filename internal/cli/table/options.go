@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 
 	"sluice/internal/getopt"
 )
@@ -47,6 +48,16 @@ func (f Fields[R]) Layout(format Format, otherwise string) (*Layout[R], error) {
 		return f.Long(format.text)
 	}
 	return f.Percent(cmp.Or(format.text, otherwise))
+}
+
+// WriteNames lists the fields of an accounting command, four to a line, for --helpformat.
+func (f Fields[R]) WriteNames(w io.Writer) {
+	for line := range slices.Chunk(f, 4) {
+		for _, field := range line {
+			fmt.Fprintf(w, "%-19s ", field.Name)
+		}
+		fmt.Fprintln(w)
+	}
 }
 
 // WriteLegend lists the fields with their letters, for --helpformat.

@@ -3,7 +3,6 @@ package why
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -16,25 +15,14 @@ import (
 
 // Main runs sluice why.
 func Main(call *cli.Call) error {
-	ids, err := call.Parse(getopt.Table{Usage: "JOB...", About: "Say why a job waits and what would help, or how it ended."})
-	if err != nil {
-		return err
-	}
-	if len(ids) == 0 {
-		return errors.New("give a job's id")
-	}
-	client, err := call.Client()
-	if err != nil {
-		return err
-	}
-	for _, id := range ids {
-		if e, err := cli.Decode[sluicev1.Explanation](client.ExplainJob(context.Background(), jobs.WithoutThrottle(id))); err != nil {
-			call.Fail(err)
-		} else {
-			explain(call, e)
+	options := getopt.Table{Usage: "JOB...", About: "Say why a job waits and what would help, or how it ended."}
+	return jobs.ForEach(call, options, func(client *sluicev1.Client, id string) error {
+		explanation, err := cli.Decode[sluicev1.Explanation](client.ExplainJob(context.Background(), id))
+		if err == nil {
+			explain(call, explanation)
 		}
-	}
-	return nil
+		return err
+	})
 }
 
 func someJobs(first []uint32, count int64) string {
