@@ -70,6 +70,7 @@ func TestQueueAndControlFields(t *testing.T) {
 	c.Expect(`scontrol update JobId=2 Nice ReqCores=2 Partition=all TresPerJob=gres/gpu:2; squeue -h -j 2 -O Nice:/,SCT:/,tres-per-job:`, "100/*:2:*/gres/gpu:2")
 	c.Await(`scontrol pidinfo "$(cat pid)" | grep -o 'JobId=[0-9]*'`, "JobId=1")
 	c.Expect(`scontrol liststeps n1 | grep -cx '1  *batch' | sed 's/^[1-9].*/some/'`, "some")
+	c.Expect(`scancel -f -s STOP 1; squeue -h -t ST -o '%i %t %R'; squeue -h -t R -o %i; scancel -f -s CONT 1; squeue -h -j 1 -o %t`, "1 ST n[1-2]\n1\nR")
 	c.ExpectRefusal(`scontrol pidinfo $$`, "Failed to locate")
 
 	c.Expect(`sacctmgr -i add account a >/dev/null; sacctmgr -i modify account a set MaxJobs=1 | tr -s ' '`, " Modified account associations...\n C = "+c.Sh(`sacctmgr -nP list cluster format=cluster`)+" A = a ")

@@ -16,7 +16,8 @@ func (c *Core) Cancel(actor model.Actor, selector model.JobSelector) error {
 		case job.State.Ended():
 			return refuseEnded(model.AlreadyDone, job)
 		case job.State == model.Pending && job.Component != nil && (selector.Offset != nil || job.GroupID() != selector.ID):
-			return model.Refuse(model.InvalidRequest, "job %d is part of the waiting heterogeneous job %d, which can only be cancelled whole",
+			return model.Refuse(model.InvalidRequest, "Operation not permitted on individual component of heterogeneous job: "+
+				"job %d is part of %d, which waits, and can only be cancelled whole",
 				job.ID, job.GroupID())
 		}
 		*job = *c.ended(job, model.Cancelled, outcome)

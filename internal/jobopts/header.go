@@ -19,8 +19,7 @@ const (
 // header is the comment lines before a script's first command.
 type header struct {
 	components [][]directive
-	// foreignLine is the first directive meant for another batch system, or 0.
-	foreignLine int32
+	foreign    []foreignLine
 }
 
 type directive struct {
@@ -46,21 +45,22 @@ func (p *Parser) readHeader(script []byte) (header, error) {
 		p.line++
 		trimmed := bytes.TrimSpace(line)
 		text, isDirective := bytes.CutPrefix(line, []byte(directiveMark))
+		isPBS, isLSF := isWord(line, "#PBS"), isWord(line, "#BSUB")
+		if isDirective || isPBS || isLSF {
+			directiveBytes += len(line)
+		}
 		switch {
+		case directiveBytes > maxDirectiveBytes:
+			return h, fmt.Errorf("the script's %s lines are over the limit of %d bytes", directiveMark, maxDirectiveBytes)
 		case isDirective:
-			if directiveBytes += len(line); directiveBytes > maxDirectiveBytes {
-				return h, fmt.Errorf("the script's %s lines are over the limit of %d bytes", directiveMark, maxDirectiveBytes)
-			}
 			if err := p.addDirective(&h, string(text)); err != nil {
 				return h, atLine(p.line, err)
 			}
 		case len(trimmed) > 0 && trimmed[0] != '#':
 			p.warnOfLateDirective(script, p.line)
 			return h, nil
-		case isWord(line, "#PBS") || isWord(line, "#BSUB"):
-			if h.foreignLine == 0 {
-				h.foreignLine = p.line
-			}
+		case isPBS || isLSF:
+			h.foreign = append(h.foreign, foreignLine{p.line, string(line[bytes.IndexByte(line, '-'):]), isLSF})
 		case isWord(trimmed, directiveMark) || isWord(trimmed, "#sbatch") || isWord(trimmed, "#Sbatch") || isWord(trimmed, "#SLURM"):
 			p.warnf("%.40q is not read: a directive begins with %s, in capitals, in the first column", trimmed, directiveMark)
 		}

@@ -130,29 +130,45 @@ func (p *Parser) Read(sources Sources, now time.Time) ([]Options, []sluicev1.Sub
 	if err != nil {
 		return nil, nil, err
 	}
-	count := max(len(header.components), len(sources.Line.components))
+	ofHeader := len(p.warnings)
+	components, err := p.layer(header.components, sources)
+	switch {
+	case err != nil || header.foreign == nil || components[0].ignorePBS:
+	case header.components[0] != nil:
+		p.line = header.foreign[0].line
+		p.warnf("#PBS and #BSUB lines are not read beside #SBATCH lines; remove them, or add --ignore-pbs")
+	default:
+		p.warnings = p.warnings[:ofHeader]
+		components, err = p.layer([][]directive{p.translate(header.foreign)}, sources)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return components, p.warnings, nil
+}
+
+// layer puts the variables and the command line over each component's directives.
+func (p *Parser) layer(directives [][]directive, sources Sources) ([]Options, error) {
+	count := max(len(directives), len(sources.Line.components))
 	if count > MaxComponents {
-		return nil, nil, fmt.Errorf("the job has %d components, over the limit of %d", count, MaxComponents)
+		return nil, fmt.Errorf("the job has %d components, over the limit of %d", count, MaxComponents)
 	}
 	components := make([]Options, count)
 	for i := range components {
 		p.options = Options{}
-		if err := p.applyDirectives(component(header.components, i)); err != nil {
-			return nil, nil, err
+		if err := p.applyDirectives(component(directives, i)); err != nil {
+			return nil, err
 		}
 		if err := p.applyVariables(sources.Environment); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		p.source = sourceState{}
 		if err := p.apply(component(sources.Line.components, i)); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		components[i] = p.options
 	}
-	if p.line = header.foreignLine; p.line != 0 && !components[0].ignorePBS {
-		p.warnf("#PBS and #BSUB lines are not read; write them as #SBATCH lines, or add --ignore-pbs")
-	}
-	return components, p.warnings, nil
+	return components, nil
 }
 
 // Join makes one job of its components. What concerns the command itself counts from whichever one gives it.

@@ -67,7 +67,7 @@ func TestHeader(t *testing.T) {
 		"set -e\n\n#SBATCH -t 5":                                                 "{} 4: this and any later #SBATCH lines are not read, because they follow the command on line 2",
 		" #SBATCH -t 5":                                                          "{} 2: #SBATCH -t 5 is not read",
 		"#sbatch -t 5":                                                           "{} 2: #sbatch -t 5 is not read",
-		"#PBS -N x":                                                              "{} 2: #PBS and #BSUB lines are not read",
+		"#PBS -N x\n#SBATCH -Q":                                                  "{} 2: #PBS and #BSUB lines are not read",
 		"\n#SBATCH -J two words":                                                 `line 3 of the script: Invalid directive found in batch script: "words"`,
 		"#SBATCH \u2013n 2":                                                      `line 2 of the script: Invalid directive found in batch script: "\u2013n"`,
 		"#SBATCH -J 'open":                                                       "line 2 of the script: a ' is not closed",
@@ -130,7 +130,28 @@ func TestScrubDropsTokensAndTheParentsAllocation(t *testing.T) {
 }
 
 // However a script was saved, it asks for the same.
+func TestOtherSystemsDirectives(t *testing.T) {
+	for header, want := range map[string]string{
+		"#PBS -Nx -q long -V -j oe -m ae -r n":               "{mail_type:FAIL,END,,name:x,partition:long,requeue:false}",
+		"#PBS -l nodes=2:ppn=8,walltime=1:30:00":             "{max_nodes:2,min_nodes:2,tasks_per_node:8,time_limit:90}",
+		"#PBS -l select=1:ncpus=8:mpiprocs=2:mem=1gb":        "{cpus_per_task:4,max_nodes:1,memory_per_node:1024,min_cpus_per_node:8,min_nodes:1,tasks_per_node:2}",
+		"#PBS -l nodes=a+b:fast":                             "{required_nodes:a,b} 2: fast has no effect",
+		"#PBS -p -5 -h":                                      "{hold:true} 2: -p -5 has no effect",
+		"#PBS -l walltime=soon":                              `line 2 of the script: --time: "soon"`,
+		"#BSUB -J a[1-9]%2 -W 1:30\n#BSUB -x -oo %J.%I -n 4": "{array:1-9%2,name:a,sharing:exclusive,stdout:%A.%a,tasks:4,time_limit:90}",
+		"#BSUB -R 'span[hosts=1]'":                           "{} 2: -R span[hosts=1] has no effect",
+	} {
+		if got := read(Sbatch, header, "", ""); !strings.HasPrefix(got, want) {
+			t.Errorf("%s\n got %s\nwant %s", header, got, want)
+		}
+	}
+	if got := read(Sbatch, "#PBS -N x -t 1-2", "", "-J y") + read(Sbatch, "#PBS -N x", "", "--ignore-pbs"); got != "{array:1-2,name:y}{}" {
+		t.Errorf("under a command line, they give %s", got)
+	}
+}
+
 func FuzzHeader(f *testing.F) {
+	f.Add("#PBS -l select=2:ncpus=8:mpiprocs=2,walltime=9 -mabe\n#BSUB -J a[1-2] -oo %J -n 1,2")
 	f.Add("#SBATCH -J 'a b' -t 1-2 --mem=4 # c\n#SBATCH hetjob\n#SBATCH -B2:* --begin=noon\ntrue\n#SBATCH -n1")
 	f.Fuzz(func(t *testing.T, header string) {
 		header = strings.ReplaceAll(header, "\r", "")

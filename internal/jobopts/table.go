@@ -246,7 +246,7 @@ func (p *Parser) scriptRows() []row {
 		{long: "wrap", value: "COMMAND", only: Sbatch, set: func(command string) error { o.Wrap = &command; return nil },
 			help: "Run this line with sh instead of a script."},
 		{long: "ignore-pbs", only: Sbatch, env: "_IGNORE_PBS", set: getopt.Flag(&o.ignorePBS),
-			help: "Do not warn of #PBS and #BSUB lines, which are never read."},
+			help: "Pass over #PBS and #BSUB lines, which are read in a script with no #SBATCH line."},
 		{short: 'W', long: "wait", only: Sbatch, env: "_WAIT", set: getopt.Flag(&o.Wait),
 			help: "Return when the job has ended, with its exit code."},
 		{long: "parsable", only: Sbatch, set: getopt.Flag(&o.Parsable),

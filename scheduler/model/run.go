@@ -1,6 +1,9 @@
 package model
 
 import (
+	"slices"
+	"syscall"
+
 	"cmp"
 
 	"sluice/internal/indexset"
@@ -118,3 +121,13 @@ const (
 	ScopeFull                     // everything
 	ScopeStep
 )
+
+// Stopped reports that the whole job was last sent SIGSTOP rather than SIGCONT.
+func (r *Run) Stopped() bool {
+	for _, signal := range slices.Backward(r.Signals) {
+		if number := syscall.Signal(signal.Number); signal.Scope != ScopeStep && (number == syscall.SIGSTOP || number == syscall.SIGCONT) {
+			return number == syscall.SIGSTOP
+		}
+	}
+	return false
+}

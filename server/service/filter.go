@@ -165,9 +165,17 @@ func namesAndNumbers(texts []string) (names []string, numbers []uint32) {
 func (f *filter) inQueue() func(*model.Job) bool {
 	matches := f.query.Matcher()
 	return func(job *model.Job) bool {
-		inState := f.states == nil || slices.Contains(f.states, view.QueueState(job)) || job.Revoked() && slices.Contains(f.states, job.State.String())
-		return inState && matches(job) && f.hasLicense(job)
+		return f.hasState(job) && matches(job) && f.hasLicense(job)
 	}
+}
+
+// hasState matches a stopped or revoked job by its state as well as by that word.
+func (f *filter) hasState(job *model.Job) bool {
+	if f.states == nil {
+		return true
+	}
+	word := view.QueueState(job)
+	return slices.Contains(f.states, word) || (word == "STOPPED" || job.Revoked()) && slices.Contains(f.states, job.State.String())
 }
 
 // onlyHolding reports that no job in the queue can match unless it holds nodes.
@@ -176,7 +184,7 @@ func (f *filter) onlyHolding() bool {
 		if state, known := model.StateNamed(name); known && state.Ended() {
 			return true
 		}
-		return len(f.query.Nodes) == 0 && !slices.Contains([]string{"RUNNING", "SUSPENDED", "COMPLETING", "CONFIGURING"}, name)
+		return len(f.query.Nodes) == 0 && !slices.Contains([]string{"RUNNING", "SUSPENDED", "COMPLETING", "CONFIGURING", "STOPPED"}, name)
 	})
 }
 

@@ -45,7 +45,7 @@ var holdNames = [...]string{
 
 var completing, configuring, specialExit = []string{"COMPLETING"}, []string{"CONFIGURING"}, []string{"SPECIAL_EXIT"}
 
-var revoked = []string{"REVOKED"}
+var revoked, stopped = []string{"REVOKED"}, []string{"STOPPED"}
 
 func stateFlags(job *model.Job) []string {
 	if job.Revoked() {
@@ -59,6 +59,9 @@ func stateFlags(job *model.Job) []string {
 	}
 	if job.AwaitsProlog() {
 		return configuring
+	}
+	if job.State == model.Running && job.Run.Stopped() {
+		return stopped
 	}
 	return nil
 }

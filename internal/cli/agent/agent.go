@@ -5,7 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"text/tabwriter"
+	"io"
+	"net/http"
 
 	"sluice/internal/cli"
 	"sluice/internal/cli/table"
@@ -33,46 +34,26 @@ func Main(call *cli.Call) error {
 	if err != nil {
 		return err
 	}
-	ctx := context.Background()
-	client, err := call.Client()
-	switch {
-	case err != nil:
-		return err
-	case len(words) == 1 && words[0] == "token":
+	create := func(ctx context.Context, client *sluicev1.Client) (*http.Response, error) {
 		if login == (request.Nodes != "") {
-			return errors.New("give either --nodes or --login")
+			return nil, errors.New("give either --nodes or --login")
 		}
 		request.Role = table.Choose(login, "login", "node")
-		made, err := cli.Decode[sluicev1.Token](client.CreateJoinToken(ctx, request))
-		if err == nil {
-			fmt.Fprintln(call.Stdout, made.Token)
-		}
-		return err
-	case login || request != sluicev1.JoinTokenRequest{}:
-		return errors.New("only token takes options")
-	case len(words) == 1 && words[0] == "list":
-		return list(ctx, call, client)
-	case len(words) > 1 && words[0] == "revoke":
-		for _, id := range words[1:] {
-			if err := cli.Discard(client.RevokeAgent(ctx, id)); err != nil {
-				call.Fail(err)
-			}
-		}
-		return nil
+		return client.CreateJoinToken(ctx, request)
 	}
-	return errors.New(`give "token", "list" or "revoke ID"`)
+	hasOptions := login || request != sluicev1.JoinTokenRequest{}
+	return token.Register{Verb: "token", HasOptions: hasOptions, Make: create, List: list, Revoke: (*sluicev1.Client).RevokeAgent}.Run(call, words)
 }
 
-func list(ctx context.Context, call *cli.Call, client *sluicev1.Client) error {
+func list(ctx context.Context, client *sluicev1.Client, columns io.Writer) error {
 	reply, err := cli.Decode[sluicev1.AgentList](client.ListAgents(ctx))
 	if err != nil {
 		return err
 	}
-	columns := tabwriter.NewWriter(call.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(columns, "ID\tHOST\tROLE\tTRUSTED\tJOINED\tEXPIRES\tNODES")
 	for _, a := range reply.Agents {
 		fmt.Fprintf(columns, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", a.ID, a.Host, a.Role, table.Choose(a.Trusted, "yes", "no"),
 			table.Time(a.JoinTime, ""), table.Time(a.ExpireTime, ""), a.Nodes)
 	}
-	return columns.Flush()
+	return nil
 }

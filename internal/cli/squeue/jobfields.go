@@ -95,7 +95,7 @@ func stateFields() []table.Field[job] {
 
 func reasonOrNodes(j job) string {
 	switch j.QueueState {
-	case "RUNNING", "SUSPENDED", "COMPLETING", "CONFIGURING", "COMPLETED", "CANCELLED":
+	case "RUNNING", "STOPPED", "SUSPENDED", "COMPLETING", "CONFIGURING", "COMPLETED", "CANCELLED":
 		return j.Nodes
 	}
 	return "(" + cmp.Or(j.Reason, "None") + ")"

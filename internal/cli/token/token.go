@@ -3,10 +3,10 @@ package token
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"io"
+	"net/http"
 	"strconv"
-	"text/tabwriter"
 	"time"
 
 	"sluice/internal/cli"
@@ -34,44 +34,23 @@ func Main(call *cli.Call) error {
 	if err != nil {
 		return err
 	}
-	ctx := context.Background()
-	client, err := call.Client()
-	switch {
-	case err != nil:
-		return err
-	case len(words) == 1 && words[0] == "create":
-		made, err := cli.Decode[sluicev1.Token](client.CreateToken(ctx, request))
-		if err == nil {
-			fmt.Fprintln(call.Stdout, made.Token)
-		}
-		return err
-	case request != sluicev1.TokenRequest{}:
-		return errors.New("only create takes options")
-	case len(words) == 1 && words[0] == "list":
-		return list(ctx, call, client)
-	case len(words) > 1 && words[0] == "revoke":
-		for _, id := range words[1:] {
-			if err := cli.Discard(client.RevokeToken(ctx, id)); err != nil {
-				call.Fail(err)
-			}
-		}
-		return nil
+	create := func(ctx context.Context, client *sluicev1.Client) (*http.Response, error) {
+		return client.CreateToken(ctx, request)
 	}
-	return errors.New(`give "create", "list" or "revoke ID"`)
+	return Register{Verb: "create", HasOptions: request != sluicev1.TokenRequest{}, Make: create, List: list, Revoke: (*sluicev1.Client).RevokeToken}.Run(call, words)
 }
 
-func list(ctx context.Context, call *cli.Call, client *sluicev1.Client) error {
+func list(ctx context.Context, client *sluicev1.Client, columns io.Writer) error {
 	reply, err := cli.Decode[sluicev1.TokenList](client.ListTokens(ctx))
 	if err != nil {
 		return err
 	}
-	columns := tabwriter.NewWriter(call.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(columns, "ID\tUSER\tACCESS\tCREATED\tBY\tEXPIRES\tNOTE")
 	for _, t := range reply.Tokens {
 		fmt.Fprintf(columns, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", t.ID, t.User, table.Choose(t.ReadOnly, "read", "full"),
 			table.Time(t.CreateTime, ""), t.CreatedBy, table.Time(t.ExpireTime, "never"), t.Note)
 	}
-	return columns.Flush()
+	return nil
 }
 
 // ParseLifespan reads how long a token lasts, in seconds.
