@@ -52,6 +52,8 @@ class ActivitySample(TypedDict, total=False):
 
 
 class Agent(TypedDict, total=False):
+    dynamic: bool
+    """The agent may create those of its nodes that do not exist."""
     expire_time: int
     """Of its newest certificate."""
     host: str
@@ -261,6 +263,19 @@ class Cluster(TypedDict, total=False):
     """Sluice's own."""
 
 
+class ClusterList(TypedDict, total=False):
+    cluster: Required[str]
+    """The name of this cluster."""
+    clusters: Required[list[KnownCluster]]
+    cut_off: bool
+    """It cannot use its shared database at the moment."""
+    federated_display: bool
+    """Commands show the whole federation unless told otherwise."""
+    federation: str
+    """The federation that it is in."""
+    federations: list[str]
+
+
 class Completion(TypedDict, total=False):
     exit_code: int
     exit_signal: int
@@ -321,6 +336,8 @@ class DirectoryChange(TypedDict, total=False):
     """add leaves alone what exists, modify refuses what does not, and put does either."""
     association: AssociationChange
     cluster: str
+    federation: FederationChange
+    member: MemberChange
     qos: QOSChange
     user: UserChange
 
@@ -362,6 +379,8 @@ class Explanation(TypedDict, total=False):
     """The smallest change found that would start the job sooner, or else what would help."""
     ahead_count: int
     """How many there are. The count stops after 10,000 jobs or arrays."""
+    cluster: str
+    """For a federated job, the cluster that this is about."""
     expected_start_time: int
     held_by: list[Holding]
     """Who uses the limit or the licence that it waits for."""
@@ -373,10 +392,50 @@ class Explanation(TypedDict, total=False):
     partitions: list[PartitionFit]
     reason: Required[str]
     """Slurm's word."""
+    siblings: list[SiblingWait]
     state: Required[str]
     stuck: bool
     """The job will not start until somebody changes something."""
     summary: Required[str]
+
+
+class FederationChange(TypedDict, total=False):
+    clusters: list[str]
+    """Names that replace a list, or +name and -name to amend it. Empty clears it, and absent leaves it."""
+    name: Required[str]
+
+
+class FrontEnd(TypedDict, total=False):
+    address: Required[str]
+    agent_start_time: int
+    allow_groups: list[str]
+    allow_users: list[str]
+    boot_time: int
+    deny_groups: list[str]
+    deny_users: list[str]
+    jobs: Required[int]
+    """Those that it runs, or cleans up after."""
+    name: Required[str]
+    port: int
+    """Absent where slurm.conf names none."""
+    reason: str
+    reason_by: str
+    reason_time: int
+    state: Required[str]
+    """UNKNOWN until its agent first registers, and then IDLE, ALLOCATED or DOWN."""
+    state_flags: list[str]
+    """DRAIN, FAIL, INVALID_REG and NOT_RESPONDING."""
+    version: str
+
+
+class FrontEndList(TypedDict, total=False):
+    front_ends: Required[list[FrontEnd]]
+
+
+class FrontEndUpdate(TypedDict, total=False):
+    reason: str
+    state: str
+    """DOWN, which ends or requeues its jobs; DRAIN; FAIL; or RESUME. All but the last need a reason."""
 
 
 class HoldRequest(TypedDict, total=False):
@@ -422,6 +481,7 @@ class Job(TypedDict, total=False):
     begin_time: int
     """The earliest start asked for."""
     cluster: str
+    cluster_constraint: str
     command: str
     comment: str
     constraint: str
@@ -433,6 +493,8 @@ class Job(TypedDict, total=False):
     """Allocated, or else the least that the job needs."""
     cpus_per_gpu: int
     cpus_per_task: int
+    cron: str
+    """The times at which a job of `scrontab` recurs."""
     deadline: int
     dependency: str
     """What is still unmet, as in afterok:12(unfulfilled)."""
@@ -495,6 +557,10 @@ class Job(TypedDict, total=False):
     """Allocated, or else the least that the job needs."""
     nodes: str
     """A host list."""
+    origin: str
+    """In a federation, the cluster that the job was submitted to."""
+    origin_raw: int
+    """That cluster's number."""
     overcommit: bool
     partition: str
     """Until the job starts, all that it may use, joined by commas."""
@@ -521,8 +587,17 @@ class Job(TypedDict, total=False):
     """When it last grew or shrank."""
     scheduled_nodes: str
     """Where a pending job is planned to run."""
+    shares_cores: bool
+    """Its partition may put other jobs on its cores."""
     sharing: Literal["exclusive", "user", "oversubscribe"]
     """Absent for the partition's default."""
+    siblings_active: str
+    """The clusters on which it waits or runs, joined by commas."""
+    siblings_active_raw: int
+    """The same, with the bit n-1 for the cluster n."""
+    siblings_viable: str
+    """The clusters that it was offered to."""
+    siblings_viable_raw: int
     sockets_per_node: int
     spread: bool
     start_time: int
@@ -600,6 +675,8 @@ class JobList(TypedDict, total=False):
     """The time at which the list was true."""
     unknown: list[str]
     """The ids asked for that name no job in the queue."""
+    unreached: list[Unreached]
+    """The clusters whose jobs are missing."""
 
 
 class JobPriority(TypedDict, total=False):
@@ -630,8 +707,10 @@ class JobRequest(TypedDict, total=False):
     """End this allocation once nobody watches it and it has no step, as salloc and srun ask."""
     begin_time: int
     """The earliest start, in seconds since the Unix epoch."""
+    cluster_constraint: str
+    """Features joined by commas, of which a cluster must have one, or after a leading ! none."""
     clusters: str
-    """Names joined by commas, of which one must be this cluster's, or all."""
+    """Names joined by commas, or all. The job goes to the one that would start it first."""
     command: str
     """The script's path at submission, which is shown and gives the default name."""
     comment: str
@@ -803,6 +882,8 @@ class JobResult(TypedDict, total=False):
     id: int
     job: Required[str]
     """The id as it was given, or the label of a job that a filter found."""
+    warning: str
+    """What the site's policy hook said of an update that it let through."""
 
 
 class JobResults(TypedDict, total=False):
@@ -820,9 +901,13 @@ class JobUpdate(TypedDict, total=False):
     admin_comment: str
     array_throttle: int
     begin_time: int
+    cluster_constraint: str
+    clusters: str
+    """The members of the federation that it may run on."""
     comment: str
     constraint: str
     contiguous: bool
+    cores_per_socket: int
     cpus: int
     """The least in all. It is made up with more tasks, or where tasks are given with more CPUs for each."""
     cpus_per_task: int
@@ -834,6 +919,8 @@ class JobUpdate(TypedDict, total=False):
     extra: str
     gres: str
     """For each node, as in gpu:2."""
+    gres_per_job: str
+    gres_per_task: str
     licenses: str
     mail_type: str
     """As in BEGIN,END."""
@@ -853,9 +940,12 @@ class JobUpdate(TypedDict, total=False):
     priority: int
     """Zero holds the job."""
     qos: str
+    remove_sibling: str
+    """A member that is to lose its copy."""
     requeue: bool
     required_nodes: str
     reservation: str
+    sockets_per_node: int
     stderr: str
     stdin: str
     stdout: str
@@ -864,6 +954,7 @@ class JobUpdate(TypedDict, total=False):
     switches: int
     tasks: int
     tasks_per_node: int
+    threads_per_core: int
     time_limit: int | Literal["unlimited"]
     time_limit_change: int
     """Minutes to add, or if negative to take away."""
@@ -874,6 +965,8 @@ class JobUpdate(TypedDict, total=False):
 
 
 class JoinTokenRequest(TypedDict, total=False):
+    dynamic: bool
+    """The agent may create those of its nodes that do not exist."""
     lifespan: int | Literal["unlimited"]
     """In seconds. The default is 3600."""
     nodes: str
@@ -881,6 +974,21 @@ class JoinTokenRequest(TypedDict, total=False):
     role: Required[Literal["node", "login"]]
     trusted: bool
     """The agent may speak for any user, root included, with all that user's rights."""
+
+
+class KnownCluster(TypedDict, total=False):
+    features: list[str]
+    federation: str
+    host: str
+    """Its leader's."""
+    name: Required[str]
+    number: int
+    """In a federation, the upper six bits of the job ids that it gives out."""
+    port: int
+    registered: bool
+    """It is this cluster, or has joined the shared database, so requests can be sent to it."""
+    state: str
+    """ACTIVE, INACTIVE, DRAIN or DRAIN+REMOVE."""
 
 
 class License(TypedDict, total=False):
@@ -928,6 +1036,18 @@ class LoggingUpdate(TypedDict, total=False):
     """quiet, fatal, error, info, verbose, debug or debug2 to debug5, or its number from 0 to 9."""
 
 
+class MemberChange(TypedDict, total=False):
+    """What is set on a cluster for federations. Its action is modify."""
+
+    cluster: Required[str]
+    features: list[str]
+    """Names that replace a list, or +name and -name to amend it. Empty clears it, and absent leaves it."""
+    federation: str
+    """Empty takes it out of its federation."""
+    state: str
+    """ACTIVE, INACTIVE, DRAIN or DRAIN+REMOVE."""
+
+
 class NameListChange(TypedDict, total=False):
     """Who may use a reservation. In `set`, names that all begin with \"-\" are the only ones who may not."""
 
@@ -971,6 +1091,8 @@ class Node(TypedDict, total=False):
     reason_by: str
     reason_time: int
     reservation: str
+    resume_time: int
+    """When it returns to service by itself."""
     sockets: int
     specialized_cores: int
     specialized_cpus: str
@@ -1039,13 +1161,19 @@ class NodeShare(TypedDict, total=False):
 
 class NodeUpdate(TypedDict, total=False):
     active_features: list[str]
+    address: str
+    """Where srun connects. A host list, with one for all of the nodes or one for each."""
     comment: str
     extra: str
     features: list[str]
+    hostname: str
+    """Likewise."""
     next_state: str
     """With a reboot, RESUME or DOWN: the state once the node is back."""
     reason: str
     """Needed to drain a node or set it down."""
+    resume_after: int
+    """With DOWN or DRAIN, the seconds until the node resumes by itself. -1 withdraws that, with any state or none."""
     state: str
     """DRAIN, UNDRAIN, RESUME, IDLE, DOWN, FAIL, POWER_UP, POWER_DOWN, POWER_DOWN_ASAP, POWER_DOWN_FORCE, REBOOT, REBOOT_ASAP or CANCEL_REBOOT, in any case."""
     weight: int
@@ -1086,6 +1214,7 @@ class Partition(TypedDict, total=False):
     """As in DefCpuPerGPU=2,DefMemPerGPU=1000."""
     least_loaded: bool
     max_cpus_per_node: int | Literal["unlimited"]
+    max_cpus_per_socket: int | Literal["unlimited"]
     max_memory_per_cpu: int | Literal["unlimited"]
     max_memory_per_node: int | Literal["unlimited"]
     max_nodes: int | Literal["unlimited"]
@@ -1227,6 +1356,8 @@ class Reservation(TypedDict, total=False):
     nodes: str
     """A host list."""
     partition: str
+    purge_after: int
+    """With PURGE_COMP, the seconds with no job that end it."""
     start_time: Required[int]
     """Of the occurrence in force, or else of the next."""
     tres: str
@@ -1253,7 +1384,7 @@ class ReservationRequest(TypedDict, total=False):
     features: str
     """A constraint on the nodes that are chosen."""
     flags: list[str]
-    """Added to those it has; with NO_ in front, removed. They are MAINT, IGNORE_JOBS, OVERLAP, FLEX, LICENSE_ONLY or ANY_NODES, STATIC, USER_DELETE, NO_HOLD_JOBS_AFTER_END, and one of HOURLY, DAILY, WEEKDAY, WEEKEND and WEEKLY."""
+    """Added to those it has; with NO_ in front, removed. They are MAINT, IGNORE_JOBS, OVERLAP, FLEX, LICENSE_ONLY or ANY_NODES, STATIC, USER_DELETE, NO_HOLD_JOBS_AFTER_END, MAGNETIC, REPLACE, REPLACE_DOWN, TIME_FLOAT, PART_NODES, PURGE_COMP or PURGE_COMP=TIME, and one of HOURLY, DAILY, WEEKDAY, WEEKEND and WEEKLY."""
     groups: NameListChange
     licenses: str
     name: str
@@ -1287,6 +1418,16 @@ class ShareList(TypedDict, total=False):
     cluster: Required[str]
     fair_tree: bool
     shares: Required[list[AssociationShare]]
+
+
+class SiblingWait(TypedDict, total=False):
+    """Why a federated job has not started on another cluster."""
+
+    cluster: Required[str]
+    expected_start_time: int
+    reason: str
+    """Slurm's word, where the job is queued there."""
+    summary: Required[str]
 
 
 class SignInLink(TypedDict, total=False):
@@ -1524,6 +1665,8 @@ class TransactionList(TypedDict, total=False):
 class Trigger(TypedDict, total=False):
     event: Required[str]
     """fini or time, of a job; down, up, draining, drained, resume, fail or idle, of nodes; or reconfig."""
+    front_end: bool
+    """The event is one of front ends, and not of compute nodes."""
     id: int
     """In replies only."""
     job: int
@@ -1544,6 +1687,11 @@ class Trigger(TypedDict, total=False):
 
 class TriggerList(TypedDict, total=False):
     triggers: Required[list[Trigger]]
+
+
+class Unreached(TypedDict, total=False):
+    cluster: Required[str]
+    detail: Required[str]
 
 
 class UpdateRequest(TypedDict, total=False):

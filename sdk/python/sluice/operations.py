@@ -49,7 +49,7 @@ class Operations:
         self,
         body: models.DirectoryChanges,
     ) -> models.TransactionList:
-        """Add, change and remove accounts, users, associations, QOS and clusters. The changes are made in order, and all of them or none. Nobody can grant more than they hold."""
+        """Add, change and remove accounts, users, associations, QOS, clusters and federations. The changes are made in order, and all of them or none. Nobody can grant more than they hold."""
         reply = self._link.send(
             "PATCH", "/sluice/v1/directory",
             body=body,
@@ -494,6 +494,24 @@ class Operations:
         )
         return cast(models.AgentList, reply.json())
 
+    def list_clusters(
+        self,
+    ) -> models.ClusterList:
+        """List the clusters of the account tree, and their federations. Any request, on any path, is carried out by the registered cluster that its header Sluice-Cluster names."""
+        reply = self._link.send(
+            "GET", "/sluice/v1/clusters",
+        )
+        return cast(models.ClusterList, reply.json())
+
+    def list_front_ends(
+        self,
+    ) -> models.FrontEndList:
+        """List the hosts that run jobs for compute nodes with no agents."""
+        reply = self._link.send(
+            "GET", "/sluice/v1/front-ends",
+        )
+        return cast(models.FrontEndList, reply.json())
+
     def list_history(
         self,
         *,
@@ -524,6 +542,9 @@ class Operations:
         until: int | None = None,
         duplicates: bool | None = None,
         expand_arrays: bool | None = None,
+        scope: str | None = None,
+        clusters: list[str] | None = None,
+        revoked: bool | None = None,
         newest_first: bool | None = None,
         fields: list[str] | None = None,
         limit: int | None = None,
@@ -560,6 +581,9 @@ class Operations:
                 "until": until,
                 "duplicates": duplicates,
                 "expand_arrays": expand_arrays,
+                "scope": scope,
+                "clusters": clusters,
+                "revoked": revoked,
                 "newest_first": newest_first,
                 "fields": fields,
                 "limit": limit,
@@ -598,6 +622,9 @@ class Operations:
         until: int | None = None,
         duplicates: bool | None = None,
         expand_arrays: bool | None = None,
+        scope: str | None = None,
+        clusters: list[str] | None = None,
+        revoked: bool | None = None,
         newest_first: bool | None = None,
         fields: list[str] | None = None,
         limit: int | None = None,
@@ -634,6 +661,9 @@ class Operations:
                 "until": until,
                 "duplicates": duplicates,
                 "expand_arrays": expand_arrays,
+                "scope": scope,
+                "clusters": clusters,
+                "revoked": revoked,
                 "newest_first": newest_first,
                 "fields": fields,
                 "limit": limit,
@@ -1058,6 +1088,19 @@ class Operations:
             body=body,
         )
         return cast(models.JobResults, reply.json())
+
+    def update_front_ends(
+        self,
+        name: str | int,
+        body: models.FrontEndUpdate,
+    ) -> None:
+        """Change a front end, or all those of a host list."""
+        reply = self._link.send(
+            "PATCH", "/sluice/v1/front-ends/{name}",
+            names=dict(name=name),
+            body=body,
+        )
+        reply.close()
 
     def update_job(
         self,
