@@ -3,7 +3,6 @@ package scheduler
 import (
 	"encoding/json"
 	"fmt"
-	"strconv"
 
 	"sluice/scheduler/model"
 )
@@ -48,13 +47,7 @@ func (c *Core) recordOutage(before, after *Node) {
 	if ended.End = c.Now; ended.State == "" {
 		return
 	}
-	var serial int64
-	if kept := c.records[outageRecord]; kept != nil {
-		last, _, _ := kept.Max()
-		serial, _ = strconv.ParseInt(last, 10, 64)
-	}
-	c.PutRecord(outageRecord, fmt.Sprintf("%012d", serial+1), ended)
-	c.DeleteRecord(outageRecord, fmt.Sprintf("%012d", serial+1-keptOutages))
+	c.appendRecord(outageRecord, keptOutages, ended)
 }
 
 // Outages returns those that touch a period, the ones that still last at the end.

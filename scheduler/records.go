@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
+	"strconv"
 
 	"github.com/tidwall/btree"
 )
@@ -64,4 +65,15 @@ func (c *Core) touchRecord(key recordKey) {
 	}
 	c.batch.touched[key] = true
 	c.batch.records = append(c.batch.records, key)
+}
+
+// appendRecord adds to a kind whose records are named by serial numbers, and keeps only so many of the latest.
+func (c *Core) appendRecord(kind string, most int64, value any) {
+	var serial int64
+	if kept := c.records[kind]; kept != nil {
+		last, _, _ := kept.Max()
+		serial, _ = strconv.ParseInt(last, 10, 64)
+	}
+	c.PutRecord(kind, fmt.Sprintf("%012d", serial+1), value)
+	c.DeleteRecord(kind, fmt.Sprintf("%012d", serial+1-most))
 }

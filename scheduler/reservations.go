@@ -155,6 +155,7 @@ func (c *Core) setReservations(all []*Reservation) {
 }
 
 func (c *Core) putReservation(name string, r *Reservation) {
+	c.rememberReservation(name)
 	all := slices.DeleteFunc(slices.Clone(c.reservations), func(other *Reservation) bool { return other.Name == name })
 	if r == nil {
 		c.DeleteRecord(reservationRecord, name)

@@ -164,7 +164,7 @@ func summarise(importer *takeover.Importer) {
 		{counts.Foreign, "jobs left out because they are other clusters'"},
 		{counts.WithoutExitCode, "failed jobs with no exit code, which Slurm 22.05 and 23.02 leave out of their JSON; see --exits"},
 		{counts.Shadowing, "jobs that hide a later one of the same id, which sacct -D still shows"},
-		{len(strangers), fmt.Sprintf("users whom this machine does not know, so that their jobs have no uid (%.200s)", strings.Join(strangers, ", "))},
+		{len(strangers), "users, such as " + strings.Join(strangers[:min(len(strangers), 10)], ", ") + ", whom this machine does not know, so that their jobs have no uid"},
 	} {
 		if note.count > 0 {
 			fmt.Fprintf(os.Stderr, "sluiced: warning: %s: %d\n", note.text, note.count)

@@ -79,6 +79,7 @@ components:
       type: object
       required: [name]
       properties:
+        deleted: {type: boolean, description: It has been removed.}
         name: {type: string}
         description: {type: string}
         organization: {type: string}
@@ -88,6 +89,7 @@ components:
       type: object
       required: [name, admin_level]
       properties:
+        deleted: {type: boolean, description: It has been removed.}
         name: {type: string}
         admin_level: {type: string, description: 'None, Operator or Administrator.'}
         default_account: {type: string}
@@ -99,6 +101,7 @@ components:
       type: object
       required: [id, cluster, account]
       properties:
+        deleted: {type: boolean, description: It has been removed.}
         id: {type: integer, format: int64}
         cluster: {type: string}
         account: {type: string}
@@ -128,6 +131,7 @@ components:
       type: object
       required: [id, name]
       properties:
+        deleted: {type: boolean, description: It has been removed.}
         id: {type: integer, format: int64}
         name: {type: string}
         description: {type: string}

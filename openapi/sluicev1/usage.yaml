@@ -38,6 +38,8 @@ paths:
         - {name: users, in: query, explode: false, schema: {type: array, items: {type: string}}}
         - {name: partitions, in: query, explode: false, schema: {type: array, items: {type: string}}}
         - {name: by_size, in: query, schema: {type: boolean}, description: Keep jobs with different numbers of CPUs apart.}
+        - {name: with_planned, in: query, schema: {type: boolean}, description: 'Work out planned_cpu_seconds, which reads every job of the period.'}
+        - {name: with_reservations, in: query, schema: {type: boolean}, description: List the reservations that were in force.}
       responses:
         '200':
           description: The sums, with no decay and no usage factor. Running jobs count up to now.
@@ -121,6 +123,21 @@ components:
         capacity: {$ref: '#/components/schemas/Amounts'}
         down_seconds: {$ref: '#/components/schemas/Amounts'}
         usage: {type: array, items: {$ref: '#/components/schemas/UsageSum'}}
+        planned_down_seconds: {$ref: '#/components/schemas/Amounts'}
+        planned_cpu_seconds: {type: integer, format: int64, description: 'The time that CPUs were idle while eligible jobs waited, with with_planned.'}
+        reservations: {type: array, items: {$ref: '#/components/schemas/ReservationUsage'}}
+    ReservationUsage:
+      description: One time that a reservation was in force, unchanged. It is not cut to the period, and ends now at the latest.
+      type: object
+      required: [name, start_time, end_time]
+      properties:
+        name: {type: string}
+        start_time: {type: integer, format: int64}
+        end_time: {type: integer, format: int64}
+        nodes: {type: string}
+        flags: {type: array, items: {type: string}}
+        size: {$ref: '#/components/schemas/Amounts'}
+        seconds: {$ref: '#/components/schemas/Amounts'}
     UsageSum:
       type: object
       required: [account, user]

@@ -54,6 +54,7 @@ func (s *Service) GetDirectory(ctx context.Context, params sluicev1.GetDirectory
 	if err != nil {
 		return nil, err
 	}
+	present := v.Directory
 	if params.WithDeleted {
 		// A removed account would give its coordinators their view of it again.
 		private := v.Config.Private
@@ -96,7 +97,25 @@ func (s *Service) GetDirectory(ctx context.Context, params sluicev1.GetDirectory
 			return nil, model.Refuse(model.InvalidRequest, "%.60q is not clusters, accounts, users, associations, qos or tres", part)
 		}
 	}
+	if params.WithDeleted {
+		markDeleted(shown, present)
+	}
 	return shown, nil
+}
+
+func markDeleted(shown *sluicev1.Directory, present *accounts.Directory) {
+	for i, a := range shown.Accounts {
+		shown.Accounts[i].Deleted = present.Account(a.Name) == nil
+	}
+	for i, u := range shown.Users {
+		shown.Users[i].Deleted = present.User(u.Name) == nil
+	}
+	for i, a := range shown.Associations {
+		shown.Associations[i].Deleted = present.Association(accounts.Key{Cluster: a.Cluster, Account: a.Account, User: a.User, Partition: a.Partition}) == nil
+	}
+	for i, q := range shown.QOS {
+		shown.QOS[i].Deleted = present.QOS(q.Name) == nil
+	}
 }
 
 func (v viewer) users(filter []string) (shown []sluicev1.AccountingUser) {

@@ -117,7 +117,7 @@ func (s *Service) GetUsage(ctx context.Context, params sluicev1.GetUsageParams) 
 			})
 		}
 	}
-	return report, nil
+	return report, s.addPlans(ctx, v, &params, report)
 }
 
 func (v viewer) tracked(amounts limits.Amounts) (shown sluicev1.Amounts) {

@@ -1,6 +1,7 @@
 package takeover
 
 import (
+	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
@@ -19,7 +20,7 @@ var errNotHistory = errors.New(`it has no list of "jobs", so it is not the outpu
 
 // eachRecord reads the jobs of one or more documents, a job at a time.
 func eachRecord(from io.Reader, visit func(*record) error) error {
-	bounded := &io.LimitedReader{R: transform.NewReader(from, unicode.BOMOverride(transform.Nop)), N: maxRecord}
+	bounded := &io.LimitedReader{R: transform.NewReader(bufio.NewReaderSize(from, 1<<20), unicode.BOMOverride(transform.Nop)), N: maxRecord}
 	// Job names are whatever bytes users gave.
 	in := jsontext.NewDecoder(bounded, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	for documents := 0; ; documents++ {

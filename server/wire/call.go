@@ -164,6 +164,9 @@ func (c *Call) Warn(source, format string, args ...any) {
 	c.warnings = append(c.warnings, slurm4x.OpenapiWarning{Source: source, Description: fmt.Sprintf(format, args...)})
 }
 
+// Reads reports that the call changes nothing.
+func (c *Call) Reads() bool { return c.request.Method == http.MethodGet }
+
 // Flag reads a yes or no from the query, under any of its names.
 func (c *Call) Flag(names ...string) (on bool) {
 	for _, name := range names {

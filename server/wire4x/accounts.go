@@ -23,7 +23,7 @@ func accountsOf(d *sluicev1.Directory) []slurm4x.Account {
 	}
 	return each(d.Accounts, func(a *sluicev1.Account) slurm4x.Account {
 		return slurm4x.Account{
-			Name: a.Name, Description: a.Description, Organization: a.Organization, Associations: associations[a.Name],
+			Name: a.Name, Description: a.Description, Organization: a.Organization, Associations: associations[a.Name], Flags: addIf(nil, a.Deleted, deleted),
 			Coordinators: each(a.Coordinators, func(user *string) slurm4x.Coord {
 				return slurm4x.Coord{Name: *user, Direct: slices.Contains(a.OwnCoordinators, *user)}
 			}),

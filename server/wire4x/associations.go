@@ -1,6 +1,7 @@
 package wire4x
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -46,7 +47,7 @@ func associationOf(a *sluicev1.Association, tracked resources) slurm4x.Assoc {
 	out := slurm4x.Assoc{
 		ID: a.ID, IDObject: shortOf(a), Cluster: a.Cluster, Account: a.Account, User: a.User, Partition: a.Partition,
 		ParentAccount: a.Parent, IsDefault: a.Default, Comment: a.Comment, QOS: a.QOS, SharesRaw: a.Shares,
-		Priority: a.Priority.Or(limit.Unlimited), Lineage: "/",
+		Priority: a.Priority.Or(limit.Unlimited), Lineage: "/", Flags: addIf(nil, a.Deleted, deleted),
 	}
 	if a.UsesParentShares {
 		out.SharesRaw = parentShares
@@ -80,7 +81,7 @@ func findAssociations(c *wire.Call) (d *sluicev1.Directory, filtered bool, err e
 func Associations(c *wire.Call) (reply slurm4x.OpenapiAssocsResp, err error) {
 	d, _, err := findAssociations(c)
 	reply.Associations = each(warnIfNone(c, d.Associations), func(a *sluicev1.Association) slurm4x.Assoc { return associationOf(a, d.TRES) })
-	return reply, err
+	return reply, cmp.Or(err, addAssociationUsage(c, reply.Associations))
 }
 
 // Association gets the one that the query selects.

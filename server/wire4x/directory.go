@@ -19,12 +19,20 @@ type selection = sluicev1.GetDirectoryParams
 func directory(c *wire.Call, s selection, parts ...string) (*sluicev1.Directory, error) {
 	s.Parts, s.Users = parts, append(s.Users, c.Query.Words("users")...)
 	s.Accounts, s.QOS = append(s.Accounts, c.Query.Words("accounts")...), append(s.QOS, c.Query.Words("qos")...)
+	s.WithDeleted = withDeleted(c)
 	d, err := c.Service.GetDirectory(c, s)
 	if err != nil {
 		return new(sluicev1.Directory), err
 	}
 	return d, nil
 }
+
+func withDeleted(c *wire.Call) bool {
+	return c.Reads() && c.Flag("with_deleted", "DELETED", "Include deleted associations", "Include deleted QOS")
+}
+
+// deleted is the flag of what has been removed.
+const deleted = "DELETED"
 
 // among is a filter of the query, which selects everything while it is empty.
 type among []string

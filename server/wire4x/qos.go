@@ -58,7 +58,7 @@ func fractionOrUnlimited(n *float64) slurm4x.Float64NoValStruct {
 
 func qosOf(q *sluicev1.QOS, tracked resources) slurm4x.QOS {
 	out := slurm4x.QOS{
-		ID: q.ID, Name: q.Name, Description: q.Description, Priority: set(q.Priority), Flags: qosFlags.toWire(nil, q.Flags),
+		ID: q.ID, Name: q.Name, Description: q.Description, Priority: set(q.Priority), Flags: addIf(qosFlags.toWire(nil, q.Flags), q.Deleted, deleted),
 		UsageFactor: fraction(q.UsageFactor), UsageThreshold: fractionOrUnlimited(q.UsageThreshold),
 	}
 	out.Limits.GraceTime, out.Limits.Factor, out.Limits.Min.PriorityThreshold = q.GraceSeconds, fractionOrUnlimited(q.LimitFactor), limit.Unlimited

@@ -27,6 +27,9 @@ func usersOf(d *sluicev1.Directory) []slurm4x.User {
 			Name: u.Name, AdministratorLevel: []string{u.AdminLevel}, Flags: []string{"NONE"},
 			Associations: associations[u.Name], Coordinators: coordinates[u.Name], WCKeys: wckeysOfUser(d.Cluster, u),
 		}
+		if u.Deleted {
+			out.Flags = []string{deleted}
+		}
 		out.Default.Account, out.Default.WCKey = u.DefaultAccount, u.DefaultWCKey
 		return out
 	})
@@ -110,7 +113,7 @@ func addUsers(c *wire.Call) (reply slurm4x.OpenapiUsersAddCondRespStr, err error
 // wckeysOfUser lists a user's keys. They have no numbers of their own, so the id is made from the names.
 func wckeysOfUser(cluster string, u *sluicev1.AccountingUser) []slurm4x.WCKey {
 	return each(u.WCKeys, func(name *string) slurm4x.WCKey {
-		return slurm4x.WCKey{ID: int64(crc32.ChecksumIEEE([]byte(u.Name+" "+*name)) >> 1), Name: *name, User: u.Name, Cluster: cluster}
+		return slurm4x.WCKey{ID: int64(crc32.ChecksumIEEE([]byte(u.Name+" "+*name)) >> 1), Name: *name, User: u.Name, Cluster: cluster, Flags: addIf(nil, u.Deleted, deleted)}
 	})
 }
 
@@ -135,8 +138,7 @@ func WCKeys(c *wire.Call) (reply slurm4x.OpenapiWCKeyResp, err error) {
 			}
 		}
 	}
-	warnIfNone(c, reply.WCKeys)
-	return reply, err
+	return reply, cmp.Or(err, addWCKeyUsage(c, warnIfNone(c, reply.WCKeys)))
 }
 
 // RemoveWCKey takes the keys with the name or the id in the path from their users.

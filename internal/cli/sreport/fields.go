@@ -72,8 +72,18 @@ func (s *sheet) fields() table.Fields[*line] {
 	used := func(l *line) int64 { return l.seconds(l.tres) }
 	// A node that drains is down and in use at once.
 	down := func(l *line) int64 { return max(min(count(s.DownSeconds, l.tres), s.reported(l.tres)-used(l)), 0) }
-	// No history is kept of reservations or of the queue's length, so that time is part of Idle.
-	unknown := func(*line) string { return "" }
+	free := func(l *line) int64 { return max(s.reported(l.tres)-used(l)-down(l), 0) }
+	closed := func(l *line) int64 { return min(count(s.PlannedDownSeconds, l.tres), free(l)) }
+	planned := func(l *line) int64 {
+		if l.tres != "cpu" {
+			return 0
+		}
+		return min(s.PlannedCPUSeconds, free(l)-closed(l))
+	}
+	plannedDown, plannedField := amount("PlannedDown", closed), amount("Planned", planned).Also("Reserved")
+	if plannedDown.Title = "PLND Down"; !s.params.WithPlanned {
+		plannedField.Text = func(*line) string { return "" }
+	}
 	account := table.Field[*line]{Name: "Accounts", Title: "Account", Width: 15, Text: func(l *line) string { return l.account }}
 	if s.tree {
 		account.Width, account.Text = -20, func(l *line) string {
@@ -90,11 +100,11 @@ func (s *sheet) fields() table.Fields[*line] {
 		{Name: "TresCount", Title: "TRES Count", Width: 10, Text: func(l *line) string { return table.Decimal(count(s.Capacity, l.tres)) }},
 		amount("Used", used),
 		amount("Allocated", used),
-		amount("Idle", func(l *line) int64 { return max(s.reported(l.tres)-used(l)-down(l), 0) }),
+		amount("Idle", func(l *line) int64 { return free(l) - closed(l) - planned(l) }),
 		amount("Reported", func(l *line) int64 { return s.reported(l.tres) }),
 		amount("Down", down),
-		{Name: "PlannedDown", Title: "PLND Down", Width: 9, Text: unknown},
-		{Name: "Planned", Aliases: "Reserved", Width: 9, Text: unknown},
+		plannedField,
+		plannedDown,
 	}
 }
 

@@ -26,6 +26,7 @@ func reports() []report {
 		{"cluster", "UserUtilizationByAccount", "Cluster/User/Account Utilization", byUser, (*sheet).usersByAccount},
 		{"cluster", "UserUtilizationByWCKey", "Cluster/User/WCKey Utilization", "Cluster,Login,Proper,WCKey,Used", (*sheet).usersByWCKey},
 		{"cluster", "WCKeyUtilizationByUser", "Cluster/WCKey/User Utilization", "Cluster,WCKey,Login,Proper,Used", (*sheet).wckeysByUser},
+		{"reservation", "Utilization", "Reservation Utilization", "Cluster,Name,Start,End,TresName,Allocated,Idle", (*sheet).occurrences},
 		{"user", "TopUsage", "Top N Users", byUser, (*sheet).topUsers},
 		{"job", "SizesByAccount", "Job Sizes", "Cluster,Account%9", sizes(func(s *sheet, sum *sluicev1.UsageSum) label {
 			return label{account: s.sizeAccount(sum.Account)}
@@ -46,6 +47,8 @@ type line struct {
 	label
 	sums []*sluicev1.UsageSum
 	tres string
+	// reserved is set instead in a report on reservations.
+	reserved *sluicev1.ReservationUsage
 }
 
 func count(amounts sluicev1.Amounts, name string) int64 {

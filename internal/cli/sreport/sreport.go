@@ -24,6 +24,7 @@ const notes = `Reports:
   cluster UserUtilizationByAccount
   cluster UserUtilizationByWCKey
   cluster WCKeyUtilizationByUser
+  reservation Utilization [Names=NAME,...]
   user TopUsage [TopCount=N] [Group]
   job SizesByAccount|SizesByWCKey|SizesByAccountAndWCKey [Grouping=N,...|individual] [PrintJobCount] [FlatView]
 
@@ -37,8 +38,8 @@ type request struct {
 	style    table.Style
 	unit     unit
 
-	tres, accounts, wckeys, format, grouping []string
-	topCount                                 int
+	tres, accounts, wckeys, format, grouping, names []string
+	topCount                                        int
 
 	noHeader, tree, group, jobCount, flat, accountAsParent bool
 }
@@ -123,6 +124,8 @@ func (r *request) take(word string) (err error) {
 		r.clusters = items
 	case is("Format", 1):
 		r.format = append(r.format, items...)
+	case is("Names", 1):
+		r.names = append(r.names, items...)
 	case is("Grouping", 1):
 		r.grouping = items
 	case is("TopCount", 1):
@@ -163,7 +166,11 @@ func (r *request) run(call *cli.Call, chosen report) error {
 
 // runOn prints one cluster's rows.
 func (r *request) runOn(ctx context.Context, call *cli.Call, client *sluicev1.Client, chosen report) (err error) {
-	r.params.BySize = chosen.kind == "job"
+	r.params.BySize, r.params.WithReservations = chosen.kind == "job", chosen.kind == "reservation"
+	r.params.WithPlanned = chosen.kind == "cluster" && chosen.name == "Utilization" && r.wantsPlanned()
+	if r.names != nil && !r.params.WithReservations {
+		return errors.New("only the report on reservations takes Names=")
+	}
 	s := &sheet{request: r, lineage: map[string][]string{}}
 	if s.UsageReport, err = cli.Decode[sluicev1.UsageReport](client.GetUsage(ctx, &r.params)); err != nil {
 		return err
@@ -182,6 +189,15 @@ func (r *request) runOn(ctx context.Context, call *cli.Call, client *sluicev1.Cl
 		return err
 	}
 	return s.print(call, chosen)
+}
+
+// wantsPlanned spares a long period the reading of all its jobs, unless the field is asked for by name.
+func (r *request) wantsPlanned() bool {
+	const week = 7*24*3600 + 3600 // the clocks may have changed
+	return min(r.params.Until, time.Now().Unix())-r.params.Since <= week || slices.ContainsFunc(r.format, func(field string) bool {
+		name, _, _ := strings.Cut(field, "%")
+		return getopt.Abbreviates(name, "Planned", 2) || getopt.Abbreviates(name, "Reserved", 3)
+	})
 }
 
 func (s *sheet) wants(sum *sluicev1.UsageSum) bool {
@@ -215,7 +231,9 @@ func (s *sheet) chooseTRES() error {
 
 func (s *sheet) print(call *cli.Call, chosen report) error {
 	known, usual := s.fields(), chosen.format
-	if s.tres != nil {
+	if chosen.kind == "reservation" {
+		known = s.reservationFields()
+	} else if s.tres != nil {
 		usual = strings.Replace(strings.Replace(usual, "Used", "TresName,Used", 1), "Allocated", "TresName,Allocated", 1)
 	}
 	lines := chosen.lines(s)

@@ -1,0 +1,81 @@
+package scheduler
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"sluice/scheduler/limits"
+	"sluice/scheduler/model"
+	"sluice/scheduler/reserve"
+)
+
+// Reserved is a reservation as it stood until some time.
+type Reserved struct {
+	model.Reservation
+	Size  limits.Amounts `json:"size"`
+	Until model.Time     `json:"until"`
+}
+
+// An Occurrence is one time that a reservation was in force, unchanged.
+type Occurrence struct {
+	*Reserved
+	Window reserve.Window
+}
+
+const (
+	pastReservationRecord = "past-reservation"
+	keptReservations      = 10_000
+)
+
+func (s *Snapshot) asReserved(r *Reservation, until model.Time) *Reserved {
+	size := limits.Amounts{}
+	if r.cores != nil {
+		_, cpus := s.CoreCount(r)
+		size["cpu"] = float64(cpus)
+	} else {
+		for index := range r.nodes.EachSet() {
+			for name, amount := range s.CapacityOf(s.nodeAt(int(index))) {
+				size[name] += amount
+			}
+		}
+	}
+	for name, amount := range amountsOf(Resources{}, r.Licenses) {
+		size[name] += amount
+	}
+	return &Reserved{r.Reservation, size, until}
+}
+
+// rememberReservation stores one that has begun, before it is changed or removed.
+func (c *Core) rememberReservation(name string) {
+	if r := c.Reservation(name); r != nil && r.Start < c.Now {
+		c.appendRecord(pastReservationRecord, keptReservations, c.asReserved(r, c.Now))
+	}
+}
+
+// Occurrences returns, whole, those that touch a period, up to now.
+func (s *Snapshot) Occurrences(since, until, now model.Time) ([]Occurrence, error) {
+	var all []*Reserved
+	for name, body := range s.Records(pastReservationRecord) {
+		past := new(Reserved)
+		if err := json.Unmarshal(body, past); err != nil {
+			return nil, fmt.Errorf("the stored past reservation %s: %w", name, err)
+		}
+		all = append(all, past)
+	}
+	for _, r := range s.reservations {
+		all = append(all, s.asReserved(r, now))
+	}
+	var found []Occurrence
+	changed := map[string]model.Time{}
+	for _, r := range all {
+		from := changed[r.Name]
+		changed[r.Name] = r.Until
+		window, more := reserve.Next(&r.Reservation, max(from, since), s.zone)
+		for ; more && window.Start < min(r.Until, until); window, more = reserve.Next(&r.Reservation, window.End, s.zone) {
+			if stood := (reserve.Window{Start: max(window.Start, from), End: min(window.End, r.Until)}); stood.Start < min(stood.End, until) && stood.End > since {
+				found = append(found, Occurrence{r, stood})
+			}
+		}
+	}
+	return found, nil
+}
