@@ -24,6 +24,9 @@ func directory(c *wire.Call, s selection, parts ...string) (*sluicev1.Directory,
 	if err != nil {
 		return new(sluicev1.Directory), err
 	}
+	for i := range d.QOS {
+		d.QOS[i].Deleted = d.QOS[i].Deleted && c.Version > wire.Oldest // which has no such flag
+	}
 	return d, nil
 }
 
