@@ -137,7 +137,10 @@ func (e StepRequestPurpose) Valid() bool {
 // Account defines model for Account.
 type Account struct {
 	// Coordinators With those of the accounts above.
-	Coordinators    []string `json:"coordinators,omitempty,omitzero"`
+	Coordinators []string `json:"coordinators,omitempty,omitzero"`
+
+	// Deleted It has been removed.
+	Deleted         bool     `json:"deleted,omitempty,omitzero"`
 	Description     string   `json:"description,omitempty,omitzero"`
 	Name            string   `json:"name"`
 	Organization    string   `json:"organization,omitempty,omitzero"`
@@ -162,8 +165,11 @@ type AccountingUser struct {
 	Coordinates    []string `json:"coordinates,omitempty,omitzero"`
 	DefaultAccount string   `json:"default_account,omitempty,omitzero"`
 	DefaultWCKey   string   `json:"default_wckey,omitempty,omitzero"`
-	Name           string   `json:"name"`
-	WCKeys         []string `json:"wckeys,omitempty,omitzero"`
+
+	// Deleted It has been removed.
+	Deleted bool     `json:"deleted,omitempty,omitzero"`
+	Name    string   `json:"name"`
+	WCKeys  []string `json:"wckeys,omitempty,omitzero"`
 }
 
 // Activity defines model for Activity.
@@ -271,7 +277,10 @@ type Association struct {
 	// Default This is the user's default account.
 	Default    bool   `json:"default,omitempty,omitzero"`
 	DefaultQOS string `json:"default_qos,omitempty,omitzero"`
-	ID         int64  `json:"id"`
+
+	// Deleted It has been removed.
+	Deleted bool  `json:"deleted,omitempty,omitzero"`
+	ID      int64 `json:"id"`
 
 	// Limits Limits by their names in sacctmgr, such as MaxJobs, GrpSubmitJobs or MaxWallDurationPerJob. A limit on a resource has a dot and the resource after its name, as in GrpTRES.cpu or MaxTRESPerUser.gres/gpu. In a change, those left out stay and "unlimited" removes one.
 	Limits Limits `json:"limits,omitempty,omitzero"`
@@ -1826,6 +1835,8 @@ type Problem struct {
 
 // QOS defines model for QOS.
 type QOS struct {
+	// Deleted It has been removed.
+	Deleted     bool   `json:"deleted,omitempty,omitzero"`
 	Description string `json:"description,omitempty,omitzero"`
 
 	// Flags Such as DenyOnLimit.
@@ -1968,6 +1979,21 @@ type ReservationRequest struct {
 
 	// Users Who may use a reservation. In `set`, names that all begin with "-" are the only ones who may not.
 	Users NameListChange `json:"users,omitempty,omitzero"`
+}
+
+// ReservationUsage One time that a reservation was in force, unchanged. It is not cut to the period, and ends now at the latest.
+type ReservationUsage struct {
+	EndTime int64    `json:"end_time"`
+	Flags   []string `json:"flags,omitempty,omitzero"`
+	Name    string   `json:"name"`
+	Nodes   string   `json:"nodes,omitempty,omitzero"`
+
+	// Seconds Trackable resources, in the order cpu, mem, node, billing, then the others.
+	Seconds Amounts `json:"seconds,omitempty,omitzero"`
+
+	// Size Trackable resources, in the order cpu, mem, node, billing, then the others.
+	Size      Amounts `json:"size,omitempty,omitzero"`
+	StartTime int64   `json:"start_time"`
 }
 
 // RuledOut defines model for RuledOut.
@@ -2378,8 +2404,15 @@ type UsageReport struct {
 	Cluster  string  `json:"cluster"`
 
 	// DownSeconds Trackable resources, in the order cpu, mem, node, billing, then the others.
-	DownSeconds Amounts    `json:"down_seconds,omitempty,omitzero"`
-	Usage       []UsageSum `json:"usage"`
+	DownSeconds Amounts `json:"down_seconds,omitempty,omitzero"`
+
+	// PlannedCPUSeconds The time that CPUs were idle while eligible jobs waited, with with_planned.
+	PlannedCPUSeconds int64 `json:"planned_cpu_seconds,omitempty,omitzero"`
+
+	// PlannedDownSeconds Trackable resources, in the order cpu, mem, node, billing, then the others.
+	PlannedDownSeconds Amounts            `json:"planned_down_seconds,omitempty,omitzero"`
+	Reservations       []ReservationUsage `json:"reservations,omitempty,omitzero"`
+	Usage              []UsageSum         `json:"usage"`
 }
 
 // UsageSum defines model for UsageSum.
@@ -2819,6 +2852,12 @@ type GetUsageParams struct {
 
 	// BySize Keep jobs with different numbers of CPUs apart.
 	BySize bool `form:"by_size,omitempty" json:"by_size,omitempty,omitzero"`
+
+	// WithPlanned Work out planned_cpu_seconds, which reads every job of the period.
+	WithPlanned bool `form:"with_planned,omitempty" json:"with_planned,omitempty,omitzero"`
+
+	// WithReservations List the reservations that were in force.
+	WithReservations bool `form:"with_reservations,omitempty" json:"with_reservations,omitempty,omitzero"`
 }
 
 // RebuildUsageParams defines parameters for RebuildUsage.
