@@ -50,13 +50,13 @@ func BenchmarkSoak(b *testing.B) {
 	site := dialSocket(b, head.State)
 	gauges := []gauge{
 		{"controller-MB", 8, func() float64 { return residentMegabytes(site, head.PID()) }},
+		{"controller-heap-goal-MB", 8, func() float64 { return heapGoalMegabytes(head) }},
 		{"controller-fds", 8, func() float64 { return descriptors(site, head.PID()) }},
 		{"agent-MB", 8, func() float64 { return residentMegabytes(site, node.PID()) }},
 		{"agent-fds", 16, func() float64 { return descriptors(site, node.PID()) }},
 		{"spool-KB", 256, func() float64 { return diskKilobytes(filepath.Join(node.State, "spool")) }},
 		{"WAL-KB", 256, func() float64 { return diskKilobytes(filepath.Join(head.State, "db", "sluice.db-wal")) }},
 	}
-	b.ReportMetric(gauges[2].read(), "idle-agent-MB")
 	ctx, stop := context.WithCancel(b.Context())
 	submitted := make(chan error)
 	go func() { submitted <- submitSteadily(ctx, site) }()
@@ -118,6 +118,12 @@ func residentMegabytes(site *simulatedSite, pid int) float64 {
 	stat, err := process.Stat()
 	site.must(err)
 	return float64(stat.ResidentMemory()) / (1 << 20)
+}
+
+// heapGoalMegabytes follows the live heap, and leaves out the caches of SQLite and the kernel.
+func heapGoalMegabytes(head *clustertest.Host) float64 {
+	bytes, _ := strconv.ParseFloat(head.Sh(`curl -s --unix-socket $SLUICE_SOCKET http://sluice/metrics/scheduler | awk '/^go_memstats_next_gc_bytes/ {print $2}'`), 64)
+	return bytes / (1 << 20)
 }
 
 func descriptors(site *simulatedSite, pid int) float64 {

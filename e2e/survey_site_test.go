@@ -154,11 +154,12 @@ func (s *surveyed) act(words string) {
 		"register": func() { s.agent = startObedientAgent(s.simulatedSite, fmt.Sprintf("n[1-%d]", s.size.nodes)) },
 		"enrol":    s.enrol,
 		"reserve":  s.reserve,
-		"fill":     func() { s.submitAs("u0", number, named("filler", "")) },
+		"fill":     func() { s.values["fillers"] = joinIDs(s.submitAs("u0", number, named("filler", "")), ":") },
+		"pairs":    func() { s.submitAs("u0", number, func(int) sluicev1.JobRequest { return sluicev1.JobRequest{MinNodes: 2} }) },
 		"busy":     func() { s.agent.awaitBusy(number) },
 		"doomed":   func() { s.submitAs("u2", tenth, named("doomed", "")) },
 		"fan":      func() { s.submitAs("u3", tenth, named("fan", argument)) },
-		"singles":  func() { s.submitAs("u5", tenth, named("single", "singleton")) },
+		"singles":  func() { s.values["singles"] = joinIDs(s.submitAs("u5", tenth, named("single", "singleton")), `","`) },
 		"chain":    func() { s.chain(tenth, argument) },
 		"heavy":    func() { s.submitAs("u6", s.size.jobs/100, withOwnEnvironment) },
 		"mixed":    func() { s.mixed(s.size.jobs - 3*tenth - s.size.jobs/100) },
@@ -167,6 +168,10 @@ func (s *surveyed) act(words string) {
 		"go":       func() { s.useGoSDK(argument) },
 		"restart":  func() { s.cluster.Kill(); s.cluster.Start() },
 	}[verb]()
+}
+
+func joinIDs(ids []uint32, separator string) string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(ids), "[]"), " ", separator)
 }
 
 func named(name, dependency string) func(int) sluicev1.JobRequest {
