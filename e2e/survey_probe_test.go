@@ -74,6 +74,7 @@ func (s *surveyed) runCommand(script string, keep bool) (said string, cpu time.D
 
 // request reads the whole reply, and returns the first id in it.
 func (s *surveyed) request(method, pathAndBody string) (id string, err error) {
+	pathAndBody, refused := strings.CutSuffix(pathAndBody, " => refused")
 	path, body, _ := strings.Cut(pathAndBody, " ")
 	request, err := http.NewRequest(method, "http://sluice"+path, strings.NewReader(body))
 	if err != nil {
@@ -96,7 +97,7 @@ func (s *surveyed) request(method, pathAndBody string) (id string, err error) {
 		_, err = io.Copy(io.Discard, response.Body)
 	}
 	cookies := strings.Join(response.Header.Values("Set-Cookie"), " ")
-	if response.StatusCode >= http.StatusBadRequest || strings.Contains(cookies, "sluice-failure") || strings.Contains(start.String(), `"error":{`) {
+	if refused != (response.StatusCode >= http.StatusBadRequest) || strings.Contains(cookies, "sluice-failure") || strings.Contains(start.String(), `"error":{`) {
 		return "", fmt.Errorf("%s: %s%s", response.Status, cookies, start.Bytes()[max(start.Len()-350, 0):])
 	}
 	if found := firstID.FindSubmatch(start.Bytes()); found != nil {

@@ -91,21 +91,6 @@ func (s *Snapshot) findTasks(selector model.JobSelector) []*model.Job {
 	return found
 }
 
-// throttled reports that the job's array runs as many tasks as it may.
-func (s *Snapshot) throttled(job *model.Job) bool {
-	if job.Array == nil || job.Array.Throttle == 0 {
-		return false
-	}
-	tally, _ := s.arrays.Get(job.Array.ID)
-	return tally.Running >= int64(job.Array.Throttle)
-}
-
-func (c *Core) reseatArray(array *model.Array) {
-	for _, id := range linked(c.waitingTasks, array.ID) {
-		c.reseat(c.Job(id))
-	}
-}
-
 // editPart edits those tasks of a record that are among tasks, or with no tasks all of it. Where that is only
 // some of a folded record, they become a record of their own, and the rest keep the id.
 func (c *Core) editPart(record *model.Job, tasks indexset.Set, edit func(*model.Job) error) error {

@@ -18,6 +18,7 @@ func (c *Core) configure(conf *slurmconf.Config) error {
 	c.members, c.guests = newTree(member.less), newTree(guest.less)
 	c.timers, c.dependents, c.conditional = newTree(timer.less), newTree(dependent.less), newTree(cmp.Less[model.JobID])
 	c.waitingTasks, c.namesakes = newTree(link.less), newTree(namesake.less)
+	c.throttles = throttles{newTree(link.less), newTree(benched.less)}
 	c.blobs = map[model.Digest]sharedBlob{}
 	c.queue = c.newQueue()
 	if err := c.loadCluster(conf); err != nil {

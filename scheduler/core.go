@@ -33,6 +33,7 @@ type Core struct {
 	timers       *btree.BTreeG[timer]
 	dependents   *btree.BTreeG[dependent]
 	waitingTasks *btree.BTreeG[link] // from an array to its pending records
+	throttles    throttles
 	namesakes    *btree.BTreeG[namesake]
 	blobs        map[model.Digest]sharedBlob
 	contenders   btree.Set[model.JobID] // the copies of federated jobs that are open or bidding

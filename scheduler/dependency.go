@@ -52,23 +52,52 @@ func (a dependent) less(b dependent) bool {
 	return a.job < b.job
 }
 
-func (c *Core) indexDependency(job *model.Job, sign int64) {
-	if job.Dependency == nil {
+// moveDependency touches only the conditions that changed, since a job may wait for thousands that end one by one.
+func (c *Core) moveDependency(before, after *model.Job) {
+	if before != nil && before.Dependency != nil {
+		c.conditional.Delete(before.ID)
+	}
+	if after != nil && after.Dependency != nil {
+		c.conditional.Set(after.ID)
+	}
+	all := awaitedConditions(after)
+	gone, come := awaitedConditions(before), all
+	for len(gone) > 0 && len(come) > 0 && gone[0] == come[0] {
+		gone, come = gone[1:], come[1:]
+	}
+	for len(gone) > 0 && len(come) > 0 && gone[len(gone)-1] == come[len(come)-1] {
+		gone, come = gone[:len(gone)-1], come[:len(come)-1]
+	}
+	for i := range gone {
+		c.indexCondition(before, &gone[i], -1)
+	}
+	for i := range come {
+		c.indexCondition(after, &come[i], +1)
+	}
+	// Several conditions on one job share an entry, which those that stay still need.
+	for i := 0; len(gone) > 0 && i < len(all); i++ {
+		if len(gone) > 1 || all[i].Job == gone[0].Job {
+			c.indexCondition(after, &all[i], +1)
+		}
+	}
+}
+
+func awaitedConditions(job *model.Job) []model.Condition {
+	if job == nil || job.Dependency == nil || job.State != model.Pending {
+		return nil
+	}
+	return job.Dependency.Conditions
+}
+
+func (c *Core) indexCondition(job *model.Job, condition *model.Condition, sign int64) {
+	if condition.Kind == model.Singleton || condition.Failed || condition.Due != 0 {
 		return
 	}
-	if toggle(c.conditional, job.ID, sign); job.State != model.Pending {
-		return
+	entry := dependent{awaited{condition.Job, wholeJob}, condition.Kind == model.AfterCorr, job.ID}
+	if condition.Task != nil {
+		entry.on.task = int64(*condition.Task)
 	}
-	for _, condition := range job.Dependency.Conditions {
-		if condition.Kind == model.Singleton || condition.Failed || condition.Due != 0 {
-			continue
-		}
-		entry := dependent{awaited{condition.Job, wholeJob}, condition.Kind == model.AfterCorr, job.ID}
-		if condition.Task != nil {
-			entry.on.task = int64(*condition.Task)
-		}
-		toggle(c.dependents, entry, sign)
-	}
+	toggle(c.dependents, entry, sign)
 }
 
 func dependencyDue(job *model.Job) model.Time {

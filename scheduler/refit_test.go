@@ -15,6 +15,9 @@ import (
 func describeQueue(c *Core) string {
 	var seats []string
 	for job := range c.Jobs(0) {
+		if hasThrottle(job) { // it may be on the bench in one
+			continue
+		}
 		for entry := range c.queue.Entries(job.ID) {
 			seats = append(seats, fmt.Sprint(job.ID, entry.Class.Lane.LaneKey, entry.Rank-c.laneOffset(entry.Class.Lane.LaneKey)))
 		}

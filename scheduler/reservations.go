@@ -81,10 +81,13 @@ func (s *Snapshot) Reservation(name string) *Reservation {
 func (s *Snapshot) ReservationOn(node *Node) *Reservation { return s.holders[uint(node.Index)] }
 
 func (c *Core) loadReservations() error {
+	earlier := Snapshot{calendar: c.calendar}
 	c.calendar = calendar{zone: cmp.Or(c.zone, time.Local)}
 	for name, body := range c.Records(reservationRecord) {
 		var stored model.Reservation
-		if err := json.Unmarshal(body, &stored); err != nil {
+		if known := earlier.Reservation(name); known != nil {
+			stored = known.Reservation
+		} else if err := json.Unmarshal(body, &stored); err != nil {
 			return fmt.Errorf("the stored reservation %s: %w", name, err)
 		}
 		c.reservations = append(c.reservations, c.compileReservation(stored))

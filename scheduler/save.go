@@ -80,13 +80,14 @@ func (c *Core) replace(before, after *model.Job) {
 	}
 	c.moveBlobs(before, after)
 	c.moveNamesake(before, after)
+	c.moveDependency(before, after)
 	c.moveResources(before, after)
 	c.moveUsage(before, after)
 	if after != nil {
 		c.retries.hold(after)
 		c.seat(after)
-		if wasThrottled != c.throttled(after) {
-			c.reseatArray(after.Array)
+		if after.Array != nil {
+			c.followThrottle(after.Array.ID, !wasThrottled && c.throttled(after))
 		}
 	}
 }
@@ -95,15 +96,13 @@ func (c *Core) index(job *model.Job, sign int64) {
 	c.Counts.add(job, sign)
 	c.indexTimers(job, sign)
 	c.indexArray(job, sign)
-	c.indexDependency(job, sign)
 	c.indexGuest(job, sign)
 	c.indexPlace(job, sign)
 	if job.Sibling != nil {
 		c.indexSibling(job, sign)
 	}
 	if sign < 0 && job.State == model.Pending {
-		c.queue.Remove(job.ID)
-		c.unseated(job.ID)
+		c.unseat(job)
 	}
 }
 

@@ -18,8 +18,11 @@ func (c *Core) newQueue() *queue.Queue {
 }
 
 // ready reports that nothing about the job itself keeps it waiting.
-func (s *Snapshot) ready(job *model.Job) bool {
-	return job.State == model.Pending && job.Claim == nil && job.Hold == model.NotHeld && job.Dependency == nil && job.Begin <= s.Now && !s.throttled(job) &&
+func (s *Snapshot) ready(job *model.Job) bool { return s.readyAlone(job) && !s.throttled(job) }
+
+// readyAlone leaves the job's array out of it.
+func (s *Snapshot) readyAlone(job *model.Job) bool {
+	return job.State == model.Pending && job.Claim == nil && job.Hold == model.NotHeld && job.Dependency == nil && job.Begin <= s.Now &&
 		lastChanceToStart(job) > s.Now && s.mayRunHere(job)
 }
 
@@ -31,7 +34,7 @@ func (c *Core) seat(job *model.Job) {
 			c.reseat(leader)
 		}
 		return
-	case !c.ready(job), job.Component != nil && !c.partsReady(job):
+	case !c.readyAlone(job), job.Component != nil && !c.partsReady(job), !c.passThrottle(job):
 		return
 	}
 	at := queue.Position{Order: job.Order(), Job: job.ID}
@@ -48,9 +51,14 @@ func (c *Core) seat(job *model.Job) {
 }
 
 func (c *Core) reseat(job *model.Job) {
-	c.queue.Remove(job.ID)
-	c.unseated(job.ID)
+	c.unseat(job)
 	c.seat(job)
+}
+
+func (c *Core) unseat(job *model.Job) {
+	c.queue.Remove(job.ID)
+	c.leaveThrottle(job)
+	c.unseated(job.ID)
 }
 
 func (s *Snapshot) laneOf(job *model.Job, partition *Partition) queue.LaneKey {

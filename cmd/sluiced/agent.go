@@ -155,6 +155,7 @@ func (h *agentHost) run(ctx context.Context, member *membership.Member) error {
 		return err
 	}
 	go member.KeepRenewed(ctx, h.controllers)
+	releaseCode()
 	agent.Run(ctx)
 	return nil
 }

@@ -3,6 +3,7 @@ package place
 import (
 	"cmp"
 	"iter"
+	"math/bits"
 	"slices"
 
 	"github.com/bits-and-blooms/bitset"
@@ -18,9 +19,30 @@ type topology struct {
 }
 
 type level struct {
-	domains []*bitset.BitSet
+	domains []domain
 	// A job of no more nodes than this waits for a place at a lower level.
 	above int
+}
+
+// A domain is the nodes under one switch or in one block. They lie within the set's words from first to before end.
+type domain struct {
+	*bitset.BitSet
+	first, end int
+}
+
+func newDomain(nodes *bitset.BitSet) domain {
+	first, _ := nodes.NextSet(0)
+	last, _ := nodes.PreviousSet(nodes.Len() - 1)
+	return domain{nodes, int(first / 64), int(last/64) + 1}
+}
+
+// count is IntersectionCardinality at a cost that grows with the domain, and not with the cluster.
+func (d domain) count(nodes *bitset.BitSet) (count uint) {
+	own, other := d.Words(), nodes.Words()
+	for i := d.first; i < min(d.end, len(own), len(other)); i++ {
+		count += uint(bits.OnesCount64(own[i] & other[i]))
+	}
+	return count
 }
 
 func newTopology(conf *slurmconf.Topology, l *ledger.Ledger) topology {
@@ -38,7 +60,7 @@ func newTopology(conf *slurmconf.Topology, l *ledger.Ledger) topology {
 		for len(t.levels) <= sw.Level {
 			t.levels = append(t.levels, level{})
 		}
-		t.levels[sw.Level].domains = append(t.levels[sw.Level].domains, setOf(sw.Nodes))
+		t.levels[sw.Level].domains = append(t.levels[sw.Level].domains, newDomain(setOf(sw.Nodes)))
 	}
 	var blocks []*bitset.BitSet
 	for _, block := range conf.Blocks {
@@ -69,7 +91,7 @@ func blockLevels(blocks []*bitset.BitSet, sizes []int32) []level {
 			for _, block := range group[1:] {
 				nodes.InPlaceUnion(block)
 			}
-			next.domains = append(next.domains, nodes)
+			next.domains = append(next.domains, newDomain(nodes))
 		}
 		if levels, above = append(levels, next), joined*base; last {
 			return levels
@@ -100,12 +122,7 @@ func (s *search) chooseByTopology(option constraint.Option) bool {
 			return found
 		}
 	}
-	usable := option.Nodes
-	for node, more := usable.NextSet(0); more; node, more = usable.NextSet(node + 1) {
-		if _, ok := s.offerOf(int(node), usable); !ok {
-			usable.Clear(node)
-		}
-	}
+	s.strikeUseless(option.Nodes)
 	defer func(saved size) { s.size = saved }(s.size)
 	for _, least := range slices.Compact([]int64{s.wantNodes, s.minNodes}) {
 		s.minNodes = least
@@ -120,11 +137,28 @@ func (s *search) chooseByTopology(option constraint.Option) bool {
 	return s.minNodes == 1 && s.gather(option, s.inOrder)
 }
 
+// strikeUseless leaves the nodes that have something to offer. Of empty nodes that are alike it asks only the first.
+func (s *search) strikeUseless(nodes *bitset.BitSet) {
+	var able *ledger.Hardware
+	for node, more := nodes.NextSet(0); more; node, more = nodes.NextSet(node + 1) {
+		h := s.ledger.Hardware(int(node))
+		empty := s.ledger.Use(int(node)).Jobs == 0 && slices.Equal(s.rooms(int(node)), h.Total)
+		if empty && h == able {
+			continue
+		}
+		if _, ok := s.offerOf(int(node), nodes); !ok {
+			nodes.Clear(node)
+		} else if empty {
+			able = h
+		}
+	}
+}
+
 // withinDomain reports that the chosen nodes are a place that the topology allows.
 func (s *search) withinDomain() bool {
 	offers := s.chosen.offers
 	for _, level := range slices.Backward(s.topology.levels) {
-		if len(offers) > level.above && slices.ContainsFunc(level.domains, func(domain *bitset.BitSet) bool {
+		if len(offers) > level.above && slices.ContainsFunc(level.domains, func(domain domain) bool {
 			return !slices.ContainsFunc(offers, func(o offer) bool { return !domain.Test(uint(o.node)) })
 		}) {
 			return true
@@ -144,15 +178,15 @@ func (s *search) gatherAtLevel(level level, option constraint.Option) bool {
 }
 
 // bySize yields the nodes in each domain that has at least so many, the smallest set first.
-func bySize(domains []*bitset.BitSet, nodes *bitset.BitSet, least uint) iter.Seq[*bitset.BitSet] {
+func bySize(domains []domain, nodes *bitset.BitSet, least uint) iter.Seq[*bitset.BitSet] {
 	type counted struct {
 		domain *bitset.BitSet
 		count  uint
 	}
 	var found []counted
 	for _, domain := range domains {
-		if count := domain.IntersectionCardinality(nodes); count >= least {
-			found = append(found, counted{domain, count})
+		if count := domain.count(nodes); count >= least {
+			found = append(found, counted{domain.BitSet, count})
 		}
 	}
 	slices.SortStableFunc(found, func(a, b counted) int { return cmp.Compare(a.count, b.count) })
@@ -174,11 +208,11 @@ func (s *search) leafByLeaf(nodes *bitset.BitSet) iter.Seq[int] {
 		}
 		var leaves []leaf
 		for _, domain := range s.topology.levels[0].domains {
-			if rank := domain.IntersectionCardinality(nodes); rank > 0 {
+			if rank := domain.count(nodes); rank > 0 {
 				if s.touches(domain) {
 					rank += nodes.Len()
 				}
-				leaves = append(leaves, leaf{domain, rank})
+				leaves = append(leaves, leaf{domain.BitSet, rank})
 			}
 		}
 		slices.SortStableFunc(leaves, func(a, b leaf) int { return cmp.Compare(b.rank, a.rank) })
@@ -193,7 +227,7 @@ func (s *search) leafByLeaf(nodes *bitset.BitSet) iter.Seq[int] {
 	}
 }
 
-func (s *search) touches(leaf *bitset.BitSet) bool {
+func (s *search) touches(leaf domain) bool {
 	return slices.ContainsFunc(s.chosen.offers, func(o offer) bool { return leaf.Test(uint(o.node)) })
 }
 

@@ -51,7 +51,7 @@ func (l *Listing) candidates(snapshot *scheduler.Snapshot, f *filter) iter.Seq[*
 	var found []*model.Job
 	switch {
 	case len(f.targets) > 0:
-	case l.from == nil && f.onlyHolding() && snapshot.Counts.Unfinished()-snapshot.Counts.Pending < int64(snapshot.Len()/4):
+	case l.from == nil && !l.params.Revoked && f.onlyHolding() && snapshot.Counts.Unfinished()-snapshot.Counts.Pending < int64(snapshot.Len()/4):
 		found = snapshot.Holding()
 	case l.params.NewestFirst && l.from != nil:
 		return snapshot.JobsDown(l.from.id + 1)

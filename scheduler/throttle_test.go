@@ -1,0 +1,34 @@
+package scheduler
+
+import (
+	"testing"
+
+	"sluice/internal/indexset"
+	"sluice/scheduler/model"
+)
+
+func TestASplitArrayKeepsItsThrottleAndItsOrder(t *testing.T) {
+	const tasks = 20
+	r := newRig(t, smallCluster+"PartitionName=closed Nodes=ALL State=DOWN\n")
+	part := cpus(1)
+	part.Array, part.Throttle = indexset.Below(tasks), 2
+	array := r.submit(part)
+	for task := uint32(tasks - 1); task >= 2; task-- {
+		r.must(r.Hold(alice, tasksOf(array, task), false))
+	}
+	r.must(r.Update(alice, tasksOf(array, 2), JobUpdate{Edit: func(spec *model.Spec) { spec.Partitions = "closed" }}))
+	for task := uint32(2); task < tasks; task++ {
+		r.do(r.Release(alice, tasksOf(array, task)))
+	}
+	r.exit(r.task(array, 0), 0)
+	for task := uint32(3); task < tasks-1; task++ {
+		r.expect("RUNNING JobArrayTaskLimit", r.task(array, task), r.task(array, task+1))
+		if seated := r.queue.Len(); seated != 0 {
+			t.Fatalf("%d records are in the queue while task %d fills the throttle", seated, task)
+		}
+		r.exit(r.task(array, task), 0)
+	}
+	r.must(r.Update(alice, tasksOf(array, 2), JobUpdate{Edit: func(spec *model.Spec) { spec.Partitions = "batch" }}))
+	r.exit(r.task(array, 1), 0)
+	r.expect("RUNNING RUNNING", r.task(array, 2), r.task(array, tasks-1))
+}
