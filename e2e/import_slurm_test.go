@@ -47,12 +47,13 @@ func TestImportFromSlurm(t *testing.T) {
 	c.Start()
 	const ended = "sacct -aD -S now-1day -E now -s CA,CD,F,RQ,TO "
 	for _, listing := range []string{
-		"sacct -a -S now-1day | sort",
+		// Without states, Slurm leaves out the two jobs that were never eligible.
+		"sacct -a -S now-1day | grep -vE 'unstarted|folded' | sort",
 		ended + "-P -o JobID,JobIDRaw,JobName,User,UID,Group,GID,Account,Partition,QOS,State,ExitCode,DerivedExitCode,WCKey,Comment,Constraints,Reservation,WorkDir | sort",
 		ended + "-P -o JobID,Submit,Eligible,End,Elapsed,Suspended,Timelimit,CPUTime,TotalCPU,UserCPU,SystemCPU | sort",
-		ended + "-P -o JobID,NodeList,NTasks,AllocTRES,ReqTRES,ReqMem,ReqCPUS | sort",
+		ended + "-P -o JobID,NodeList,NTasks,AllocTRES,ReqTRES,ReqMem,ReqCPUS,NNodes,Priority | sort",
 		// For a job that never started, 22.05 shows a start and CPUs, and later releases do not.
-		"sacct -aDP -S now-1day -o JobID,Start,NNodes,AllocCPUS,Priority | sort",
+		ended + "-P -o JobID,JobName,Start,AllocCPUS | grep -vE 'unstarted|folded' | sort",
 		"sacctmgr -P list assoc", "sacctmgr -P list assoc tree format=Account,User,Priority,DefaultQOS,GrpTRESRunMins",
 		"sacctmgr -P list account", "sacctmgr -P list user withcoord format=User,DefaultAccount,DefaultWCKey,AdminLevel,Coordinators",
 		"sacctmgr -P list qos", "sacctmgr -P list qos format=Name,Description,LimitFactor,MaxJobsAccruePU", "sacctmgr -P list wckey",

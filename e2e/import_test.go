@@ -51,6 +51,7 @@ func TestImport(t *testing.T) {
 		c.Expect("sbatch --parsable --hold -d afterok:102 --wrap true", "111")
 
 		c.Stop()
+		c.ExpectRefusal("head -1 "+inputs+"/shares.txt | ("+run+"--shares -)", "no rows")
 		c.Expect(run+"--shares shares.txt", directory+"Usage: as sshare had it.")
 		c.Expect(run+"--shares shares.txt", directory+"Usage: unchanged, since that table was imported before.")
 		c.ExpectRefusal("sed s/106/111/ "+inputs+"/jobs-25.11.json | ("+run+"-)", "job 111 has the id of one that is in the queue")

@@ -85,7 +85,9 @@ func (c *converter) attempt(ctx context.Context, r *record) (attempt model.Attem
 		job.Component = &model.Component{Leader: model.JobID(r.Het.Leader), Offset: small(r.Het.Offset.orZero())}
 	}
 	if start == 0 || r.Nodes == "" || r.Nodes == "None assigned" {
-		job.Outcome.Reason = r.State.Reason
+		if job.Outcome.Reason, job.FixedPriority = r.State.Reason, uint32(r.Priority.orZero()); job.FixedPriority == 0 {
+			job.Hold = model.HeldByUser
+		}
 	} else if job.Run, runErr = runOf(r, min(start, end), end); runErr == nil {
 		job.Outcome.Exit, job.Run.DerivedExit = new(cmp.Or(mended.exit, exitOf(r.Exit))), cmp.Or(mended.derived, exitOf(r.DerivedExit))
 		attempt.Steps, runErr = c.steps(ctx, r, job)

@@ -1,8 +1,10 @@
 package takeover
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io"
 	"strconv"
@@ -28,7 +30,7 @@ func (im *Importer) ImportShares(from io.Reader) (bool, error) {
 	return true, im.commit()
 }
 
-// readShares returns what each association spent itself. For an account, that is the usage of members who are gone.
+// readShares returns what each association spent itself.
 func readShares(from io.Reader, directory *accounts.Directory) (map[limits.Payer]limits.Amounts, error) {
 	totals := map[*accounts.Association]limits.Amounts{}
 	err := EachRow(from, []string{"Account", "User", "Partition", "RawUsage", "GrpTRESRaw"}, func(row Row) (err error) {
@@ -40,6 +42,14 @@ func readShares(from io.Reader, directory *accounts.Directory) (map[limits.Payer
 		totals[association], err = parseSpent(row)
 		return err
 	})
+	if err != nil || len(totals) == 0 {
+		return nil, cmp.Or(err, errors.New("it has no rows, so it would set all usage to zero"))
+	}
+	return ownUsage(totals), nil
+}
+
+// ownUsage takes from each association's total those of the associations in it. What is left of an account's is the usage of members who are gone.
+func ownUsage(totals map[*accounts.Association]limits.Amounts) map[limits.Payer]limits.Amounts {
 	payer := func(a *accounts.Association) limits.Payer {
 		return limits.Payer{User: a.User, Account: a.Account, Partitions: a.Partition}
 	}
@@ -60,7 +70,7 @@ func readShares(from io.Reader, directory *accounts.Directory) (map[limits.Payer
 			own[name] = max(seconds, 0)
 		}
 	}
-	return spent, err
+	return spent
 }
 
 func parseSpent(row Row) (limits.Amounts, error) {

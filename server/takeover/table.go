@@ -36,7 +36,7 @@ func EachRow(from io.Reader, needed []string, visit func(Row) error) error {
 			row.Values[i] = strings.TrimSpace(value)
 		}
 		switch {
-		case len(row.Values) == 1 && row.Values[0] == "", slices.Equal(row.Values, row.Titles):
+		case strings.Join(row.Values, "") == "", slices.Equal(row.Values, row.Titles):
 		case row.Titles == nil:
 			if row.Titles = row.Values; slices.ContainsFunc(needed, func(title string) bool { return row.find(title) < 0 }) {
 				return noTitles(needed)
