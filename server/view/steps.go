@@ -63,7 +63,7 @@ func (j *Jobs) Step(step *model.Step) sluicev1.Step {
 		AllocatedTRES: j.tracked(nil).shared(step.Shares, 0).list,
 	}
 	if step.ID == model.StepBatch {
-		shown.Elapsed = j.elapsed()
+		shown.Elapsed = max(shown.Elapsed-j.suspended(), 0)
 	}
 	shown.ExitCode, shown.ExitSignal = exitOf(outcome)
 	shown.EndedBy, shown.EndedByUID = enderOf(outcome)
