@@ -36,7 +36,9 @@ func (w *world) started(work reconcile.Work) {
 	if node, twice := w.audit.startedOn[this]; twice {
 		w.failf("attempt %d of job %d started twice, on %s and on %s", this.number, work.Assignment.Job.ID, node, work.Unit.Node)
 	}
-	w.audit.startedOn[this] = work.Unit.Node
+	if w.audit.startedOn[this] = work.Unit.Node; w.shared != nil {
+		w.shared.started(w, work)
+	}
 }
 
 func (w *world) checkCommitted(committed control.Committed) {
@@ -163,7 +165,7 @@ func (w *world) checkHistory() {
 			w.failf("one submission, %s, made the jobs %d and %d", name, id, job.GroupID())
 		case recorded[this]:
 			w.failf("attempt %d of job %d is in history twice", job.Attempt, job.ID)
-		case leads && (job.State == model.Completed || job.State == model.Failed) && (!ran || *job.Outcome.Exit != model.Exit{Code: exitCodeOf(scriptOf(name))}):
+		case leads && !job.Revoked() && (job.State == model.Completed || job.State == model.Failed) && (!ran || *job.Outcome.Exit != model.Exit{Code: exitCodeOf(scriptOf(name))}):
 			w.failf("job %d is %s with %+v, which is not how its script ended", job.ID, job.State, job.Outcome.Exit)
 		}
 		idOf[name], recorded[this] = job.GroupID(), true

@@ -10,6 +10,7 @@ import (
 	"sluice/scheduler/model"
 	"sluice/server/agenthub"
 	"sluice/server/control"
+	"sluice/server/federation"
 )
 
 // controller is a standby until it claims the database, and then drives a pipeline and a board as sluiced does.
@@ -18,6 +19,7 @@ type controller struct {
 	pipeline *control.Pipeline
 	snapshot *scheduler.Snapshot
 	board    *agenthub.Board
+	member   *federation.Member
 	// sealing is set while a batch is in flight, and again if another is due after it.
 	sealing, again bool
 	sessions       int
@@ -152,8 +154,12 @@ func (c *controller) publish(flight *control.Flight) {
 	c.snapshot = flight.Snapshot
 	if c.board == nil {
 		c.board = agenthub.NewBoard(flight.Snapshot, flight.Stamp, fmt.Sprint(c.name, "/", c.life), c.now())
+		c.federate(flight.Stamp)
 	} else {
 		c.board.Apply(flight.Batch, flight.Stamp.Sequence)
+	}
+	if c.member != nil {
+		c.member.Observe(flight.Edits)
 	}
 	flight.Answer()
 	polls := c.polls

@@ -64,7 +64,9 @@ func (d *database) commit(stamp model.Stamp, changes *model.Changes, answer func
 			d.failf("commit %d follows commit %d", stamp.Sequence, d.fence.Sequence)
 		default:
 			d.fence = stamp
-			d.store(changes)
+			if d.store(changes); d.shared != nil {
+				d.shared.checkClaims(d.world, changes)
+			}
 			answer(nil)
 		}
 	})

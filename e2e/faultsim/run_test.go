@@ -19,12 +19,16 @@ const (
 	drainWithin = 20 * time.Minute
 )
 
-func simulate(t *testing.T, seed uint64, adjust func(*world)) *world {
-	conf, err := slurmconf.Parse(cluster + frontEnds[seed%5] + accounting + preemptions[seed%4] + "SchedulerType=sched/" + []string{"builtin", "backfill", "adaptive"}[seed%3])
+func configure(t *testing.T, name string, seed uint64) *slurmconf.Config {
+	conf, err := slurmconf.Parse("ClusterName=" + name + cluster + frontEnds[seed%5] + accounting + preemptions[seed%4] + "SchedulerType=sched/" + []string{"builtin", "backfill", "adaptive"}[seed%3])
 	if err != nil {
 		t.Fatal(err)
 	}
-	w := newWorld(seed, conf)
+	return conf
+}
+
+func simulate(t *testing.T, seed uint64, adjust func(*world)) *world {
+	w := newWorld(newStage(seed), configure(t, "simulated", seed))
 	adjust(w)
 	w.populate()
 	for range 40 {
@@ -51,7 +55,7 @@ func (w *world) populate() {
 	w.setLimits()
 	w.users = &users{process: process{world: w, name: "users", up: true}}
 	for _, name := range []string{"first", "second"} {
-		w.controllers = append(w.controllers, &controller{process: process{world: w, name: name}})
+		w.controllers = append(w.controllers, &controller{process: process{world: w, name: w.conf.ClusterName + "." + name}})
 	}
 	hosts := w.conf.Nodes
 	if w.conf.FrontEnds != nil {

@@ -13,7 +13,6 @@ import (
 )
 
 const cluster = `
-ClusterName=simulated
 SelectType=select/cons_tres
 SelectTypeParameters=CR_Core_Memory
 PriorityType=priority/multifactor
@@ -57,7 +56,7 @@ func (u *users) someJob() model.JobSelector {
 
 func (u *users) act() {
 	if len(u.known) == 0 || u.random.IntN(10) < 7 {
-		u.submit()
+		u.submit(u.request)
 		return
 	}
 	job, node, host := u.someJob(), oneOf(u.world, u.conf.Nodes...).Name, oneOf(u.world, u.nodes...).name
@@ -114,11 +113,11 @@ func (u *users) request(who model.Actor, name string) []scheduler.Part {
 }
 
 // submit sends one submission, with its idempotency key, until it gets an answer.
-func (u *users) submit() {
+func (u *users) submit(request func(model.Actor, string) []scheduler.Part) {
 	u.submitted++
 	u.outstanding++
-	who, name := oneOf(u.world, people...), fmt.Sprint("job", u.submitted)
-	submission := scheduler.Submission{Actor: who, Parts: u.request(who, name), Script: model.NewContent(who.UID, scriptOf(name)), Key: name}
+	who, name := oneOf(u.world, people...), fmt.Sprint(u.conf.ClusterName, u.submitted)
+	submission := scheduler.Submission{Actor: who, Parts: request(who, name), Script: model.NewContent(who.UID, scriptOf(name)), Key: name}
 	var try func()
 	try = func() {
 		c := oneOf(u.world, u.controllers...)

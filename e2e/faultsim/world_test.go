@@ -18,14 +18,24 @@ import (
 
 const origin = model.Time(1_800_000_000)
 
-type world struct {
+// A stage is the clock, the luck and the record that the worlds of one run share.
+type stage struct {
 	random *rand.Rand
-	conf   *slurmconf.Config
 	clock  time.Duration
 	events *btree.BTreeG[event]
 	serial int
 
 	faulty bool
+
+	trace   hash.Hash64
+	logf    func(format string, args ...any)
+	failure error
+}
+
+// A world is one cluster.
+type world struct {
+	*stage
+	conf *slurmconf.Config
 	// effectsFirst breaks the commit order on purpose: batches are answered and launched before they are stored.
 	effectsFirst bool
 
@@ -35,9 +45,9 @@ type world struct {
 	users       *users
 	audit       audit
 
-	trace   hash.Hash64
-	logf    func(format string, args ...any)
-	failure error
+	// shared is nil for a cluster on its own. Until severedUntil, nothing passes between the two.
+	shared       *sharedDatabase
+	severedUntil time.Duration
 }
 
 type event struct {
@@ -46,9 +56,13 @@ type event struct {
 	do     func()
 }
 
-func newWorld(seed uint64, conf *slurmconf.Config) *world {
-	return &world{
-		random: rand.New(rand.NewPCG(seed, 0)), conf: conf, faulty: true, trace: fnv.New64a(), audit: newAudit(),
+func newWorld(on *stage, conf *slurmconf.Config) *world {
+	return &world{stage: on, conf: conf, audit: newAudit()}
+}
+
+func newStage(seed uint64) *stage {
+	return &stage{
+		random: rand.New(rand.NewPCG(seed, 0)), faulty: true, trace: fnv.New64a(),
 		events: btree.NewBTreeGOptions(func(a, b event) bool { return a.at < b.at || a.at == b.at && a.serial < b.serial }, btree.Options{NoLocks: true}),
 	}
 }

@@ -1,0 +1,280 @@
+package faultsim
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"sluice/internal/limit"
+	"sluice/scheduler"
+	"sluice/scheduler/accounts"
+	"sluice/scheduler/model"
+)
+
+var memberNames = []string{"east", "north", "west"}
+
+// federated is three worlds on one stage, whose users also act on each other's jobs.
+type federated struct {
+	*world    // the first, for its stage
+	worlds    []*world
+	cancelled int
+}
+
+func formFederation(e *accounts.Edit) error {
+	var err error
+	for _, name := range memberNames {
+		err = errors.Join(err, e.AddCluster(name))
+	}
+	err = errors.Join(err, e.PutFederation(accounts.Upsert, "fed", memberNames))
+	for _, name := range memberNames {
+		err = errors.Join(err, e.PutMember(name, func(m *accounts.Member) { m.State = accounts.Active }))
+	}
+	return err
+}
+
+func simulateFederation(t *testing.T, seed uint64, adjust func(*federated)) *federated {
+	f, on := new(federated), newStage(seed)
+	for i, name := range memberNames {
+		f.worlds = append(f.worlds, newWorld(on, configure(t, name, seed+uint64(i))))
+	}
+	f.world = f.worlds[0]
+	shared := newSharedDatabase(f.world)
+	shared.edits = append(shared.edits, formFederation)
+	for _, w := range f.worlds {
+		w.shared = shared
+	}
+	adjust(f)
+	f.plan()
+	f.runUntil(faultyFor)
+	f.faulty, shared.edits = false, append(shared.edits, formFederation)
+	for f.runUntil(faultyFor + 10*time.Second); f.failure == nil && !f.drained(); f.runUntil(f.clock + 5*time.Second) {
+		if f.tidy(); f.clock > drainWithin {
+			f.failf("the federation does not drain:%s", f.describeLeftovers())
+		}
+	}
+	for _, w := range f.worlds {
+		w.checkHistory()
+		w.checkUsage()
+	}
+	f.checkEndings()
+	return f
+}
+
+// plan gives the first cluster more work than it can do. The last may not register until the others are under way.
+func (f *federated) plan() {
+	for i, w := range f.worlds {
+		w.populate()
+		for range []int{45, 12, 6}[i] {
+			w.after(w.upTo(faultyFor), w.users.act)
+		}
+		for range w.random.IntN(5) {
+			w.after(w.upTo(faultyFor), w.strike)
+		}
+	}
+	f.worlds[2].severedUntil = oneOf(f.world, 0, f.upTo(faultyFor/2))
+	for range 14 {
+		f.after(f.upTo(faultyFor), f.act)
+	}
+	for range 2 + f.random.IntN(10) {
+		f.after(f.upTo(faultyFor), f.strike)
+	}
+}
+
+// strike cuts clusters off from the shared database, or takes that away from all.
+func (f *federated) strike() {
+	w, length := oneOf(f.world, f.worlds...), f.upTo(oneOf(f.world, time.Second, 20*time.Second))
+	if f.random.IntN(5) > 0 {
+		f.log("cluster %s is partitioned for %v", w.conf.ClusterName, length)
+		w.severedUntil = f.clock + length
+		return
+	}
+	f.log("the shared database crashes")
+	f.shared.up = false
+	f.after(length, f.shared.begin)
+}
+
+// act is a command on any cluster's job, given on any cluster, or a change to the federation.
+func (f *federated) act() {
+	w, known := oneOf(f.world, f.worlds...), oneOf(f.world, f.worlds...).users.known
+	if f.random.IntN(4) == 0 || len(known) == 0 {
+		f.submitDoomed(w)
+		return
+	}
+	job := model.JobSelector{ID: oneOf(f.world, known[max(len(known)-6, 0):]...)}
+	update := func(update scheduler.JobUpdate) command {
+		return func(core *scheduler.Core) error { return core.Update(administrator, job, update) }
+	}
+	switch f.random.IntN(6) {
+	case 0:
+		w.users.once(func(core *scheduler.Core) error { return core.CancelEverywhere(administrator, job) })
+	case 1:
+		change := oneOf(f.world, func(m *accounts.Member) { m.Federation = "" }, func(m *accounts.Member) { m.State = accounts.Inactive },
+			func(m *accounts.Member) { m.State = accounts.Drain })
+		f.shared.edits = append(f.shared.edits, func(e *accounts.Edit) error { return e.PutMember(w.conf.ClusterName, change) })
+		f.after(f.upTo(15*time.Second), func() { f.shared.edits = append(f.shared.edits, formFederation) })
+	default:
+		w.users.once(func(core *scheduler.Core) error { core.Recall(job.ID); return nil })
+		edit := oneOf(f.world, update(scheduler.JobUpdate{Hold: model.Yes}), update(scheduler.JobUpdate{TimeLimit: limit.Of(120)}),
+			update(scheduler.JobUpdate{Reach: scheduler.ReachUpdate{Bar: oneOf(f.world, memberNames...)}}),
+			func(core *scheduler.Core) error { return core.Requeue(administrator, job, model.NotHeld) })
+		f.after(f.upTo(time.Second), func() { w.users.once(edit) })
+	}
+}
+
+// submitDoomed queues a job that never starts, and cancels it anywhere until that is acknowledged once. If that were lost, it would never drain.
+func (f *federated) submitDoomed(w *world) {
+	var own string
+	w.users.submit(func(who model.Actor, name string) []scheduler.Part {
+		own = name
+		return []scheduler.Part{{Spec: model.Spec{User: who.User, Name: name}, Begin: origin.Add(86400)}}
+	})
+	var cancel func()
+	cancel = func() {
+		id, acknowledged := w.audit.acknowledged[own]
+		if !acknowledged && w.users.outstanding == 0 || own == "" {
+			return
+		}
+		c := oneOf(f.world, oneOf(f.world, f.worlds...).controllers...)
+		if acknowledged && (id.Origin() != 0 || c.world == w) {
+			c.later(0, func() {
+				c.do(func(core *scheduler.Core) error {
+					return core.CancelEverywhere(administrator, model.JobSelector{ID: id})
+				}, func(err error) {
+					if refusal, refused := errors.AsType[*model.Refusal](err); err == nil || refused && refusal.Code == model.AlreadyDone {
+						f.cancelled++
+						own = ""
+					}
+				})
+			})
+		}
+		f.after(f.upTo(4*time.Second), cancel)
+	}
+	f.after(f.upTo(10*time.Second), cancel)
+}
+
+// tidy also takes back the jobs that no cluster can start as they are, and lets them run anywhere again.
+func (f *federated) tidy() {
+	for _, w := range f.worlds {
+		w.users.once(func(core *scheduler.Core) error {
+			for _, job := range slices.Collect(core.Jobs(0)) {
+				if job.Sibling != nil && job.State == model.Pending && (job.Hold != model.NotHeld || job.Sibling.Unfit) && !core.Recall(job.ID) {
+					_ = core.Update(administrator, model.JobSelector{ID: job.ID}, scheduler.JobUpdate{Hold: model.No, Reach: scheduler.ReachUpdate{Clusters: new("")}})
+				}
+			}
+			return nil
+		})
+		f.after(500*time.Millisecond, func() {
+			w.users.once(func(core *scheduler.Core) error {
+				for _, job := range slices.Collect(core.Jobs(0)) {
+					if job.Sibling != nil && job.State == model.Pending && job.Sibling.Unfit {
+						_ = core.Update(administrator, model.JobSelector{ID: job.ID}, scheduler.JobUpdate{Reach: scheduler.ReachUpdate{Clusters: new("")}})
+					}
+				}
+				return nil
+			})
+			w.users.tidy()
+		})
+	}
+}
+
+func (f *federated) drained() bool {
+	for _, w := range f.worlds {
+		for key := range w.database.records {
+			if key[0] == "ending" {
+				return false
+			}
+		}
+		if !w.drained() {
+			return false
+		}
+	}
+	return len(f.shared.leftovers()) == 0
+}
+
+func (f *federated) describeLeftovers() (text string) {
+	for _, w := range f.worlds {
+		text += "\n" + w.conf.ClusterName + ":" + w.describeLeftovers()
+	}
+	for _, name := range f.shared.leftovers() {
+		text += fmt.Sprintf("\n%s: %s", name, f.shared.rows[name].Body)
+	}
+	return text
+}
+
+// checkEndings holds every cluster's history against the others'. Each attempt has one record that is shown,
+// and each revoked copy ended as its job did.
+func (f *federated) checkEndings() {
+	type named struct {
+		name    string
+		attempt int32
+	}
+	shown, ends := map[named]bool{}, map[string][]model.State{}
+	var revoked []*model.Job
+	for _, w := range f.worlds {
+		for _, job := range w.database.history {
+			switch this := (named{job.Spec.Name, job.Attempt}); {
+			case job.Sibling == nil:
+			case job.Revoked():
+				revoked = append(revoked, job)
+			case shown[this]:
+				f.failf("attempt %d of job %d is on record twice", job.Attempt, job.ID)
+			default:
+				if shown[this] = true; !job.Outcome.Requeue {
+					ends[this.name] = append(ends[this.name], job.State)
+				}
+			}
+		}
+	}
+	for _, job := range revoked {
+		if states := ends[job.Spec.Name]; !slices.Contains(states, job.State) {
+			f.failf("a copy of job %d ended as %s (%s), and the job as %v", job.ID, job.State, job.Outcome.Detail, states)
+		}
+	}
+	for _, w := range f.worlds[1:] {
+		for _, key := range slices.SortedFunc(maps.Keys(w.database.records), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
+			if slices.Contains(accounts.SharedKinds, key[0]) && len(f.shared.edits) == 0 && string(w.database.records[key]) != string(f.shared.rows[key[0]+"/"+key[1]].Body) {
+				f.failf("cluster %s has another %s %s than the shared tree", w.conf.ClusterName, key[0], key[1])
+			}
+		}
+	}
+}
+
+func TestAFederationStartsNoJobTwiceAndOrphansNoCopy(t *testing.T) {
+	first, last, adjust := uint64(1), *seeds/4, func(*federated) {}
+	if *replay != 0 {
+		first, last, adjust = *replay, *replay, func(f *federated) { f.logf = t.Logf }
+	}
+	var attempts, abroad, cancelled int
+	for seed := first; seed <= last; seed++ {
+		f := simulateFederation(t, seed, adjust)
+		if f.failure != nil {
+			t.Fatalf("%v\nreplay with: go test ./e2e/faultsim -run AFederationStarts -seed %d", f.failure, seed)
+		}
+		attempts, abroad, cancelled = attempts+len(f.shared.ranOn), abroad+f.shared.abroad, cancelled+f.cancelled
+	}
+	if t.Logf("%d seeds ran %d attempts, %d of them away from their origins, and cancelled %d waiting jobs", last-first+1, attempts, abroad, cancelled); abroad == 0 && *replay == 0 {
+		t.Error("no job ran on a sibling")
+	}
+}
+
+func TestAFederatedSeedReplays(t *testing.T) {
+	for seed := range uint64(2) {
+		if simulateFederation(t, seed, func(*federated) {}).trace.Sum64() != simulateFederation(t, seed, func(*federated) {}).trace.Sum64() {
+			t.Errorf("two runs of seed %d differ", seed)
+		}
+	}
+}
+
+func TestAClaimThatIsNotConditionalIsCaught(t *testing.T) {
+	for seed := range uint64(100) {
+		if failure := simulateFederation(t, seed, func(f *federated) { f.shared.unguarded = true }).failure; failure != nil && strings.Contains(failure.Error(), "both hold the claim") {
+			t.Logf("seed %d: %v", seed, failure)
+			return
+		}
+	}
+	t.Error("no seed gave two clusters one claim, so the simulation could not tell a broken one")
+}
