@@ -164,6 +164,15 @@ func TestThreeFederatedClusters(t *testing.T) {
 	freeC()
 	testBurst(s, a, b, c)
 
+	// An array stays on its cluster, so the others have to ask about it.
+	array := b.Submit("--hold --array=1-2 --wrap true")
+	after := a.Submit("-d afterok:" + array + " --wrap true")
+	never := c.Submit("-d afternotok:" + array + "_2 --kill-on-invalid-dep=yes --wrap true")
+	a.Expect("squeue -h -j "+after+" -o %r", "Dependency")
+	c.Sh("scontrol release " + array)
+	b.Await("sacct -nPX -j "+after+","+never+" -o State | xargs", "COMPLETED CANCELLED")
+	a.ExpectRefusal("sbatch -d afterok:$(("+array+" + 1000)) --wrap true", "neither in the queue nor in history")
+
 	a.Sh("sacctmgr -i modify cluster c set fedstate=drain+remove")
 	b.Await("sacctmgr -nP show federation format=cluster | xargs", "a b")
 	c.Await("sbatch --test-only --wrap true 2>&1 | awk '{print $3 < 1000}'", "1")

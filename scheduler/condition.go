@@ -170,8 +170,8 @@ func (c *Core) judgeAfresh(id model.JobID, past Past) {
 			if condition.Kind == model.Singleton {
 				return c.firstOfName(record)
 			}
-			progress, _ := c.progressOf(condition, past)
-			return judge(condition, progress, c.Now)
+			progress, known := c.progressOf(condition, past)
+			return known && judge(condition, progress, c.Now)
 		}) {
 			c.save(&edited)
 		}

@@ -147,3 +147,29 @@ func (c *Core) followMembership(was *accounts.Member) {
 		}
 	}
 }
+
+// Remote reports that an id may be that of a job on another cluster of the federation, which has no record in the queue.
+func (s *Snapshot) Remote(id model.JobID) bool {
+	_, isArray := s.arrays.Get(id)
+	return id.Origin() != 0 && !isArray && s.Job(id) == nil
+}
+
+// AwaitedElsewhere returns the remote jobs on which a job still depends.
+func (s *Snapshot) AwaitedElsewhere(job *model.Job) (ids []model.JobID) {
+	if job.State != model.Pending || job.Dependency == nil {
+		return nil
+	}
+	for _, condition := range job.Dependency.Conditions {
+		if !condition.Failed && condition.Due == 0 && s.Remote(condition.Job) {
+			ids = append(ids, condition.Job)
+		}
+	}
+	return ids
+}
+
+// Rejudge settles what it can of a job's dependency, given how the remote jobs that it names now stand.
+func (c *Core) Rejudge(id model.JobID, past Past) {
+	if job := c.Job(id); job != nil && job.State == model.Pending {
+		c.judgeAfresh(id, past)
+	}
+}

@@ -270,7 +270,9 @@ func (c *Core) draftCopy(p *model.Posting, arrival *Arrival) (*model.Job, error)
 
 func (c *Core) renewCopy(was *model.Job, p *model.Posting, arrival *Arrival) (*model.Job, error) {
 	job, err := c.draftCopy(p, arrival)
-	if err == nil {
+	if err == nil && was.Revoked() {
+		err = c.admit([]*model.Job{job})
+	} else if err == nil {
 		err = c.admitInstead([]*model.Job{job}, was)
 	}
 	if err != nil {

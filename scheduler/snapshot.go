@@ -43,6 +43,7 @@ type Counts struct {
 
 func (c *Counts) add(job *model.Job, sign int64) {
 	switch {
+	case job.Revoked():
 	case job.State == model.Pending:
 		c.Pending += sign * job.Count()
 	case job.State == model.Running:

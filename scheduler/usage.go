@@ -60,7 +60,7 @@ func (s *Snapshot) billing(spec *model.Spec, partition *Partition, resources Res
 
 // stakeOf is what a job counts for, or nil if nothing.
 func stakeOf(job *model.Job) *limits.Stake {
-	if job == nil || job.State.Ended() {
+	if job == nil || job.State.Ended() || job.Revoked() {
 		return nil
 	}
 	stake := &limits.Stake{Payer: PayerOf(job), Submitted: job.Count(), Accruing: accrues(job)}
@@ -72,7 +72,7 @@ func stakeOf(job *model.Job) *limits.Stake {
 }
 
 func sameStake(a, b *model.Job) bool {
-	if a == nil || b == nil || a.State != b.State || a.Count() != b.Count() || PayerOf(a) != PayerOf(b) || accrues(a) != accrues(b) {
+	if a == nil || b == nil || a.State != b.State || a.Revoked() != b.Revoked() || a.Count() != b.Count() || PayerOf(a) != PayerOf(b) || accrues(a) != accrues(b) {
 		return false
 	}
 	return a.Run == b.Run || a.Run != nil && b.Run != nil && a.Run.TimeLimit == b.Run.TimeLimit && a.Run.Billing == b.Run.Billing &&

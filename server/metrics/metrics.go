@@ -136,12 +136,12 @@ func nodes(source *Source, out sink) {
 func partitions(source *Source, out sink) {
 	pending, running := map[string]int64{}, map[string]int64{}
 	for job := range source.Snapshot.Jobs(0) {
-		switch job.State {
-		case model.Pending:
+		switch {
+		case job.State == model.Pending && !job.Revoked():
 			for name := range strings.SplitSeq(job.Spec.Partitions, ",") {
 				pending[name] += job.Count()
 			}
-		case model.Running:
+		case job.State == model.Running:
 			running[job.Run.Partition]++
 		}
 	}

@@ -105,7 +105,7 @@ func (s *Service) browser(ctx context.Context, request *Browse) (*browser, error
 	has := func(text string) bool { return strings.Contains(strings.ToLower(text), sought) }
 	return &browser{v, request, f, view.NewJobs(v.Snapshot, now(), fields), func(job *model.Job) bool {
 		return (sought == "" || has(job.Spec.Name) || has(job.Spec.Comment) || has(job.Spec.User.Name)) &&
-			sees(v.caller, v.Snapshot, job) && (f.criteria+len(f.targets) == 0 || matches(job))
+			sees(v.caller, v.Snapshot, job) && !job.Revoked() && (f.criteria+len(f.targets) == 0 || matches(job))
 	}}, err
 }
 

@@ -84,6 +84,7 @@ func New(ctx context.Context, options Options) *Service {
 	})
 	go s.endAbandoned(ctx)
 	if s.federation = options.Federation; s.federation != nil {
+		go s.followRemoteDependencies(ctx)
 		s.federation.Obey(func(ctx context.Context, copied *scheduler.Submission) error {
 			return s.vet(ctx, copied, new([]sluicev1.SubmissionWarning))
 		})

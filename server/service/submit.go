@@ -41,7 +41,7 @@ func (s *Service) queue(ctx context.Context, prepared *submit.Prepared, origin s
 		return nil, err
 	}
 	var receipt scheduler.Receipt
-	err := submit.WithHistory(ctx, s.control.History, func(past scheduler.Past) error {
+	err := submit.WithHistory(ctx, s.historyAnywhere, func(past scheduler.Past) error {
 		submission.Past = past
 		return s.control.Do(ctx, func(core *scheduler.Core) (err error) {
 			receipt, err = core.Submit(*submission)

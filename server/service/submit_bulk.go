@@ -28,7 +28,7 @@ func (s *Service) SubmitJobs(ctx context.Context, params sluicev1.SubmitJobsPara
 		}
 	}
 	var receipts []scheduler.Receipt
-	err = submit.WithHistory(ctx, s.control.History, func(past scheduler.Past) error {
+	err = submit.WithHistory(ctx, s.historyAnywhere, func(past scheduler.Past) error {
 		bulk.Past = past
 		return s.control.Do(ctx, func(core *scheduler.Core) (err error) {
 			receipts, err = core.SubmitBulk(bulk)

@@ -61,7 +61,7 @@ func (s *Service) SurveyQueue(ctx context.Context) (*Survey, error) {
 		}
 	}
 	for job := range v.Jobs(0) {
-		if sees(v.caller, v.Snapshot, job) {
+		if sees(v.caller, v.Snapshot, job) && !job.Revoked() {
 			work.count(job)
 		}
 	}

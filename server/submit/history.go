@@ -25,13 +25,14 @@ func WithHistory(ctx context.Context, history History, command func(scheduler.Pa
 		if past == nil {
 			past = scheduler.Past{}
 		}
-		if err := lookUp(ctx, history, missing.IDs, past); err != nil {
+		if err := LookUp(ctx, history, missing.IDs, past); err != nil {
 			return err
 		}
 	}
 }
 
-func lookUp(ctx context.Context, history History, ids []model.JobID, past scheduler.Past) error {
+// LookUp adds to past what history has for some ids.
+func LookUp(ctx context.Context, history History, ids []model.JobID, past scheduler.Past) error {
 	var query model.HistoryQuery
 	found := make(map[model.JobID]*scheduler.PastJob, len(ids))
 	for _, id := range ids {

@@ -1,0 +1,91 @@
+package scheduler
+
+import (
+	"strings"
+	"testing"
+
+	"sluice/internal/limit"
+	"sluice/scheduler/accounts"
+	"sluice/scheduler/model"
+)
+
+// newMember returns a full cluster that is the first of two in a federation, and the job that fills it.
+func newMember(t *testing.T) (*rig, model.JobID) {
+	r := newRig(t, smallCluster)
+	_, err := r.EditDirectory(root, false, func(e *accounts.Edit) error {
+		r.must(e.AddCluster("other"))
+		return e.PutFederation(accounts.Add, "fed", []string{"test", "other"})
+	})
+	r.do(err)
+	r.SetContact(Contact{Joined: epoch, Registered: 0b11})
+	return r, r.submit(Part{Spec: model.Spec{Shape: model.Shape{Tasks: 8}}})
+}
+
+// reconcile returns the posting as it is once the verdict has been written.
+func (r *rig) reconcile(id model.JobID, p *model.Posting) *model.Posting {
+	verdict := r.Reconcile(id, p, nil)
+	if r.settle(); verdict.Write {
+		return verdict.Posting
+	}
+	return p
+}
+
+func TestAJobIsOfferedAsItWasAsked(t *testing.T) {
+	r, filler := newMember(t)
+	if filler != 1<<26+1 || r.reconcile(filler, nil) != nil {
+		t.Errorf("job %d, which started at once, should have the cluster's number and no posting", filler)
+	}
+	id := r.submit(Part{})
+	if p := r.reconcile(id, nil); p.Viable != 0b11 || p.Spec.Partitions != "" || !p.Spec.TimeLimit.IsZero() || !p.Spec.Shape.MemoryPerCPU.IsZero() {
+		t.Errorf("it is offered to %b with this cluster's defaults: %+v", p.Viable, p.Spec)
+	}
+}
+
+func TestADeadlineEndsAnOfferedJobOnlyUnderItsClaim(t *testing.T) {
+	r, _ := newMember(t)
+	part := Part{Spec: model.Spec{Deadline: r.Now.Add(100), TimeLimit: limit.Of(60)}}
+	missed, taken := r.submit(part), r.submit(part)
+	open, elsewhere := r.reconcile(missed, nil), r.reconcile(taken, nil)
+	elsewhere.Holder = 2
+	r.reconcile(taken, elsewhere)
+	if r.wait(50); r.states(missed, taken) != "PENDING PENDING" {
+		t.Fatalf("without their claims the jobs became %s", r.states(missed, taken))
+	}
+	if open = r.reconcile(missed, r.reconcile(missed, r.reconcile(missed, open))); open.End == nil || open.End.State != model.DeadlineMissed {
+		t.Errorf("the posting is %+v", open)
+	}
+}
+
+func TestAnOfferThatTheSharedDatabaseLostIsHeld(t *testing.T) {
+	r, filler := newMember(t)
+	id := r.submit(Part{})
+	r.reconcile(id, nil)
+	r.restart()
+	if r.exit(filler, 0); r.Job(id).State != model.Pending || !strings.Contains(r.Wait(r.Job(id)).Detail, "cannot reach the shared database") {
+		t.Fatalf("out of touch, the job is %s: %+v", r.Job(id).State, r.Wait(r.Job(id)))
+	}
+	r.SetContact(Contact{Joined: epoch + 1, Registered: 0b11})
+	if p := r.reconcile(id, nil); p != nil || r.Job(id).Hold != model.HeldByAdmin {
+		t.Fatalf("a job that may have run elsewhere is posted as %+v, with the hold %d", p, r.Job(id).Hold)
+	}
+	if r.do(r.Release(root, model.JobSelector{ID: id})); r.Job(id).State != model.Running {
+		t.Errorf("once released it is %s", r.Job(id).State)
+	}
+}
+
+func TestMembersThatDrainOrAreInactive(t *testing.T) {
+	r, filler := newMember(t)
+	set := func(state accounts.MemberState) {
+		_, err := r.EditDirectory(root, false, func(e *accounts.Edit) error { return e.PutMember("test", func(m *accounts.Member) { m.State = state }) })
+		r.do(err)
+	}
+	id := r.submit(Part{})
+	set(accounts.Inactive)
+	if r.exit(filler, 0); r.Job(id).State != model.Pending || !strings.Contains(r.Wait(r.Job(id)).Detail, "INACTIVE") {
+		t.Errorf("on an inactive cluster the job is %s: %+v", r.Job(id).State, r.Wait(r.Job(id)))
+	}
+	set(accounts.Drain)
+	if _, err := r.try(alice, Part{}); !isRefusal(err, model.ClusterClosed) || r.Job(id).State != model.Running {
+		t.Errorf("on a draining cluster the old job is %s, and a new one gets %v", r.Job(id).State, err)
+	}
+}

@@ -1,0 +1,191 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"log/slog"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"sluice/internal/indexset"
+	"sluice/openapi/sluicev1"
+	"sluice/scheduler"
+	"sluice/scheduler/model"
+	"sluice/server/auth"
+	"sluice/server/control"
+	"sluice/server/problem"
+	"sluice/server/submit"
+)
+
+// A dependency on a job that has a copy here is settled by that copy. For any other job of the federation,
+// the siblings are asked: once when the dependency is given, and then at this interval.
+const askAboutAwaitedEvery = time.Second
+
+// historyAnywhere is where the jobs that a dependency names are looked up.
+func (s *Service) historyAnywhere(ctx context.Context, query model.HistoryQuery) iter.Seq2[model.Attempt, error] {
+	if s.federation == nil || !s.control.Snapshot().Federated() {
+		return s.control.History(ctx, query)
+	}
+	return func(yield func(model.Attempt, error) bool) {
+		params := sluicev1.ListJobsParams{
+			Scope: scopeFederation, Fields: strings.Fields("id state queue_state start_time end_time array_job_id array_task_id array_tasks"),
+		}
+		var own model.HistoryQuery
+		for _, selector := range query.Jobs {
+			if s.control.Snapshot().Remote(selector.ID) {
+				params.IDs = append(params.IDs, strconv.Itoa(int(selector.ID)))
+			} else {
+				own.Jobs = append(own.Jobs, selector)
+			}
+		}
+		if own.Jobs != nil {
+			for attempt, err := range s.control.History(ctx, own) {
+				if !yield(attempt, err) {
+					return
+				}
+			}
+		}
+		if params.IDs != nil {
+			s.yieldRemote(ctx, params, yield)
+		}
+	}
+}
+
+func (s *Service) yieldRemote(ctx context.Context, params sluicev1.ListJobsParams, yield func(model.Attempt, error) bool) {
+	listing, err := s.History(ctx, params)
+	if err != nil {
+		yield(model.Attempt{}, err)
+		return
+	}
+	missing := map[string]bool{}
+	for _, id := range params.IDs {
+		missing[id] = true
+	}
+	for job, err := range listing.All() {
+		if err != nil {
+			yield(model.Attempt{}, err)
+			return
+		} else if !yield(model.Attempt{Job: likenessOf(job)}, nil) {
+			return
+		}
+		delete(missing, strconv.Itoa(int(job.ID)))
+	}
+	if len(missing) > 0 && listing.Unreached != nil && ctx.Value(polling{}) == nil {
+		yield(model.Attempt{}, model.Refuse(problem.Unavailable, "a job that the dependency names was not found, and %s", listing.Unreached[0].Detail))
+	}
+}
+
+// polling marks a context in which a job that is not found is simply asked about again.
+type polling struct{}
+
+// likenessOf is as much of another cluster's job as a dependency looks at.
+func likenessOf(shown *sluicev1.Job) *model.Job {
+	job := &model.Job{Key: 1, ID: model.JobID(shown.ID), Spec: &model.Spec{}}
+	job.State, _ = model.StateNamed(shown.State)
+	if shown.QueueState == "COMPLETING" || job.State == model.Requeued || job.State == model.Resizing {
+		job.State = model.Running
+	}
+	if shown.StartTime != 0 {
+		job.Run = &model.Run{Start: model.Time(shown.StartTime)}
+	}
+	if job.State.Ended() {
+		job.Outcome = &model.Outcome{End: model.Time(shown.EndTime)}
+	}
+	if shown.ArrayJobID != 0 {
+		tasks, _, _ := strings.Cut(shown.ArrayTasks, "%")
+		job.Array = &model.Array{ID: model.JobID(shown.ArrayJobID), Order: job.Key, Index: uint32(shown.ArrayTaskID.NumberOr(0))}
+		job.Array.Tasks, _ = indexset.Parse(tasks) // empty for one task
+	}
+	return job
+}
+
+// dependents is the jobs that may wait for one on another cluster.
+type dependents struct {
+	mutex sync.Mutex
+	ids   map[model.JobID]bool
+}
+
+func (d *dependents) follow(batch control.Committed) {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	note := func(job *model.Job) {
+		if job != nil && job.Dependency != nil && batch.Snapshot.AwaitedElsewhere(job) != nil {
+			d.ids[job.ID] = true
+		}
+	}
+	if d.ids == nil {
+		d.ids = map[model.JobID]bool{}
+		for job := range batch.Snapshot.JobsWithDependencies() {
+			note(job)
+		}
+	}
+	for _, edit := range batch.Edits {
+		note(edit.After)
+	}
+}
+
+// A question is the jobs of one user that wait, and those that they wait for.
+type question struct{ waiting, awaited []model.JobID }
+
+func (d *dependents) questions(latest func() *scheduler.Snapshot) map[model.User]*question {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	snapshot, byUser := latest(), map[model.User]*question{}
+	for _, id := range slices.Sorted(maps.Keys(d.ids)) {
+		job := snapshot.Job(id)
+		if job == nil || snapshot.AwaitedElsewhere(job) == nil {
+			delete(d.ids, id)
+			continue
+		}
+		q := cmp.Or(byUser[job.Spec.User], new(question))
+		q.waiting, q.awaited, byUser[job.Spec.User] = append(q.waiting, id), append(q.awaited, snapshot.AwaitedElsewhere(job)...), q
+	}
+	return byUser
+}
+
+// followRemoteDependencies runs until ctx ends.
+func (s *Service) followRemoteDependencies(ctx context.Context) {
+	var known dependents
+	s.control.Subscribe(known.follow)
+	for ticks := time.Tick(askAboutAwaitedEvery); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks:
+		}
+		for user, q := range known.questions(s.control.Snapshot) {
+			if err := s.answer(ctx, user, q); err != nil {
+				slog.Debug("the jobs that a dependency names could not be looked up", "user", user.Name, "error", err)
+			}
+		}
+	}
+}
+
+// answer asks as the waiting jobs' owner, who so learns nothing that PrivateData would hide.
+func (s *Service) answer(ctx context.Context, owner model.User, q *question) error {
+	caller, err := auth.SameUser(ctx, s.control.Snapshot(), owner)
+	if err != nil {
+		return err
+	}
+	caller.ReadOnly = true
+	ctx, cancel := context.WithCancel(auth.With(context.WithValue(ctx, polling{}, true), &auth.Identity{Caller: caller}))
+	defer cancel()
+	past := scheduler.Past{}
+	slices.Sort(q.awaited)
+	for ids := range slices.Chunk(slices.Compact(q.awaited), 1000) {
+		if err := submit.LookUp(ctx, s.historyAnywhere, ids, past); err != nil {
+			return err
+		}
+	}
+	return s.control.Do(ctx, func(core *scheduler.Core) error {
+		for _, id := range q.waiting {
+			core.Rejudge(id, past)
+		}
+		return nil
+	})
+}
