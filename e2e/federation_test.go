@@ -133,6 +133,7 @@ func TestThreeFederatedClusters(t *testing.T) {
 	a.Await("cat $RUNS/"+early+" $RUNS/"+follower+" | xargs", "c c")
 	b.Await("sacct -nPX -j "+early+" -o Cluster,State,ExitCode", "c|FAILED|3:0")
 	a.Await("sacct -nPXD -j "+early+" -o Cluster,State | xargs", "a|REVOKED b|REVOKED c|FAILED")
+	a.Expect("sacct -nPXD -s RV -j "+early+" -o Cluster | xargs", "a b")
 	a.Expect("sinfo -M all --noheader | awk '{print $1, $2, $NF}' | xargs", "a batch* a1 b batch* b1 b only_b b1 c batch* c1")
 	a.Expect("scontrol show federation | grep -c 'FedState:ACTIVE.*Synced:Yes'", "2")
 	freeC := b.occupy("c")
@@ -166,7 +167,7 @@ func TestThreeFederatedClusters(t *testing.T) {
 
 	// An array stays on its cluster, so the others have to ask about it.
 	array := b.Submit("--hold --array=1-2 --wrap true")
-	after := a.Submit("-d afterok:" + array + " --wrap true")
+	after, _, _ := strings.Cut(c.Submit("-M a -d afterok:"+array+" --wrap true"), ";")
 	never := c.Submit("-d afternotok:" + array + "_2 --kill-on-invalid-dep=yes --wrap true")
 	a.Expect("squeue -h -j "+after+" -o %r", "Dependency")
 	c.Sh("scontrol release " + array)
@@ -184,6 +185,10 @@ func testWaitingCopies(a, b, c member) {
 	c.awaitCopies(id, "a b c")
 	a.Expect("squeue -h --federation -n waits -O 'origin:0 ,siblingsviable:0 ,siblingsviableraw:0'", "a a,b,c 7")
 	a.Expect("sprio -h --sibling -j "+id+" -o %c | xargs; sprio -h --federation -j "+id+" -o %c", "a b c\na")
+	a.Expect(`curl -s -H "Authorization: Bearer $REST_TOKEN" "$REST_URL/slurm/v0.0.44/jobs?flags=SIBLING" | `+
+		`jq -r '.jobs[] | select(.name == "waits") | .cluster, .federation_origin, .federation_siblings_active' | xargs`, "a a a,b,c b a a,b,c c a a,b,c")
+	b.Expect(`curl -s -H "Authorization: Bearer $REST_TOKEN" "$REST_URL/slurmdb/v0.0.44/clusters?federation=fed" | jq -r '.clusters[] | .name, .flags[]' | xargs`,
+		"a FEDERATION b FEDERATION c FEDERATION")
 	a.Expect("sluice why "+id+" | grep -c '^On cluster [bc]: it is next in line'", "2")
 
 	b.Sh("scontrol update job=" + id + " TimeLimit=5")

@@ -20,7 +20,7 @@ func accrues(job *model.Job) bool {
 
 func (c *Core) settleAccrual(before, job *model.Job) {
 	switch {
-	case job.State != model.Pending || job.Eligible == 0:
+	case job.State != model.Pending || job.Eligible == 0 || job.Revoked():
 		job.AgeWithheld, job.AgingSince = false, 0
 	case before != nil && before.State == model.Pending && before.Eligible != 0 && PayerOf(before) == PayerOf(job):
 	case c.Config.Accounting.Enforce.Limits && c.ages():

@@ -48,7 +48,7 @@ func TestADeadlineEndsAnOfferedJobOnlyUnderItsClaim(t *testing.T) {
 	open, elsewhere := r.reconcile(missed, nil), r.reconcile(taken, nil)
 	elsewhere.Holder = 2
 	r.reconcile(taken, elsewhere)
-	if r.wait(50); r.states(missed, taken) != "PENDING PENDING" {
+	if r.wait(50); r.states(missed, taken) != "FedJobLock FedJobLock" {
 		t.Fatalf("without their claims the jobs became %s", r.states(missed, taken))
 	}
 	if open = r.reconcile(missed, r.reconcile(missed, r.reconcile(missed, open))); open.End == nil || open.End.State != model.DeadlineMissed {

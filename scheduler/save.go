@@ -36,7 +36,7 @@ func (c *Core) save(job *model.Job) {
 func (c *Core) settleEligible(job *model.Job) {
 	switch {
 	case job.State != model.Pending:
-	case job.Hold != model.NotHeld || job.Dependency != nil || job.Revoked():
+	case job.Hold != model.NotHeld || job.Dependency != nil:
 		job.Eligible = 0
 	case job.Eligible == 0 || job.Eligible > c.Now || job.Begin > c.Now:
 		job.Eligible = max(c.Now, job.Begin)

@@ -57,7 +57,14 @@ func (s *Service) historyAnywhere(ctx context.Context, query model.HistoryQuery)
 }
 
 func (s *Service) yieldRemote(ctx context.Context, params sluicev1.ListJobsParams, yield func(model.Attempt, error) bool) {
-	listing, err := s.History(ctx, params)
+	caller, err := auth.CallerOf(ctx)
+	if err != nil {
+		yield(model.Attempt{}, err)
+		return
+	}
+	asker := *caller
+	asker.Relay = auth.Relay{} // a submission that was passed on to this cluster may still ask the others
+	listing, err := s.History(auth.With(ctx, &auth.Identity{Caller: &asker}), params)
 	if err != nil {
 		yield(model.Attempt{}, err)
 		return

@@ -40,7 +40,7 @@ func (s *Service) listHistory(ctx context.Context, params sluicev1.ListJobsParam
 			return
 		}
 		for attempt, err := range s.merged(ctx, snapshot, live, &query) {
-			if (err != nil || sees(caller, snapshot, attempt.Job) && f.hasLicense(attempt.Job)) && !yield(attempt, err) {
+			if (err != nil || sees(caller, snapshot, attempt.Job) && f.hasLicense(attempt.Job) && f.admitsCopy(attempt.Job)) && !yield(attempt, err) {
 				return
 			}
 		}
@@ -54,13 +54,24 @@ func (s *Service) listHistory(ctx context.Context, params sluicev1.ListJobsParam
 
 // inHistory returns the filter as a query, unless it asks only for states that no job here ever has.
 func (f *filter) inHistory() (query model.HistoryQuery, possible bool) {
-	query = f.query
+	if query = f.query; slices.Contains(f.states, "REVOKED") {
+		return query, true
+	}
 	for _, name := range f.states {
 		if state, known := model.StateNamed(name); known {
 			query.States = append(query.States, state)
 		}
 	}
 	return query, f.states == nil || query.States != nil
+}
+
+// admitsCopy finishes a filter on states where it concerns revoked copies, which are stored in their jobs' states.
+func (f *filter) admitsCopy(job *model.Job) bool {
+	wanted := slices.Contains(f.states, "REVOKED")
+	if job.Revoked() {
+		return wanted || f.states == nil
+	}
+	return !wanted || slices.Contains(f.states, job.State.String())
 }
 
 // merged interleaves the unfinished jobs of a snapshot with the attempts that had finished by then.

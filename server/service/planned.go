@@ -91,6 +91,9 @@ func (s *Service) plannedSeconds(ctx context.Context, snapshot *scheduler.Snapsh
 		if err != nil {
 			return 0, err
 		}
+		if attempt.Job.Revoked() {
+			continue
+		}
 		job, waitedUntil := attempt.Job, period.End
 		if job.Run != nil {
 			waitedUntil = job.Run.Start

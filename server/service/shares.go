@@ -73,7 +73,7 @@ func (s *Service) ListPriorities(ctx context.Context, params sluicev1.ListPriori
 			return
 		}
 		for job := range (&Listing{params: &sluicev1.ListJobsParams{}}).candidates(v.Snapshot, f) {
-			if job.State != model.Pending || job.Eligible == 0 || job.Eligible > v.Now || !matches(job) || !sees(v.caller, v.Snapshot, job) {
+			if job.State != model.Pending || job.Revoked() || job.Eligible == 0 || job.Eligible > v.Now || !matches(job) || !sees(v.caller, v.Snapshot, job) {
 				continue
 			}
 			if slices.ContainsFunc(v.priorities(job, params.Partitions), func(p *sluicev1.JobPriority) bool { return !yield(p, nil) }) {

@@ -18,6 +18,7 @@ import (
 	"sluice/internal/cli"
 	"sluice/internal/cli/launch"
 	"sluice/internal/cli/submitting"
+	"sluice/internal/getopt"
 	"sluice/internal/jobopts"
 	"sluice/internal/stepwire"
 	"sluice/openapi/sluicev1"
@@ -78,8 +79,10 @@ func (c *command) findJob() error {
 		return c.allocate()
 	}
 	c.call.Use(valueOf(c.environment, "SLURM_CLUSTER_NAME")) // salloc may have got the job on another cluster
-	if c.job != around {
-		c.call.Use(first.Clusters)
+	if named := cli.Clusters(getopt.Split(first.Clusters)); c.job != around {
+		if _, err := named.Connect(context.Background(), c.call); err != nil {
+			return err
+		}
 	}
 	for _, s := range c.segments {
 		for _, name := range c.parser.OnlyForJobs(s.line) {
