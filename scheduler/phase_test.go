@@ -92,7 +92,18 @@ func TestJobsWakeOnlyTheNodesThatTheyNeed(t *testing.T) {
 	r.wait(31)
 	r.expectPhase(model.PoweredDown, "c[2-6]")
 	r.submit(cpus(4))
-	r.expectPhase(model.PoweringUp, "c[2-3]")
+	r.expectPhase(model.PoweringUp, "c[3-4]")
+	r.submit(cpus(6))
+	r.expectPhase(model.PoweringUp, "c[2-6]")
+}
+
+func TestAJobGetsPastNodesThatNeverWake(t *testing.T) {
+	r := coldRig(t, cloudCluster, "")
+	r.submit(cpus(1))
+	for _, name := range []string{"c1", "c2", "c3", "c4"} {
+		r.expectPhase(model.PoweringUp, name)
+		r.wait(61)
+	}
 }
 
 func TestPowerKeepsToRatesAndExclusions(t *testing.T) {

@@ -114,6 +114,17 @@ func (c *Core) powerUp(node *Node) {
 	}
 }
 
+const (
+	resumeFailed = "ResumeTimeout reached"
+	// shunFor is the seconds in which a node that did not come is woken last, or two broken ones would take turns for ever.
+	shunFor = 3600
+)
+
+func (s *Snapshot) shunned(node *Node) bool {
+	status := node.Status
+	return status.Life.Phase == model.PoweredDown && status.Reason == resumeFailed && s.Now < status.ReasonTime.Add(shunFor)
+}
+
 // failResume sends a node that did not come the way of one that is turned off, after which it can be tried again.
 func (c *Core) failResume(name string) {
 	c.note(slog.LevelWarn, 0, "node %s did not register within ResumeTimeout", name)
@@ -122,7 +133,7 @@ func (c *Core) failResume(name string) {
 			status.Life.Due = model.SuspendProgram
 		}
 		if status.Cause == model.CauseNone {
-			status.Reason, status.ReasonBy, status.ReasonTime = "ResumeTimeout reached", "root", c.Now
+			status.Reason, status.ReasonBy, status.ReasonTime = resumeFailed, "root", c.Now
 		}
 	})
 }

@@ -37,6 +37,8 @@ type layout struct {
 	*Core
 	// open is the nodes with room, awake those that are on or on their way, and mutable those whose features may change.
 	open, awake, mutable *bitset.BitSet
+	// doubtful is those that lately failed to wake.
+	doubtful bitset.BitSet
 	// active is the nodes that will have each feature.
 	active, possible map[string]*bitset.BitSet
 	left             map[int]ledger.Amount
@@ -102,6 +104,7 @@ func (c *Core) newLayout() *layout {
 		if life.Phase != model.On {
 			l.open.Set(index)
 			l.awake.SetTo(index, life.Phase != model.PoweredDown)
+			l.doubtful.SetTo(index, c.shunned(node))
 			l.expect(node, splitFeatures(life.Wanted))
 		}
 		l.mutable.SetTo(index, node.Use.Jobs == 0 && life.Wanted == "")
@@ -157,8 +160,12 @@ func (l *layout) place(job *model.Job, partition *Partition) (placed, blocked bo
 	}
 	scope := l.scopeFor(job, partition)
 	allowed := l.unreserved(scope.Nodes, job.Spec, l.runWindow(job.Spec, partition, l.Now))
-	scope.Nodes = allowed.Intersection(l.open)
+	scope.Nodes = allowed.Intersection(l.open).Difference(&l.doubtful)
 	parts, features := l.cheapest(demand, scope)
+	if parts == nil && l.doubtful.Any() {
+		scope.Nodes = allowed.Intersection(l.open)
+		parts, features = l.cheapest(demand, scope)
+	}
 	if parts == nil {
 		if l.lacksNodes(job.Spec, partition, demand, l.usable()) != nil {
 			return false, true

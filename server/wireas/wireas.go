@@ -91,7 +91,7 @@ func (s routes) GetPartition(w http.ResponseWriter, r *http.Request, name string
 func (s routes) ListReservations(w http.ResponseWriter, r *http.Request) { s.GetReservation(w, r, "") }
 
 func (s routes) GetReservation(w http.ResponseWriter, r *http.Request, name string) {
-	restated[slurm39.ReservationsResponse](s.call(w, r).About(name), wire4x.Reservations)
+	either(s.call(w, r).About(name), wire39.Reservations, wire4x.Reservations)
 }
 
 func (s routes) ListJobs(w http.ResponseWriter, r *http.Request, filter sluicev1.ListJobsParams) {
