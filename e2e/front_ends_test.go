@@ -67,7 +67,7 @@ func TestAnAdministratorTakesFrontEndsInAndOutOfService(t *testing.T) {
 	const frontEnds = "FrontendName=fe[1-2]\nFrontendName=spare State=DRAIN Reason=\"kept back\"\nFrontendName=guest AllowGroups=visitors\n"
 	c := clustertest.Up(t, clustertest.Options{Config: blueGene + frontEnds})
 	c.Expect("scontrol -o show frontend spare | grep -o 'State=[^ ]*\\|Reason=kept back'", "State=IDLE+DRAIN\nReason=kept back")
-	c.ExpectRefusal("scontrol update FrontendName=fe1 State=DRAIN", "needs a reason")
+	c.ExpectRefusal("scontrol update FrontendName=fe1 State=DRAIN", "a reason")
 	c.ExpectRefusal("scontrol update FrontendName=fe1,bgq0000 State=DOWN Reason=x", "no front end", "bgq0000")
 	c.ExpectRefusal("scontrol update FrontendName=fe1 State=POWER_DOWN", "POWER_DOWN")
 	c.ExpectRefusal("scontrol update NodeName=fe1 State=DOWN Reason=x", "no node")

@@ -3,9 +3,9 @@ package scheduler
 import (
 	"fmt"
 	"iter"
-	"net"
 	"slices"
 	"strconv"
+	"strings"
 
 	"sluice/internal/slurmconf"
 	"sluice/scheduler/model"
@@ -125,8 +125,9 @@ func (c *Core) loseFrontEnd(job *model.Job, what string) {
 // portLack is empty unless a front end's agent listens on another port than the configured one.
 func (s *Snapshot) portLack(frontEnd *Node) string {
 	wanted := s.Config.FrontEnds[^frontEnd.Index].Port
-	if _, port, err := net.SplitHostPort(frontEnd.Status.Report.Address); err == nil && wanted != 0 && port != strconv.Itoa(int(wanted)) {
-		return fmt.Sprintf("Wrong Port: its agent listens on %s, and slurm.conf says %d", port, wanted)
+	// A socket's path, as under sluiced up, has no port.
+	if address := frontEnd.Status.Report.Address; wanted != 0 && strings.Contains(address, ":") && !strings.HasSuffix(address, ":"+strconv.Itoa(int(wanted))) {
+		return fmt.Sprintf("Wrong Port: its agent listens at %s, and slurm.conf says %d", address, wanted)
 	}
 	return ""
 }

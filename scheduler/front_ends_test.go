@@ -1,0 +1,46 @@
+package scheduler
+
+import (
+	"strings"
+	"testing"
+
+	"sluice/scheduler/model"
+)
+
+func TestFrontEndsAdmitByUserAndGroupAndShareTheLoad(t *testing.T) {
+	r := coldRig(t, smallCluster+"FrontendName=a DenyUsers=bob\nFrontendName=b AllowGroups=lab Port=7001\n", "")
+	r.must(r.RegisterNode("a", "first", model.Report{}))
+	r.do(r.RegisterNode("b", "first", model.Report{Address: ":6818"}))
+	if reason := r.FrontEnd("b").Status.Reason; !strings.HasPrefix(reason, "Wrong Port") {
+		t.Fatalf("b's reason is %q", reason)
+	}
+	r.do(r.RegisterNode("b", "first", model.Report{Address: ":7001"}))
+	stranger := r.submitAs(bob, cpus(1))
+	r.says(stranger, "no front end admits user bob")
+
+	member := alice
+	member.Groups = []string{"lab"}
+	var hosts string
+	for range 3 {
+		hosts += r.Job(r.submitAs(member, cpus(1))).Run.BatchHost()
+	}
+	if hosts != "aba" {
+		t.Errorf("the jobs went to %s", hosts)
+	}
+}
+
+func TestJobsFailWhoseHostIsGoneAfterARestart(t *testing.T) {
+	r := newRig(t, smallCluster)
+	part := cpus(6)
+	part.Spec.Requeue = model.No
+	for _, c := range []struct{ conf, host, detail string }{
+		{"FrontendName=a\n", "a", "was put behind front ends"}, {"FrontendName=b\n", "b", "front end a was removed"},
+	} {
+		job := r.submit(part)
+		r.Core = r.load(r.parse(smallCluster+c.conf), r.Now)
+		r.arrive("first", c.host)
+		if ended := r.Job(job); !ended.Finished() || ended.State != model.NodeFail || !strings.Contains(ended.Outcome.Detail, c.detail) {
+			t.Fatalf("the job is %s, with %+v", ended.State, ended.Outcome)
+		}
+	}
+}
