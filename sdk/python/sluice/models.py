@@ -8,6 +8,8 @@ from typing import Literal, Required, TypedDict
 class Account(TypedDict, total=False):
     coordinators: list[str]
     """With those of the accounts above."""
+    deleted: bool
+    """It has been removed."""
     description: str
     name: Required[str]
     organization: str
@@ -29,6 +31,8 @@ class AccountingUser(TypedDict, total=False):
     """Accounts, with those below them."""
     default_account: str
     default_wckey: str
+    deleted: bool
+    """It has been removed."""
     name: Required[str]
     wckeys: list[str]
 
@@ -121,6 +125,8 @@ class Association(TypedDict, total=False):
     default: bool
     """This is the user's default account."""
     default_qos: str
+    deleted: bool
+    """It has been removed."""
     id: Required[int]
     limits: dict[str, int | Literal["unlimited"]]
     """Limits by their names in sacctmgr, such as MaxJobs, GrpSubmitJobs or MaxWallDurationPerJob. A limit on a resource has a dot and the resource after its name, as in GrpTRES.cpu or MaxTRESPerUser.gres/gpu. In a change, those left out stay and \"unlimited\" removes one."""
@@ -1290,6 +1296,8 @@ class Problem(TypedDict, total=False):
 
 
 class QOS(TypedDict, total=False):
+    deleted: bool
+    """It has been removed."""
     description: str
     flags: list[str]
     """Such as DenyOnLimit."""
@@ -1396,6 +1404,20 @@ class ReservationRequest(TypedDict, total=False):
     """Where nodes are chosen. Alone it reserves them all."""
     start_time: int
     users: NameListChange
+
+
+class ReservationUsage(TypedDict, total=False):
+    """One time that a reservation was in force, unchanged. It is not cut to the period, and ends now at the latest."""
+
+    end_time: Required[int]
+    flags: list[str]
+    name: Required[str]
+    nodes: str
+    seconds: list[Amount]
+    """Trackable resources, in the order cpu, mem, node, billing, then the others."""
+    size: list[Amount]
+    """Trackable resources, in the order cpu, mem, node, billing, then the others."""
+    start_time: Required[int]
 
 
 class RuledOut(TypedDict, total=False):
@@ -1716,6 +1738,11 @@ class UsageReport(TypedDict, total=False):
     cluster: Required[str]
     down_seconds: list[Amount]
     """Trackable resources, in the order cpu, mem, node, billing, then the others."""
+    planned_cpu_seconds: int
+    """The time that CPUs were idle while eligible jobs waited, with with_planned."""
+    planned_down_seconds: list[Amount]
+    """Trackable resources, in the order cpu, mem, node, billing, then the others."""
+    reservations: list[ReservationUsage]
     usage: Required[list[UsageSum]]
 
 

@@ -449,6 +449,8 @@ class Operations:
         users: list[str] | None = None,
         partitions: list[str] | None = None,
         by_size: bool | None = None,
+        with_planned: bool | None = None,
+        with_reservations: bool | None = None,
     ) -> models.UsageReport:
         """Sum what jobs used in a period."""
         reply = self._link.send(
@@ -459,6 +461,8 @@ class Operations:
                 "users": users,
                 "partitions": partitions,
                 "by_size": by_size,
+                "with_planned": with_planned,
+                "with_reservations": with_reservations,
             },
         )
         return cast(models.UsageReport, reply.json())
