@@ -197,6 +197,12 @@ func TestTasksAreBoundOnRealHardware(t *testing.T) {
 	c.Expect(fmt.Sprintf("srun --exclusive -n2 -l --cpu-bind=map_cpu:%d,%d%s | sort", last, first, allowed), fmt.Sprintf("0: %d\n1: %d", last, first))
 	c.Expect("srun --exclusive -n1 --cpu-bind=none nproc", fmt.Sprint(runtime.NumCPU()))
 	c.ExpectRefusal("srun --cpu-bind=map_cpu:5000 true", "outside the step's CPUs")
+	all := fmt.Sprintln(runtime.NumCPU())
+	c.Sh("echo TaskPluginParam=None,Verbose >>" + c.Etc + "/slurm.conf; scontrol reconfigure")
+	c.Expect("srun --exclusive -n2 nproc 2>err; grep -c cpu-bind=MASK err; srun -n2 --cpu-bind=threads nproc 2>&1", all+all+"2\n1\n1")
+	c.Expect("scontrol update PartitionName=p CpuBind=thread; srun --exclusive -n2 --cpu-bind=quiet nproc 2>&1", "1\n1")
+	c.Sh("sed -i 's/^NodeName=n1/& CpuBind=none/' " + c.Etc + "/slurm.conf; scontrol reconfigure")
+	c.Expect("srun --exclusive -n2 --cpu-bind=quiet nproc", all+fmt.Sprint(runtime.NumCPU()))
 	if len(machine.Domains) > 0 {
 		c.Expect("srun --mem-bind=local awk '{print $2; exit}' /proc/self/numa_maps | cut -d: -f1; srun awk '{print $2; exit}' /proc/self/numa_maps", "bind\ndefault")
 	}

@@ -99,6 +99,7 @@ func New(options Options) (*Agent, error) {
 	if a.hardware, a.layout, err = describeMachine(); err != nil {
 		return nil, err
 	}
+	a.measureDisk("/tmp") // until the controller names another
 	if err := a.findMeans(); err != nil {
 		return nil, err
 	}

@@ -27,8 +27,6 @@ func describeMachine() (agentv1.Machine, *hardware.Machine, error) {
 	if err := unix.Sysinfo(&info); err != nil {
 		return agentv1.Machine{}, nil, err
 	}
-	var tmp unix.Statfs_t
-	_ = unix.Statfs("/tmp", &tmp) // without one, there is no temporary disk
 	text := unix.ByteSliceToString
 	now := time.Now().Unix()
 	return agentv1.Machine{
@@ -37,13 +35,21 @@ func describeMachine() (agentv1.Machine, *hardware.Machine, error) {
 		ThreadsPerCore: found.ThreadsPerCore,
 		CPUs:           found.CPUs,
 		MemoryMB:       found.MemoryMB,
-		TmpDiskMB:      int64(tmp.Blocks) * tmp.Bsize >> 20,
 		Architecture:   text(system.Machine[:]),
 		OS:             text(system.Sysname[:]) + " " + text(system.Release[:]) + " " + text(system.Version[:]),
 		Version:        version.Sluice(),
 		BootTime:       now - info.Uptime,
 		AgentStart:     now,
 	}, machine, nil
+}
+
+// measureDisk notes the size of TmpFS for the next registration. A node whose hardware is stated has no use for it.
+func (a *Agent) measureDisk(path string) {
+	if !a.Stated {
+		var disk unix.Statfs_t
+		_ = unix.Statfs(path, &disk) // without one, there is no temporary disk
+		a.hardware.TmpFS, a.hardware.TmpDiskMB = path, int64(disk.Blocks)*disk.Bsize>>20
+	}
 }
 
 // definition is empty once the agent has registered, so that a node which is deleted stays so.

@@ -54,6 +54,7 @@ func (a *Agent) stepOrder(work *reconcile.Work) *shepherd.Step {
 	step := &shepherd.Step{Threads: work.Step.Threads, GPUs: work.Step.GPUs, Tasks: work.Step.Tasks, SrunTimeout: work.Settings.SrunTimeout}
 	if a.isReal(work.Step.Geometry) {
 		step.Machine, step.Affinity = &hardware.Machine{Cores: a.layout.Cores, Domains: a.layout.Domains}, work.Settings.Affinity
+		step.CPUBind = work.Step.CPUBind
 	}
 	return step
 }

@@ -84,6 +84,10 @@ func (a *Agent) register(ctx context.Context) (session string, err error) {
 	if err != nil {
 		return "", err
 	}
+	if welcome.Session == "" {
+		a.measureDisk(welcome.TmpFS)
+		return a.register(ctx)
+	}
 	a.trustTickets(welcome.TicketKey)
 	a.change((*reconcile.Machine).Registered)
 	a.Log.Info("registered with the controller")

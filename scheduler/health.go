@@ -63,7 +63,7 @@ func hardwareLack(conf *slurmconf.Node, report *model.Report) string {
 	case float64(report.MemoryMB) < float64(conf.MemoryMB)*(1-memoryTolerance):
 		return fmt.Sprintf("Low RealMemory: it has %d MB, and slurm.conf says %d", report.MemoryMB, conf.MemoryMB)
 	case report.TmpDiskMB < conf.TmpDiskMB:
-		return fmt.Sprintf("Low TmpDisk: it has %d MB, and slurm.conf says %d", report.TmpDiskMB, conf.TmpDiskMB)
+		return fmt.Sprintf("Low TmpDisk: its TmpFS has %d MB, and slurm.conf says %d", report.TmpDiskMB, conf.TmpDiskMB)
 	case !conf.CPUSpecList.IsEmpty() && int32(conf.CPUSpecList.Max()) >= report.CPUs:
 		return fmt.Sprintf("CpuSpecList is %s, and the node's CPUs are 0-%d", conf.CPUSpecList, report.CPUs-1)
 	}

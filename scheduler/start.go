@@ -133,6 +133,7 @@ func (c *Core) startTogether(leader *model.Job, first launch) bool {
 // begin turns an unsaved copy of a pending job into a running one.
 func (c *Core) begin(job *model.Job, at launch) {
 	run := &model.Run{
+		Extern:    c.Config.Tasks.Contain,
 		Partition: at.partition.Name, Start: c.Now, Priority: c.Priority(job), Backfill: at.backfill,
 		TimeLimit: at.timeLimit.Or(c.runnableTime(job.Spec, at.partition)),
 		OverTime:  cmp.Or(at.partition.OverTimeLimit, c.Config.OverTimeLimit),

@@ -142,16 +142,16 @@ func (h *agentHost) run(ctx context.Context, member *membership.Member) error {
 	if info, err := os.Lstat(h.socket); err == nil && info.Mode().Type() != fs.ModeSocket {
 		return fmt.Errorf("%s is already there, and is not a socket", h.socket)
 	}
-	h.forward(nodeagent.Forwarder(link))
-	defer h.close()
-	if err := h.listenLocal(h.socket); err != nil {
-		return err
-	}
 	agent, err := nodeagent.New(nodeagent.Options{
 		Nodes: h.nodes, Stated: h.stated, Dynamic: h.dynamic, Conf: h.conf, Cgroup: h.cgroup, Spool: h.state.path("spool"), Sluice: sluice,
 		Listen: h.listen, Socket: h.socket, Bin: h.state.path("bin"), Controller: link, Log: slog.Default(),
 	})
 	if err != nil {
+		return err
+	}
+	h.forward(agent.WithLogins(nodeagent.Forwarder(link)))
+	defer h.close()
+	if err := h.listenLocal(h.socket); err != nil {
 		return err
 	}
 	go member.KeepRenewed(ctx, h.controllers)

@@ -4,6 +4,7 @@ var commands = []command{
 	{"up", "Run a whole cluster on this machine.", runUp},
 	{"controller", "Run the controller of a cluster of several machines, or a standby.", runController},
 	{"agent", "Run a compute node or a login host of such a cluster.", runAgent},
+	{"adopt", "For pam_exec: admit a login to a node where its user has a job, and put it in that job.", runAdopt},
 	{"migrate", "Bring the database's schema up to date.", runMigrate},
 	{"backup", "Write the database and the keys to one file, while the cluster runs.", runBackup},
 	{"restore", "Fill an empty database, of either kind, from a backup.", runRestore},

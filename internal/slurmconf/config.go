@@ -5,7 +5,10 @@
 // A file that cannot be used gives an *Error with its name, the line and the cause.
 package slurmconf
 
-import "sluice/internal/limit"
+import (
+	"sluice/internal/binding"
+	"sluice/internal/limit"
+)
 
 // Config is a cluster's configuration.
 type Config struct {
@@ -164,7 +167,11 @@ type Tasks struct {
 	SampleEvery    int64 // JobAcctGatherFrequency, for tasks
 	X11            bool  // PrologFlags=X11
 	Interactive    bool  // LaunchParameters=use_interactive_step
+	Contain        bool  // PrologFlags=Contain
 	CPUFrequency   string
+	// These are from TaskPluginParam.
+	CPUBind     binding.Kind
+	VerboseBind bool
 }
 
 // Cgroup is cgroup.conf. Percentages are of the job's memory, or for the Max ones of the node's.

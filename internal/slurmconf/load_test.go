@@ -167,7 +167,7 @@ func TestSetPartition(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	for _, change := range [][2]string{{"MaxTime", "later"}, {"Nodes", "n9"}, {"CpuBind", "core"}, {"Colour", "red"}, {"MaxTime+", "1"}} {
+	for _, change := range [][2]string{{"MaxTime", "later"}, {"Nodes", "n9"}, {"CpuBind", "rank"}, {"Topology", "tree"}, {"Colour", "red"}, {"MaxTime+", "1"}} {
 		if c.SetPartition(&p, change[0], change[1]) == nil {
 			t.Errorf("%v was accepted", change)
 		}

@@ -3,6 +3,7 @@ package slurmconf
 import (
 	"slices"
 
+	"sluice/internal/binding"
 	"sluice/internal/hostlist"
 	"sluice/internal/indexset"
 )
@@ -27,6 +28,8 @@ type Node struct {
 	Weight   uint32
 	Features []string `json:",omitempty"`
 	GRES     []GRES   `json:",omitempty"`
+
+	CPUBind binding.Kind `json:",omitempty"`
 
 	// DetectGPUs is the vendor whose GPUs the node discovers, where gres.conf names no files.
 	DetectGPUs string `json:",omitempty"`

@@ -1,6 +1,9 @@
 package slurmconf
 
-import "sluice/internal/limit"
+import (
+	"sluice/internal/binding"
+	"sluice/internal/limit"
+)
 
 // Partition is one PartitionName line. An empty Allow list allows all.
 type Partition struct {
@@ -11,6 +14,7 @@ type Partition struct {
 	Default   bool
 	Hidden    bool
 	State     PartitionState
+	CPUBind   binding.Kind `json:",omitempty"`
 
 	MaxTime          limit.Limit // unlimited unless given
 	DefaultTime      limit.Limit `json:",omitzero"`

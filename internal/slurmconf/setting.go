@@ -18,11 +18,6 @@ type setting struct {
 
 func honoured(names string, v value) setting { return setting{names: names, value: v} }
 
-// planned is a setting that is read, and that nothing acts on yet.
-func planned(names string, v value, advice string) setting {
-	return setting{names: names, value: v, support: Unsupported, advice: advice}
-}
-
 // The names of these three are separate settings that share their advice.
 func needless(advice, names string) setting {
 	return setting{names: names, support: Needless, advice: advice}

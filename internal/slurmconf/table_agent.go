@@ -1,8 +1,13 @@
 package slurmconf
 
 import (
+	"errors"
 	"math"
+	"path/filepath"
+	"slices"
 	"strings"
+
+	"sluice/internal/binding"
 )
 
 func nodeSideRows(c *Config) []setting {
@@ -13,11 +18,22 @@ func nodeSideRows(c *Config) []setting {
 			honoured("task/cgroup cgroup", flag(&t.Cgroup)),
 			needless("it is the default", "task/none none"),
 			unsupported(lacking, "*")),
-		unsupported("set SLURM_CPU_BIND for users instead", "TaskPluginParam"),
+		choices("TaskPluginParam",
+			honoured("None", is(&t.CPUBind, binding.None)), honoured("Threads", is(&t.CPUBind, binding.Threads)),
+			honoured("Cores", is(&t.CPUBind, binding.Cores)), honoured("Sockets", is(&t.CPUBind, binding.Sockets)),
+			honoured("Verbose", flag(&t.VerboseBind)),
+			needless("a task is always bound to its CPUs", "Autobind*"),
+			needless(retired, "Sched Cpusets"),
+			unsupported(lacking, "*")),
 		choices("MpiDefault",
 			needless("every task is offered PMI-1 and PMI-2", "none pmi2"),
 			unsupported("use pmi2, or launch with mpirun", "*")),
-		planned("TmpFS", plain(&t.TmpFS), "TmpDisk is checked against /tmp; if the scratch disk is elsewhere, make it a Gres"),
+		honoured("TmpFS", bind(&t.TmpFS, func(text string) (string, error) {
+			if !filepath.IsAbs(text) {
+				return "", errors.New("not an absolute path")
+			}
+			return filepath.Clean(text), nil
+		}, strings.TrimSpace)),
 		choices("JobContainerType NamespaceType",
 			honoured("job_container/tmpfs namespace/tmpfs", flag(&t.PrivateTmp)),
 			needless("it is the default", "job_container/none namespace/none"),
@@ -30,10 +46,24 @@ func nodeSideRows(c *Config) []setting {
 		honoured("UnkillableStepTimeout", seconds(&c.UnkillableStepTimeout)),
 		choices("PrologFlags",
 			needless("the prolog always runs on every node at allocation", "Alloc"),
-			needless("all that a job starts is contained; logins by ssh are not adopted", "Contain"),
+			honoured("Contain", flag(&t.Contain)),
 			honoured("X11", flag(&t.X11)),
 			unsupported(lacking, "*")),
 	}
+}
+
+// cpuBind is a node's or a partition's default for --cpu-bind.
+func cpuBind(field *binding.Kind) value {
+	return bind(field, func(text string) (binding.Kind, error) {
+		asked, err := binding.ParseCPU(text)
+		switch {
+		case text == "" || strings.EqualFold(text, "off"):
+			return "", nil
+		case err != nil || asked.Verbose || !slices.Contains([]binding.Kind{binding.None, binding.Sockets, binding.Domains, binding.Cores, binding.Threads}, asked.Kind):
+			return "", errors.New("not one of none, socket, ldom, core, thread and off")
+		}
+		return asked.Kind, nil
+	}, func(kind binding.Kind) string { return strings.TrimSuffix(string(kind), "s") })
 }
 
 // parseSampling takes the tasks' interval from a bare number or from task=N among others.

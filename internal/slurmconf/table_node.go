@@ -31,7 +31,7 @@ func nodeTable(n *nodeLine) []setting {
 		honoured("CoreSpecCount", number(&n.CoreSpecCount, 0, maxCPUs)),
 		honoured("MemSpecLimit", megabytes(&n.MemSpecMB)),
 		needless("agents dial the controller", "Port BcastAddr"),
-		unsupported("set SLURM_CPU_BIND for users instead", "CpuBind"),
+		honoured("CpuBind", cpuBind(&n.CPUBind)),
 		unsupported("keep cores for GPU jobs with MaxCPUsPerNode on the other partitions", "RestrictedCoresPerGPU"),
 		unsupported("place the node in topology.conf", "Topology"),
 		unsupported(lacking, "Parameters"),
@@ -107,7 +107,7 @@ func partitionTable(c *Config, p *Partition) []setting {
 		honoured("QOS", lower(&p.QOS)),
 		honoured("TRESBillingWeights", tresWeights(&p.BillingWeights, &p.BillingText)),
 		unsupported("use SuspendTime=0", "PowerDownOnIdle"),
-		unsupported("set SLURM_CPU_BIND for users instead", "CpuBind"),
+		honoured("CpuBind", cpuBind(&p.CPUBind)),
 		unsupported("one topology.conf serves every partition", "Topology"),
 		refused("not implemented; use OverSubscribe=EXCLUSIVE", "ExclusiveTopo Exclusive"),
 	}...)

@@ -68,6 +68,18 @@ func (c *Cgroup) Create() (*os.File, error) {
 	return dir, nil
 }
 
+// Adopt moves a process into the unit's cgroup, which it makes for the first.
+func (c *Cgroup) Adopt(pid int) error {
+	if _, err := os.Stat(c.unitDir()); err != nil {
+		dir, err := c.Create()
+		if err != nil {
+			return errors.Join(err, c.Remove()) // or the next would find one without its limits
+		}
+		dir.Close()
+	}
+	return write(c.unitDir(), "cgroup.procs", strconv.Itoa(pid))
+}
+
 func (l Limits) set(dir string) error {
 	var errs []error
 	if l.CPUs != "" {

@@ -30,8 +30,9 @@ type Step struct {
 	// Machine is absent where the node is scheduled as hardware that it does not have.
 	Machine *hardware.Machine `json:"machine,omitempty"`
 	// Affinity binds tasks to their CPUs even where the user does not ask.
-	Affinity    bool  `json:"affinity,omitempty"`
-	SrunTimeout int64 `json:"srun_timeout"` // seconds
+	Affinity    bool   `json:"affinity,omitempty"`
+	CPUBind     string `json:"cpu_bind,omitempty"` // the default, under Affinity
+	SrunTimeout int64  `json:"srun_timeout"`       // seconds
 }
 
 // stepRun is the supervisor's state for a step. Its lock guards all that does not have one of its own.

@@ -31,6 +31,7 @@ type bindings struct {
 	step        hardware.Step
 	memory, gpu binding.Bind
 	threads     indexset.Set
+	askedCPUs   bool // by the user, and not by default
 }
 
 func (s *supervisor) readBindings() (bindings, error) {
@@ -41,6 +42,14 @@ func (s *supervisor) readBindings() (bindings, error) {
 	var errs [5]error
 	b.step.Distribution, errs[0] = binding.ParseDistribution(asked.Distribution)
 	b.step.CPUBind, errs[1] = binding.ParseCPU(asked.CPU)
+	b.askedCPUs = b.step.CPUBind.Kind != "" && b.step.CPUBind.Kind != binding.None
+	if site := s.order.Step; site.Affinity && b.step.CPUBind.Kind == "" {
+		preset, _ := binding.ParseCPU(site.CPUBind) // the controller wrote it
+		if asked.Hint == "" && asked.ThreadsPerCore == 0 {
+			b.step.CPUBind.Kind = preset.Kind
+		}
+		b.step.CPUBind.Verbose = b.step.CPUBind.Verbose || preset.Verbose && asked.CPU == ""
+	}
 	b.memory, errs[2] = binding.ParseMemory(asked.Memory)
 	b.gpu, errs[3] = binding.ParseGPU(asked.GPU)
 	if text := s.order.Step.Threads; text != "" {
@@ -83,7 +92,7 @@ func (s *supervisor) bindTasks(tasks []*task, cpus []indexset.Set, b *bindings) 
 		if t.domains, err = s.order.Step.Machine.BindMemory(b.memory, local, cpus[local]); err != nil {
 			return err
 		}
-		t.asked, t.prefer = cpuBind.Kind != "" && cpuBind.Kind != binding.None || b.memory.Kind == binding.LocalMemory, b.memory.Prefer
+		t.asked, t.prefer = b.askedCPUs || b.memory.Kind == binding.LocalMemory, b.memory.Prefer
 		if t.asked || s.order.Step.Affinity {
 			t.cpus, masks = cpus[local], append(masks, maskOf(cpus[local]))
 		}

@@ -98,6 +98,7 @@ components:
         threads_per_core: {type: integer, format: int32}
         cpus: {type: integer, format: int32}
         memory_mb: {type: integer, format: int64}
+        tmp_fs: {type: string, x-go-name: TmpFS, description: The file system whose size tmp_disk_mb is.}
         tmp_disk_mb: {type: integer, format: int64}
         gpus: {type: array, x-go-name: GPUs, items: {$ref: '#/components/schemas/FoundGPU'}}
         cgroup: {type: string, description: 'Where one is delegated to the agent, v2 and its controllers, with spaces between.'}
@@ -111,4 +112,5 @@ components:
       required: [session]
       properties:
         session: {type: string}
+        tmp_fs: {type: string, x-go-name: TmpFS, description: 'With no session: register again, with the size of this file system.'}
         ticket_key: {type: string, format: byte, description: The Ed25519 key that verifies the tickets of steps.}

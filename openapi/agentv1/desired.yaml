@@ -94,6 +94,7 @@ components:
         geometry: {type: array, items: {type: integer, format: int32}, description: 'The node''s configured sockets, cores a socket and threads a core.'}
         gpus: {type: array, items: {$ref: '#/components/schemas/StepGPU'}}
         memory: {type: integer, format: int64, description: A limit in bytes below the job's.}
+        cpu_bind: {type: string, description: The site's default for --cpu-bind.}
     StepGPU:
       type: object
       required: [card]

@@ -295,6 +295,9 @@ type Machine struct {
 	ThreadsPerCore int32      `json:"threads_per_core,omitempty,omitzero"`
 	TmpDiskMB      int64      `json:"tmp_disk_mb,omitempty,omitzero"`
 
+	// TmpFS The file system whose size tmp_disk_mb is.
+	TmpFS string `json:"tmp_fs,omitempty,omitzero"`
+
 	// Version Of Sluice.
 	Version string `json:"version,omitempty,omitzero"`
 }
@@ -485,6 +488,9 @@ type Step struct {
 	// Control The state that a job's processes should be in.
 	Control Control `json:"control"`
 
+	// CPUBind The site's default for --cpu-bind.
+	CPUBind string `json:"cpu_bind,omitempty,omitzero"`
+
 	// Geometry The node's configured sockets, cores a socket and threads a core.
 	Geometry []int32   `json:"geometry,omitempty,omitzero"`
 	GPUs     []StepGPU `json:"gpus,omitempty,omitzero"`
@@ -581,6 +587,9 @@ type Welcome struct {
 
 	// TicketKey The Ed25519 key that verifies the tickets of steps.
 	TicketKey []byte `json:"ticket_key,omitempty,omitzero"`
+
+	// TmpFS With no session: register again, with the size of this file system.
+	TmpFS string `json:"tmp_fs,omitempty,omitzero"`
 }
 
 // Session defines model for Session.

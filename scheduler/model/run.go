@@ -55,6 +55,7 @@ type Run struct {
 	NextStep    StepID  `json:"next_step,omitempty"`
 	Copies      StepID  `json:"copies,omitempty"`      // how many ids from FirstCopy on are used
 	Interactive bool    `json:"interactive,omitempty"` // StepInteractive is used
+	Extern      bool    `json:"extern,omitempty"`      // it shows StepExtern
 	DerivedExit Exit    `json:"derived_exit,omitzero"` // the worst of the finished steps
 }
 

@@ -71,6 +71,7 @@ func NewBoard(snapshot *scheduler.Snapshot, stamp model.Stamp, leader string, no
 // Apply takes each committed batch in turn.
 func (b *Board) Apply(batch scheduler.Batch, sequence int64) {
 	reconfigured := batch.Snapshot.Config != b.snapshot.Config
+	otherDisk := batch.Snapshot.Config.Tasks.TmpFS != b.snapshot.Config.Tasks.TmpFS
 	b.snapshot, b.stamp.Sequence = batch.Snapshot, sequence
 	for _, edit := range batch.Edits {
 		before, after := busy(edit.Before), busy(edit.After)
@@ -86,7 +87,7 @@ func (b *Board) Apply(batch scheduler.Batch, sequence int64) {
 	b.markOrders(batch.Nodes)
 	if reconfigured {
 		for _, session := range b.sessions {
-			if session.everyNode && !slices.Equal(session.nodes, b.everyNode()) || slices.ContainsFunc(session.nodes, b.needsNoAgent) {
+			if otherDisk || session.everyNode && !slices.Equal(session.nodes, b.everyNode()) || slices.ContainsFunc(session.nodes, b.needsNoAgent) {
 				b.close(session)
 			}
 			session.signal()

@@ -55,6 +55,9 @@ func (h *Hub) register(ctx context.Context, agent *auth.Agent, registration *age
 			return nil, model.Refuse(model.AccessDenied, "this agent did not join as node %s", node)
 		}
 	}
+	if measured, wanted := registration.Machine.TmpFS, h.control.Snapshot().Config.Tasks.TmpFS; measured != "" && measured != wanted {
+		return agentv1.Welcome{TmpFS: wanted}, nil
+	}
 	if ahead := registration.Now - int64(now()); registration.Now != 0 && max(ahead, -ahead) > agentv1.MaxSkew+int64(registerWait.Seconds()) {
 		h.log.Warn("clock skew: a node's clock differs from the controller's", "nodes", hostlist.Fold(registration.Nodes), "seconds_ahead", ahead)
 	}

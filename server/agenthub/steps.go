@@ -101,11 +101,24 @@ func (c *Change) step(held stepHolding) agentv1.Step {
 	step.Variables = v.block
 	if node := c.snapshot.Host(share.Node); node != nil {
 		step.Geometry, step.GPUs = geometryOf(node.Conf), gpusOf(cards, node.Conf)
+		step.CPUBind = c.defaultBind(held.job, node.Conf)
 		if whole != nil && share.MemoryMB < whole.MemoryMB {
 			step.Memory, _ = c.snapshot.Config.Constraints().MemoryLimits(share.MemoryMB, node.Conf.MemoryMB)
 		}
 	}
 	return step
+}
+
+// defaultBind is the node's CpuBind, else the partition's, else TaskPluginParam.
+func (c *Change) defaultBind(job *model.Job, node *slurmconf.Node) string {
+	tasks, kind := &c.snapshot.Config.Tasks, node.CPUBind
+	if partition := c.snapshot.Partition(job.Run.Partition); partition != nil {
+		kind = cmp.Or(kind, partition.CPUBind)
+	}
+	if kind = cmp.Or(kind, tasks.CPUBind); tasks.VerboseBind {
+		return "verbose," + string(kind)
+	}
+	return string(kind)
 }
 
 func gpusOf(cards []agentv1.Card, node *slurmconf.Node) (gpus []agentv1.StepGPU) {

@@ -21,6 +21,9 @@ func (j *Jobs) steps() []sluicev1.Step {
 	} else if j.started() && j.spec.Kind == model.KindBatch && j.job.State != model.Resizing {
 		shown = append(shown, j.Step(j.batchStep()))
 	}
+	if j.run.Extern && j.job.State != model.Resizing {
+		shown = append(shown, j.Step(j.externStep()))
+	}
 	// A step can finish between the snapshot and the query. Its first record is then the newer.
 	steps := slices.Concat(j.finished, j.run.Steps)
 	slices.SortStableFunc(steps, func(a, b *model.Step) int { return cmp.Compare(a.ID, b.ID) })
@@ -52,6 +55,18 @@ func (j *Jobs) batchStep() *model.Step {
 	return step
 }
 
+// externStep is the job's hold on its nodes, in which logins run. They are not measured.
+func (j *Jobs) externStep() *model.Step {
+	step := &model.Step{ID: model.StepExtern, Name: "extern", State: j.job.State, Start: j.run.Start, Shares: slices.Clone(j.run.Shares)}
+	for i := range step.Shares {
+		step.Shares[i].Tasks = 1
+	}
+	if j.job.Outcome != nil {
+		step.State, step.Outcome = model.Completed, &model.Outcome{End: j.outcome.End, Exit: &model.Exit{}}
+	}
+	return step
+}
+
 // Step shows a step of the job that was last shown.
 func (j *Jobs) Step(step *model.Step) sluicev1.Step {
 	size, outcome := sizeOf(step.Shares), cmp.Or(step.Outcome, &noOutcome)
@@ -62,7 +77,7 @@ func (j *Jobs) Step(step *model.Step) sluicev1.Step {
 		Nodes:     j.hostList(step.Shares), NodeCount: size.nodes, Tasks: size.tasks, CPUs: size.cpus,
 		AllocatedTRES: j.tracked(nil).shared(step.Shares, 0).list,
 	}
-	if step.ID == model.StepBatch {
+	if step.ID == model.StepBatch || step.ID == model.StepExtern && j.run.Extern {
 		shown.Elapsed = max(shown.Elapsed-j.suspended(), 0)
 	}
 	shown.ExitCode, shown.ExitSignal = exitOf(outcome)
