@@ -24,6 +24,8 @@ func TestOptionsReachTheJobAndItsSteps(t *testing.T) {
 	c.Expect(`salloc -w n2 true 2>&1 | grep ready`, "salloc: Nodes n2 are ready for job")
 	c.Expect(`srun --ignore-signals=TERM sh -c 'touch up; until [ -e sent ]; do sleep 0.02; done; echo survived' &
 		until [ -e up ]; do sleep 0.02; done; kill $!; touch sent; wait $!`, "survived")
+	c.Expect(`srun --mem=0 sh -c 'sacct -nXP -j $SLURM_JOB_ID -o ReqMem'`, "4000M")
+	c.ExpectRefusal(`sbatch --mem-per-gpu=1G --wrap true`, "needs GPUs")
 	c.ExpectRefusal(`sbatch --requeue=no --wrap true`, "--no-requeue")
 
 	c.Sh(`sacctmgr -i add qos low Priority=1; sacctmgr -i add qos high Priority=9`)
@@ -47,12 +49,12 @@ func TestNodesResumeAfterATime(t *testing.T) {
 	t.Parallel()
 	c := clustertest.Up(t, clustertest.Options{Config: mixedCluster})
 	c.ExpectRefusal(`scontrol update NodeName=n1 ResumeAfter=5`, "DOWN or DRAIN")
-	c.Sh(`scontrol update NodeName='n[1-2]' State=DRAIN Reason=fans ResumeAfter=2; scontrol update NodeName=n2 ResumeAfter=-1
-		scontrol update NodeName=g1 State=DOWN Reason=fans ResumeAfter=3600`)
-	expectLike(t, &c.Client, `scontrol show node g1,n2 | grep -o 'ResumeAfterTime=.*'`, "ResumeAfterTime=<T>\nResumeAfterTime=None")
+	c.Sh(`scontrol update NodeName=g1,n2 State=DOWN Reason=fans ResumeAfter=3600; scontrol update NodeName=n2 ResumeAfter=-1
+		scontrol update NodeName=n1 State=DRAIN Reason=fans ResumeAfter=1`)
 	c.Stop()
 	c.Start()
-	c.Await(`sinfo -hN -p all -o '%N %t'`, "g1 down\nn1 idle\nn2 drain")
+	c.Await(`sinfo -hN -p all -o '%N %t'`, "g1 down\nn1 idle\nn2 down")
+	expectLike(t, &c.Client, `scontrol show node g1,n2 | grep -o 'ResumeAfterTime=.*'`, "ResumeAfterTime=<T>\nResumeAfterTime=None")
 }
 
 func TestQueueAndControlFields(t *testing.T) {
@@ -71,6 +73,8 @@ func TestQueueAndControlFields(t *testing.T) {
 	c.Await(`scontrol pidinfo "$(cat pid)" | grep -o 'JobId=[0-9]*'`, "JobId=1")
 	c.Expect(`scontrol liststeps n1 | grep -cx '1  *batch' | sed 's/^[1-9].*/some/'`, "some")
 	c.Expect(`scancel -f -s STOP 1; squeue -h -t ST -o '%i %t %R'; squeue -h -t R -o %i; scancel -f -s CONT 1; squeue -h -j 1 -o %t`, "1 ST n[1-2]\n1\nR")
+	c.Expect(`scontrol uhold 1; squeue -h -j 1 -o '%t %r'`, "R JobHeldUser")
+	c.Expect(`scancel --admin-comment=abuse 3 99; scancel --admin-comment=late 3; squeue -h -t all -j 3 -O StateCompact:/,admin_comment:`, "CA/abuse")
 	c.ExpectRefusal(`scontrol pidinfo $$`, "Failed to locate")
 
 	c.Expect(`sacctmgr -i add account a >/dev/null; sacctmgr -i modify account a set MaxJobs=1 | tr -s ' '`, " Modified account associations...\n C = "+c.Sh(`sacctmgr -nP list cluster format=cluster`)+" A = a ")

@@ -23,6 +23,9 @@ type Wait struct {
 	Stuck bool
 }
 
+// HoldReason is the reason that a hold gives, and empty for none.
+func HoldReason(hold model.Hold) string { return holdWaits[hold].Reason }
+
 var holdWaits = [...]Wait{
 	model.HeldByUser:            {"JobHeldUser", "it is held, until its owner releases it", true},
 	model.HeldByAdmin:           {"JobHeldAdmin", "it is held, until an administrator releases it", true},

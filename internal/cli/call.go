@@ -121,6 +121,15 @@ func (c *Call) StandardOptions(table *getopt.Table) []getopt.Option {
 	}
 }
 
+// Verbose returns -v for a command that has nothing more to tell.
+func (c *Call) Verbose() getopt.Option {
+	lack := &getopt.Lack{Why: "there is nothing more to tell"}
+	return getopt.Option{Short: 'v', Long: "verbose", Lack: lack, Set: func(string) error {
+		c.Warnf("--verbose has no effect: %s", lack.Why)
+		return nil
+	}}
+}
+
 // ParseOptions is Parse for a command that takes no operands.
 func (c *Call) ParseOptions(table getopt.Table) error {
 	operands, err := c.Parse(table)

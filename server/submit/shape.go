@@ -90,6 +90,9 @@ func checkGRES(shape *model.Shape) error {
 	switch {
 	case shape.GRESPerSocket != "" && shape.SocketsPerNode == 0:
 		return model.Refuse(model.InvalidGRES, "%s for each socket needs --sockets-per-node", shape.GRESPerSocket)
+	case !shape.MemoryPerGPU.IsZero() && shape.Sharing != model.SharingExclusive && shape.TasksPerGPU == 0 &&
+		shape.GRESPerJob+shape.GRESPerNode+shape.GRESPerSocket+shape.GRESPerTask == "":
+		return model.Refuse(model.InvalidGRES, "--mem-per-gpu=%v needs GPUs, and the job asks for none", shape.MemoryPerGPU)
 	case shape.TasksPerGPU != 0 && (shape.GRESPerSocket != "" || shape.TasksPerNode != 0):
 		return model.Refuse(model.InvalidGRES, "--ntasks-per-gpu cannot go with --gpus-per-socket or --ntasks-per-node")
 	}

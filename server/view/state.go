@@ -75,6 +75,9 @@ func QueueState(job *model.Job) string {
 }
 
 func (j *Jobs) wait() scheduler.Wait {
+	if j.job.State == model.Running {
+		return scheduler.Wait{Reason: scheduler.HoldReason(j.job.Hold)}
+	}
 	if !j.pending() {
 		return scheduler.Wait{Reason: j.outcome.Reason, Detail: j.outcome.Detail}
 	}

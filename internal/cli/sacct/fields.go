@@ -197,7 +197,10 @@ func (z sizes) requestFields() []table.Field[row] {
 		split("NodeList", 15, "nodes", func(j job) string { return cmp.Or(j.Nodes, "None assigned") }, func(s step) string { return s.Nodes }),
 		split("AllocTRES", 10, "allocated_tres", func(j job) string { return z.amounts(j.AllocatedTRES) }, func(s step) string { return z.amounts(s.AllocatedTRES) }),
 		jobOnly("ReqTRES", 10, "requested_tres", func(j job) string { return z.amounts(j.RequestedTRES) }),
-		jobOnly("ReqMem", 10, "requested_tres", func(j job) string { return z.megabytes(amountOf(j.RequestedTRES, "mem")) }),
+		jobOnly("ReqMem", 10, "requested_tres allocated_tres", func(j job) string {
+			// What a request for all of the memory came to is known once the job has its nodes.
+			return z.megabytes(cmp.Or(amountOf(j.RequestedTRES, "mem"), amountOf(j.AllocatedTRES, "mem")))
+		}),
 		jobOnly("Constraints", 19, "constraint", func(j job) string { return j.Constraint }),
 		jobOnly("Exclusive", 9, "sharing", jobs.Exclusive),
 		jobOnly("OverSubscribe", 13, "sharing shares_cores", jobs.Oversubscribe),

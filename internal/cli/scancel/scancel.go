@@ -26,6 +26,7 @@ type command struct {
 	clusters cli.Clusters
 	filter   sluicev1.JobFilter
 	signal   string
+	comment  string
 	sibling  string
 
 	batch, full, me, interactive, quiet, verbose bool
@@ -55,6 +56,11 @@ func (c *command) run(ctx context.Context) error {
 	}
 	if c.interactive {
 		if err := c.confirm(ctx); err != nil || len(c.filter.IDs) == 0 {
+			return err
+		}
+	}
+	if c.comment != "" {
+		if err := c.annotate(ctx); err != nil {
 			return err
 		}
 	}
@@ -140,6 +146,8 @@ func (c *command) actionOptions() []getopt.Option {
 		{Short: 'i', Long: "interactive", Env: "SCANCEL_INTERACTIVE", Help: "Ask about each job first.", Set: getopt.Flag(&c.interactive)},
 		{Short: 'Q', Long: "quiet", Help: "Say nothing of jobs that are unknown or over.", Set: getopt.Flag(&c.quiet)},
 		{Short: 'v', Long: "verbose", Env: "SCANCEL_VERBOSE", Help: "Name each job, and those that are unknown or over.", Set: getopt.Flag(&c.verbose)},
+		{Long: "admin-comment", Value: "TEXT", Help: "Give the jobs this administrator's comment first.", Set: getopt.Text(&c.comment)},
+		{Short: 'c', Long: "cron", Help: "Cancel jobs of scrontab too, which is always done.", Set: already},
 		{Long: "ctld", Help: "Go through the controller, which is always done.", Set: already},
 		{Short: 'H', Long: "hurry", Help: "Stage out no data, which is never done.", Set: already},
 		{Long: "sibling", Value: "CLUSTER", Help: "Only take a federated job's copy from this cluster.", Set: narrow(getopt.Text(&c.sibling))},
@@ -186,6 +194,24 @@ func (c *command) confirm(ctx context.Context) error {
 	return err
 }
 
+// annotate fails where the comment is refused, so that nothing is then cancelled.
+func (c *command) annotate(ctx context.Context) error {
+	results, err := cli.Decode[sluicev1.JobResults](c.client.UpdateJobs(ctx, sluicev1.UpdateRequest{Jobs: c.filter, Update: sluicev1.JobUpdate{AdminComment: &c.comment}}))
+	if err != nil {
+		return err
+	}
+	for _, result := range results.Results {
+		if refusal := (*cli.Refusal)(result.Error); refusal != nil && !isGone(refusal) {
+			return fmt.Errorf("job %s: %w", result.Job, refusal)
+		}
+	}
+	return nil
+}
+
+func isGone(err error) bool {
+	return cli.Refused(err, "unknown-job") || cli.Refused(err, "already-done") || cli.Refused(err, "job-finished")
+}
+
 func (c *command) send(ctx context.Context) (*sluicev1.JobResults, error) {
 	if c.sibling != "" {
 		return cli.Decode[sluicev1.JobResults](c.client.UpdateJobs(ctx, sluicev1.UpdateRequest{Jobs: c.filter, Update: sluicev1.JobUpdate{RemoveSibling: c.sibling}}))
@@ -204,9 +230,8 @@ func (c *command) report(result sluicev1.JobResult) {
 		return
 	}
 	err := fmt.Errorf("Kill job error on job id %s: %w", result.Job, (*cli.Refusal)(result.Error)) //nolint:staticcheck // Slurm's phrase
-	gone := cli.Refused(err, "unknown-job") || cli.Refused(err, "already-done")
 	switch {
-	case !gone || c.signal != "" && !c.quiet:
+	case !isGone(err) || c.signal != "" && !c.quiet:
 		c.call.Fail(err)
 	case c.verbose && !c.quiet:
 		// A job that is gone is what was wanted, so this is no failure.

@@ -26,7 +26,7 @@ type options struct {
 	long, noHeader, normal bool
 }
 
-func (o *options) table() getopt.Table {
+func (o *options) table(call *cli.Call) getopt.Table {
 	return getopt.Table{
 		Usage: "[OPTION]... [JOB[,JOB]...]", About: "Show what the priorities of waiting jobs are made of.",
 		Notes: "Fields: %i job, %r partition, %u user, %o account, %n QOS, %c cluster, %N nice, %S site, and in capitals for points\n" +
@@ -36,6 +36,7 @@ func (o *options) table() getopt.Table {
 			{Short: 'u', Long: "user", Aliases: []string{"users"}, Value: "LIST", Help: "Show only these users' jobs.", Set: getopt.Gather(&o.params.Users)},
 			{Short: 'p', Long: "partition", Value: "LIST", Help: "Show only these partitions.", Set: getopt.Gather(&o.params.Partitions)},
 			{Short: 'w', Long: "weights", Help: "Show the configured weights instead.", Set: getopt.Flag(&o.params.WeightsOnly)},
+			call.Verbose(),
 			{Short: 'n', Long: "norm", Help: "Show factors from 0 to 1, not points.", Set: getopt.Flag(&o.normal)},
 			{Short: 'l', Long: "long", Help: "Show every column.", Set: getopt.Flag(&o.long)},
 			{Short: 'h', Long: "noheader", Help: "Print no header.", Set: getopt.Flag(&o.noHeader)},
@@ -49,7 +50,7 @@ func (o *options) table() getopt.Table {
 // Main runs sprio.
 func Main(call *cli.Call) error {
 	var o options
-	operands, err := call.Parse(o.table())
+	operands, err := call.Parse(o.table(call))
 	if err != nil {
 		return err
 	}

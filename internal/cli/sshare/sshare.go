@@ -24,7 +24,7 @@ type options struct {
 	all, long, noHeader, partitions, onlyUsers, helpFormat bool
 }
 
-func (o *options) table() getopt.Table {
+func (o *options) table(call *cli.Call) getopt.Table {
 	return getopt.Table{
 		Usage: "[OPTION]...", About: "Show shares, usage and fair-share factors: those of every account, and your own.",
 		Options: append(append([]getopt.Option{
@@ -34,6 +34,7 @@ func (o *options) table() getopt.Table {
 			{Short: 'U', Long: "Users", Help: "Leave out the accounts' own rows.", Set: getopt.Flag(&o.onlyUsers)},
 			{Short: 'l', Long: "long", Help: "Show more columns.", Set: getopt.Flag(&o.long)},
 			{Short: 'm', Long: "partition", Help: "Show each association's partition.", Set: getopt.Flag(&o.partitions)},
+			call.Verbose(),
 			{Short: 'n', Long: "noheader", Help: "Print no header.", Set: getopt.Flag(&o.noHeader)},
 			{Short: 'o', Long: "format", Value: "FIELDS", Help: "Show these fields, each with an optional %WIDTH.", Set: getopt.Gather(&o.format)},
 			{Short: 'e', Long: "helpformat", Help: "List the fields.", Set: getopt.Flag(&o.helpFormat)},
@@ -45,7 +46,7 @@ func (o *options) table() getopt.Table {
 // Main runs sshare.
 func Main(call *cli.Call) error {
 	var o options
-	if err := call.ParseOptions(o.table()); err != nil {
+	if err := call.ParseOptions(o.table(call)); err != nil {
 		return err
 	}
 	if o.helpFormat {

@@ -21,8 +21,11 @@ import (
 
 const (
 	defaultFormat = "JobID,MaxVMSize,MaxVMSizeNode,MaxVMSizeTask,AveVMSize,MaxRSS,MaxRSSNode,MaxRSSTask,AveRSS,MaxPages,MaxPagesNode," +
-		"MaxPagesTask,AvePages,MinCPU,MinCPUNode,MinCPUTask,AveCPU,NTasks,MaxDiskRead,MaxDiskReadNode,MaxDiskReadTask,AveDiskRead," +
-		"MaxDiskWrite,MaxDiskWriteNode,MaxDiskWriteTask,AveDiskWrite"
+		"MaxPagesTask,AvePages,MinCPU,MinCPUNode,MinCPUTask,AveCPU,NTasks,AveCPUFreq,ReqCPUFreqMin,ReqCPUFreqMax,ReqCPUFreqGov,ConsumedEnergy," +
+		"MaxDiskRead,MaxDiskReadNode,MaxDiskReadTask,AveDiskRead,MaxDiskWrite,MaxDiskWriteNode,MaxDiskWriteTask,AveDiskWrite," +
+		"TRESUsageInAve,TRESUsageInMax,TRESUsageInMaxNode,TRESUsageInMaxTask,TRESUsageInMin,TRESUsageInMinNode,TRESUsageInMinTask," +
+		"TRESUsageInTot,TRESUsageOutAve,TRESUsageOutMax,TRESUsageOutMaxNode,TRESUsageOutMaxTask,TRESUsageOutMin,TRESUsageOutMinNode," +
+		"TRESUsageOutMinTask,TRESUsageOutTot"
 	nodesAtOnce = 64
 )
 
@@ -54,6 +57,7 @@ func (o *options) parse(call *cli.Call) error {
 			{Short: 'a', Long: "allsteps", Help: "Show every running step of a job.", Set: getopt.Flag(&o.allSteps)},
 			{Short: 'o', Long: "format", Aliases: []string{"fields"}, Value: "LIST", Help: "The columns, each as NAME[%WIDTH].", Set: getopt.Gather(&o.formats)},
 			{Short: 'i', Long: "pidformat", Help: "Show the tasks' process ids, in a row for each node.", Set: getopt.Flag(&o.processes)},
+			call.Verbose(),
 			{Short: 'n', Long: "noheader", Help: "Print no titles.", Set: getopt.Flag(&o.noHeader)},
 			{Long: "noconvert", Help: "Show sizes in bytes.", Set: getopt.Flag(&o.asKept)},
 			{Short: 'e', Long: "helpformat", Help: "List the fields.", Set: func(string) error {
