@@ -36,7 +36,7 @@ func TestReportsOnAKnownPast(t *testing.T) {
 		rest.check(`200 <normal|half>`, "GET "+db+"/qos?with_deleted=true", "", "qos.*.name")
 	}
 
-	c.Sh("scontrol create reservation=repair users=root nodes=n2 flags=maint starttime=now duration=10; srun --reservation=repair -c1 sleep 1")
+	c.Sh("scontrol create reservation=repair users=$(id -un) nodes=n2 flags=maint starttime=now duration=10; srun --reservation=repair -c1 sleep 1")
 	c.Sh("scontrol delete reservation=repair")
 	const today = " start=now-1hour end=now+1hour "
 	c.Expect("sreport -nP -t seconds reservation utilization"+today+`format=name,nodes,trescount,trestime,allocated,idle |

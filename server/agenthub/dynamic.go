@@ -14,10 +14,14 @@ import (
 
 // define creates those of a registration's nodes that the cluster lacks, as the agent describes them.
 func (h *Hub) define(ctx context.Context, agent *auth.Agent, registration *agentv1.Registration) error {
-	snapshot, keys := h.control.Snapshot(), registration.Definition
+	keys := registration.Definition
+	if keys == "" {
+		return nil
+	}
+	snapshot := h.control.Snapshot()
 	missing := slices.DeleteFunc(slices.Clone(registration.Nodes), func(name string) bool { return snapshot.Node(name) != nil })
 	switch {
-	case keys == "" || len(missing) == 0:
+	case len(missing) == 0:
 		return nil
 	case !agent.Dynamic || slices.ContainsFunc(missing, func(name string) bool { return !agent.Serves(name) }):
 		return model.Refuse(model.AccessDenied, "this agent may not create %.200s; join with a token for those nodes that was made with --dynamic", hostlist.Fold(missing))
