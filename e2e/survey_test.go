@@ -39,7 +39,7 @@ func BenchmarkSurvey(b *testing.B) {
 	probes := readProbes(b)
 	checkCoverage(b, probes)
 	skip, python := regexp.MustCompile(*surveySkip), installPythonSDK(b)
-	probes = slices.DeleteFunc(probes, func(p probe) bool { return p.verb != "!" && p.keeps == "" && skip.MatchString(p.String()) })
+	probes = slices.DeleteFunc(probes, func(p probe) bool { return p.keeps == "" && skip.MatchString(p.String()) })
 	var sizes []surveySize
 	costs := make([][]cost, len(probes))
 	for text := range strings.SplitSeq(*surveySizes, ",") {
