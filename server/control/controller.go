@@ -64,6 +64,7 @@ type Controller struct {
 	writer   sync.Mutex
 	pipeline *Pipeline
 	stats    Stats
+	linger   linger
 
 	leaseTrouble atomic.Pointer[error]
 	committed    atomic.Pointer[Committed]
