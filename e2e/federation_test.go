@@ -5,6 +5,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -158,7 +159,7 @@ func TestThreeFederatedClusters(t *testing.T) {
 	freeC()
 	a.Await("xargs <$RUNS/"+id, "b c")
 	b.Sh("scancel " + id)
-	a.Await("sacct -nPX -j "+id+" -o Cluster,State", "c|CANCELLED by 0")
+	a.Await("sacct -nPX -j "+id+" -o Cluster,State", fmt.Sprint("c|CANCELLED by ", os.Getuid()))
 
 	freeC = b.occupy("c")
 	testCutOff(a, b, freeA, freeB)
@@ -201,7 +202,7 @@ func testWaitingCopies(a, b, c member) {
 	a.awaitCopies(id, "a c")
 	c.Sh("scancel " + id)
 	a.Await("squeue -a -h -M all -n waits | wc -l", "0")
-	b.Expect("sacct -nPX -j "+id+" -o State", "CANCELLED by 0")
+	b.Expect("sacct -nPX -j "+id+" -o State", fmt.Sprint("CANCELLED by ", os.Getuid()))
 
 	big := a.Submit("--cluster-constraint=big --wrap true")
 	a.awaitCopies(big, "b")
@@ -227,7 +228,7 @@ func testCutOff(a, b member, freeA, freeB func()) {
 	freeB()
 	b.Await("cat $RUNS/"+offered, "b")
 	a.line.cut(false)
-	b.Await("sacct -nPX -j "+offered+","+doomed+" -o State | sort | xargs", "CANCELLED by 0 COMPLETED")
+	b.Await("sacct -nPX -j "+offered+","+doomed+" -o State | sort | xargs", fmt.Sprintf("CANCELLED by %d COMPLETED", os.Getuid()))
 	a.Expect("cat $RUNS/"+offered+"; ls $RUNS | grep -c "+doomed+" || true", "b\n0")
 }
 
