@@ -142,7 +142,7 @@ func (w *watcher) take(ctx context.Context, client *sluicev1.Client, selection j
 // list obeys an order to list again, however long that takes.
 func (w *watcher) list(ctx context.Context, client *sluicev1.Client, order *sluicev1.Event) error {
 	for {
-		err := w.progress.list(ctx, client, &sluicev1.ListHistoryParams{IDs: w.params.IDs, Fields: fields}, func(job *sluicev1.Job) {
+		err := w.progress.list(ctx, client, &sluicev1.ListHistoryParams{IDs: w.params.IDs, Fields: fields, Revoked: true}, func(job *sluicev1.Job) {
 			w.print(&sluicev1.Event{ID: order.ID, Type: "job", Time: order.Time, Job: job})
 		})
 		if _, isOut := errors.AsType[*cli.Outage](err); !isOut || ctx.Err() != nil {
