@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"sluice/internal/clustertest"
@@ -305,4 +306,20 @@ func TestClustersWithOneAccountTree(t *testing.T) {
 	user := a.Su("user1")
 	user.ExpectRefusal("scontrol -M b update nodename=n2 state=resume", "user1")
 	user.Expect("srun -M b id -un", "user1")
+}
+
+func TestAClusterIsFoundOverTLSAfterItsFailover(t *testing.T) {
+	t.Parallel()
+	s := newSharedSite(t)
+	a := s.up("a", "")
+	site := clustertest.NewSite(t, clustertest.TwoNodes, nil)
+	site.StartControllers(s.server.NewDatabase(t), "--shared-db", s.dsn)
+	leader, standby := site.Roles()
+	const registered = "sacctmgr -nP show cluster test format=ControlHost,ControlPort | tr '|' :"
+	a.Await(registered, leader.Address)
+	a.Expect("sbatch -M test --parsable --wrap true", "1;test")
+	leader.Signal(syscall.SIGKILL)
+	a.Await(registered, standby.Address)
+	a.Expect("squeue -h -M test -o '%i %T'", "1 PENDING")
+	standby.Expect("sinfo -h -M a -o %N", "a1")
 }
