@@ -138,6 +138,7 @@ func TestThreeFederatedClusters(t *testing.T) {
 	a.Expect("sacct -nPXD -s RV -j "+early+" -o Cluster | xargs", "a b")
 	a.Expect("sinfo -M all --noheader | awk '{print $1, $2, $NF}' | xargs", "a batch* a1 b batch* b1 b only_b b1 c batch* c1")
 	a.Expect("scontrol show federation | grep -c 'FedState:ACTIVE.*Synced:Yes'", "2")
+	a.Expect("scontrol -o --federation show nodes | cut -d' ' -f1 | xargs", "NodeName=a1 NodeName=b1 NodeName=c1")
 	freeC := b.occupy("c")
 	c.Expect("squeue -h -o %A | sort -n | while read id; do echo $((id >> 26)); done | xargs", "1 2 3")
 

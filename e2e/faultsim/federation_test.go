@@ -1,9 +1,9 @@
 package faultsim
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -178,10 +178,11 @@ func (f *federated) tidy() {
 	}
 }
 
+// drained also asks that every cluster has the shared account tree.
 func (f *federated) drained() bool {
 	for _, w := range f.worlds {
-		for key := range w.database.records {
-			if key[0] == "ending" {
+		for key, body := range w.database.records {
+			if key[0] == "ending" || slices.Contains(accounts.SharedKinds, key[0]) && !bytes.Equal(body, f.shared.rows[key[0]+"/"+key[1]].Body) {
 				return false
 			}
 		}
@@ -189,7 +190,7 @@ func (f *federated) drained() bool {
 			return false
 		}
 	}
-	return len(f.shared.leftovers()) == 0
+	return len(f.shared.leftovers())+len(f.shared.edits) == 0
 }
 
 func (f *federated) describeLeftovers() (text string) {
@@ -229,13 +230,6 @@ func (f *federated) checkEndings() {
 	for _, job := range revoked {
 		if states := ends[job.Spec.Name]; !slices.Contains(states, job.State) {
 			f.failf("a copy of job %d ended as %s (%s), and the job as %v", job.ID, job.State, job.Outcome.Detail, states)
-		}
-	}
-	for _, w := range f.worlds[1:] {
-		for _, key := range slices.SortedFunc(maps.Keys(w.database.records), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
-			if slices.Contains(accounts.SharedKinds, key[0]) && len(f.shared.edits) == 0 && string(w.database.records[key]) != string(f.shared.rows[key[0]+"/"+key[1]].Body) {
-				f.failf("cluster %s has another %s %s than the shared tree", w.conf.ClusterName, key[0], key[1])
-			}
 		}
 	}
 }

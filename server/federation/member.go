@@ -101,11 +101,11 @@ func (m *Member) takeDue(most int) (ids []model.JobID) {
 func (m *Member) Busy() bool {
 	m.guard.Lock()
 	defer m.guard.Unlock()
-	if !m.inStep || m.Conflict() != nil {
-		return false
-	}
-	return m.due.Len() > 0 || m.tree.changes != nil || m.tree.whole || m.registration() == nil
+	return m.mayAct() && (m.due.Len() > 0 || m.tree.changes != nil || m.tree.whole || m.registration() == nil)
 }
+
+// mayAct reports that the mirror can be acted on.
+func (m *Member) mayAct() bool { return m.inStep && m.Conflict() == nil }
 
 func (m *Member) registration() *model.Registration { return m.registry[m.name].value }
 

@@ -68,7 +68,7 @@ func (m *Member) Begin(snapshot *scheduler.Snapshot, now model.Time) *Turn {
 		m.deferred, m.deferredAt = nil, now
 	}
 	switch known := m.registration(); {
-	case !m.inStep || m.Conflict() != nil:
+	case !m.mayAct():
 		t.hasCommand = (m.inStep || m.failures > toleratedFailures) && snapshot.Contact != scheduler.Contact{}
 		return t
 	case known == nil:
@@ -111,7 +111,7 @@ func (m *Member) moved() bool {
 func (t *Turn) Apply(core *scheduler.Core) error {
 	m := t.member
 	switch {
-	case !m.inStep || m.Conflict() != nil:
+	case !m.mayAct():
 		core.SetContact(scheduler.Contact{})
 		return nil
 	case m.registration() == nil:

@@ -41,7 +41,7 @@ func across[R any](ctx context.Context, s *Service, request *R, jobs *sluicev1.J
 		return done, err
 	}
 	op := spread{s, jobs, *jobs, here, func(ctx context.Context, client *sluicev1.Client) (*sluicev1.JobResults, error) {
-		return link.Decode[sluicev1.JobResults](send(client, ctx, *request))
+		return link.Decode[sluicev1.JobResults](send(client, ctx, *request)) //nolint:bodyclose // Decode closes it
 	}}
 	defer func() { *jobs = op.asked }()
 	if done.Results, err = op.recall(ctx, done.Results); err != nil {

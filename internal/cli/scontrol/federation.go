@@ -64,3 +64,17 @@ func (s *session) probe(ctx context.Context, cluster *sluicev1.KnownCluster) (an
 func (s *session) jobQuery(ids, fields []string) *sluicev1.ListJobsParams {
 	return &sluicev1.ListJobsParams{IDs: ids, Fields: fields, Scope: s.scope.Or(cli.Configured, s.clusters), Revoked: s.all}
 }
+
+// onMembers makes a verb that lists all of something do so for each cluster that the scope covers.
+func onMembers(show func(*session, context.Context, []string) error) func(*session, context.Context, []string) error {
+	return func(s *session, ctx context.Context, args []string) error {
+		if len(args) > 0 {
+			return show(s, ctx, args)
+		}
+		members, err := s.call.Members(ctx, s.scope.Or(cli.Configured, s.clusters))
+		if err != nil {
+			return err
+		}
+		return members.Each(ctx, s.call, func(*sluicev1.Client, string) error { return show(s, ctx, nil) })
+	}
+}

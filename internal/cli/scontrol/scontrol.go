@@ -83,9 +83,9 @@ func things() []verb {
 	return []verb{
 		{names: "jobs jobid", usage: "[JOBS]", structured: true, run: (*session).showJobs},
 		{names: "steps", usage: "[JOB[.STEP]]", run: (*session).showSteps},
-		{names: "nodes nodename", usage: "[HOSTS]", structured: true, run: (*session).showNodes},
+		{names: "nodes nodename", usage: "[HOSTS]", structured: true, run: onMembers((*session).showNodes)},
 		{names: "frontends frontendname", usage: "[HOSTS]", run: (*session).showFrontEnds},
-		{names: "partitions partitionname", usage: "[NAME]", structured: true, run: (*session).showPartitions},
+		{names: "partitions partitionname", usage: "[NAME]", structured: true, run: onMembers((*session).showPartitions)},
 		{names: "reservations reservationname", usage: "[NAME]", structured: true, run: (*session).showReservations},
 		{names: "licenses", usage: "[NAME]", structured: true, run: (*session).showLicenses},
 		{names: "config", structured: true, run: (*session).showConfig},
