@@ -20,6 +20,7 @@ func TestOptionsReachTheJobAndItsSteps(t *testing.T) {
 	c.Expect("echo kept >log; rm out; "+batch("--open-mode=append", `srun -o log echo added; cat log`), "kept\nadded")
 	c.Expect(`SRUN_OUTPUT=named srun echo here; cat named`, "here")
 	c.Expect(`printf 'n2\nn1\nn2\n' >hosts; SLURM_HOSTFILE=hosts srun -l printenv SLURMD_NODENAME | sort`, "0: n2\n1: n1\n2: n2")
+	c.Expect(`SLURM_HOSTFILE=hosts salloc -Q -N2 -n4 srun -n1 printenv SLURMD_NODENAME`, "n2")
 	c.Expect(`salloc -Q -N2 --exclusive sh -c 'srun -c2 echo x | wc -l; srun -N1 -c2 echo x | wc -l; srun -n1 -c2 echo x | wc -l'`, "4\n2\n1")
 	c.Expect(`salloc -w n2 true 2>&1 | grep ready`, "salloc: Nodes n2 are ready for job")
 	c.Expect(`srun --ignore-signals=TERM sh -c 'touch up; until [ -e sent ]; do sleep 0.02; done; echo survived' &

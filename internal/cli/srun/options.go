@@ -95,14 +95,27 @@ func (c *command) read(s *segment, environment []string) (jobopts.Options, error
 	if err = cmp.Or(distributionErr, memoryErr, gpuErr, binding.CheckFrequency(o.CPUFrequency)); err == nil && o.Hint != "" && !o.Hint.Valid() {
 		err = fmt.Errorf("--hint=%.40s is none of compute_bound, memory_bound, multithread and nomultithread", o.Hint)
 	}
-	if file := os.Getenv("SLURM_HOSTFILE"); err == nil && file != "" && o.RequiredNodes == "" && (arbitrary(o) || s.typed.Distribution == "") {
-		o.Distribution = string(binding.Arbitrary)
-		o.RequiredNodes, err = hostlist.Load(file, c.parser.ReadFile)
+	if err == nil {
+		err = c.followHostFile(o, &s.typed)
 	}
 	if err != nil {
 		return *o, submitting.Usage(err)
 	}
 	return *o, nil
+}
+
+// followHostFile puts each task on the node of its line in SLURM_HOSTFILE, unless the options place the tasks.
+func (c *command) followHostFile(o, typed *jobopts.Options) (err error) {
+	file, placed := os.Getenv("SLURM_HOSTFILE"), typed.Distribution != "" || o.Step.Launcher || o.Step.Interactive
+	if file == "" || o.RequiredNodes != "" || placed && !arbitrary(o) {
+		return nil
+	}
+	o.Distribution = string(binding.Arbitrary)
+	if o.RequiredNodes, err = hostlist.Load(file, c.parser.ReadFile); typed.Tasks > 0 {
+		hosts := hostsOf(o)
+		o.RequiredNodes = strings.Join(hosts[:min(len(hosts), int(typed.Tasks))], ",")
+	}
+	return err
 }
 
 func arbitrary(o *jobopts.Options) bool {
