@@ -153,8 +153,18 @@ func (w *world) describeLeftovers() (text string) {
 	return text
 }
 
-// checkHistory runs once the queue has drained.
+func (w *world) checkNothingIsLost() {
+	for _, name := range slices.Sorted(maps.Keys(w.audit.acknowledged)) {
+		id := w.audit.acknowledged[name]
+		if !slices.ContainsFunc(w.database.history, func(job *model.Job) bool { return job.Spec.Name == name && job.GroupID() == id }) {
+			w.failf("%s was acknowledged as job %d, and is lost", name, id)
+		}
+	}
+}
+
+// checkHistory runs once the queue has drained. A loss comes first, since other faults follow from it.
 func (w *world) checkHistory() {
+	w.checkNothingIsLost()
 	idOf, recorded := map[string]model.JobID{}, map[attempt]bool{}
 	for _, job := range w.database.history {
 		this, name := attempt{job.Key, job.Attempt}, job.Spec.Name
@@ -169,11 +179,6 @@ func (w *world) checkHistory() {
 			w.failf("job %d is %s with %+v, which is not how its script ended", job.ID, job.State, job.Outcome.Exit)
 		}
 		idOf[name], recorded[this] = job.GroupID(), true
-	}
-	for _, name := range slices.Sorted(maps.Keys(w.audit.acknowledged)) {
-		if id := w.audit.acknowledged[name]; idOf[name] != id {
-			w.failf("%s was acknowledged as job %d, and is lost", name, id)
-		}
 	}
 	for this := range w.audit.startedOn {
 		if !recorded[this] {
