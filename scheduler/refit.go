@@ -3,6 +3,7 @@ package scheduler
 import (
 	"reflect"
 	"slices"
+	"strings"
 
 	"sluice/internal/slurmconf"
 	"sluice/scheduler/model"
@@ -41,19 +42,39 @@ func (c *Core) refit(conf *slurmconf.Config, earlier Snapshot) error {
 
 // reseatMoved seats anew the jobs that have gained or lost a partition, or whose size now counts differently.
 func (c *Core) reseatMoved(earlier *Snapshot) {
-	if conf := &c.Config.Priority; conf.WeightJobSize == 0 && len(conf.WeightTRES) == 0 &&
-		slices.EqualFunc(c.partitions, earlier.partitions, func(a, b *Partition) bool { return a.Name == b.Name }) {
+	moved := c.movedPartitions(earlier)
+	if len(moved) == 0 {
 		return
 	}
 	var was, is []partitionRank
 	for job := range c.Jobs(0) {
-		if job.State != model.Pending || job.Dependency != nil {
+		if job.State != model.Pending || job.Dependency != nil ||
+			!slices.ContainsFunc(moved, func(name string) bool { return strings.Contains(job.Spec.Partitions, name) }) {
 			continue
 		}
 		if was, is = earlier.ranksOf(was[:0], job), c.ranksOf(is[:0], job); !slices.Equal(was, is) {
 			c.reseat(job)
 		}
 	}
+}
+
+// movedPartitions names those that came or went, and those in which a job's size may count differently.
+func (s *Snapshot) movedPartitions(earlier *Snapshot) (names []string) {
+	sizeCounts := s.Config.Priority.WeightJobSize != 0 || len(s.Config.Priority.WeightTRES) > 0
+	rescaled := len(s.Config.Nodes) != len(earlier.Config.Nodes) || s.clusterCPUs != earlier.clusterCPUs ||
+		!reflect.DeepEqual(s.Config.Licenses, earlier.Config.Licenses)
+	for _, was := range earlier.partitions {
+		is := s.Partition(was.Name)
+		if is == nil || sizeCounts && (rescaled || !reflect.DeepEqual(was.Total, is.Total) || !reflect.DeepEqual(was.Partition, is.Partition)) {
+			names = append(names, was.Name)
+		}
+	}
+	for _, is := range s.partitions {
+		if earlier.Partition(is.Name) == nil {
+			names = append(names, is.Name)
+		}
+	}
+	return names
 }
 
 type partitionRank struct {
