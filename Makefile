@@ -60,6 +60,11 @@ check-generated:
 test-galera:
 	go test -tags galera -run Galera -count 1 -v ./db ./e2e
 
+# Needs a C compiler.
+.PHONY: test-race
+test-race:
+	CGO_ENABLED=1 go test -race -timeout 1h -parallel 4 ./...
+
 .PHONY: test-chaos
 test-chaos:
 	go test -run TestRandomKills -count 1 -timeout 1h -v ./e2e -kills 200

@@ -1,10 +1,13 @@
 package clustertest
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"testing"
 )
 
@@ -25,10 +28,37 @@ func buildAndRun(m *testing.M) (code int, err error) {
 		return 0, err
 	}
 	defer os.RemoveAll(binaries)
-	if out, err := exec.Command("go", "build", "-o", binaries+"/", "sluice/cmd/...").CombinedOutput(); err != nil {
-		return 0, fmt.Errorf("go build: %w\n%s", err, out)
+	info, _ := debug.ReadBuildInfo()
+	if slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		return runWatchingForRaces(m)
+	}
+	if err := build("sluice/cmd/..."); err != nil {
+		return 0, err
 	}
 	return m.Run(), nil
+}
+
+func build(args ...string) error {
+	if out, err := exec.Command("go", append([]string{"build", "-o", binaries + "/"}, args...)...).CombinedOutput(); err != nil { //nolint:gosec // our own words
+		return fmt.Errorf("go build: %w\n%s", err, out)
+	}
+	return nil
+}
+
+// runWatchingForRaces puts the daemon under the detector too. The commands go without, or each would take a second to exit.
+func runWatchingForRaces(m *testing.M) (code int, err error) {
+	reports := filepath.Join(binaries, "race")
+	err = errors.Join(build("sluice/cmd/sluice"), build("-race", "sluice/cmd/sluiced"), os.Setenv("GORACE", "atexit_sleep_ms=0 log_path="+reports))
+	if err != nil {
+		return 0, err
+	}
+	code = m.Run()
+	found, err := filepath.Glob(reports + ".*")
+	for _, path := range found {
+		report, readErr := os.ReadFile(path)
+		err = errors.Join(err, readErr, fmt.Errorf("a daemon raced:\n%s", report))
+	}
+	return code, err
 }
 
 // Binary returns the path of sluice or sluiced.
