@@ -284,6 +284,7 @@ func TestClustersWithOneAccountTree(t *testing.T) {
 	a.ExpectRefusal("scontrol -M all ping", "one cluster at a time")
 	a.Sh("sacctmgr -i add cluster far")
 	a.ExpectRefusal("sbatch -M far --wrap true", "far has not registered")
+	a.Expect("sbatch -M b,far --test-only --wrap true 2>&1 | grep -c 'so it is left out'", "1")
 
 	// A repeat of a submission finds its job, though another cluster has become the better one.
 	submit := func() string {

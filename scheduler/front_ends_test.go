@@ -44,3 +44,13 @@ func TestJobsFailWhoseHostIsGoneAfterARestart(t *testing.T) {
 		}
 	}
 }
+
+func TestFrontEndsKnowTheGroupsOfABulkSubmitter(t *testing.T) {
+	r := coldRig(t, smallCluster+"FrontendName=a DenyGroups=guests\n", "")
+	r.do(r.RegisterNode("a", "first", model.Report{}))
+	guest := alice
+	guest.Groups = []string{"guests"}
+	receipts, err := r.SubmitBulk(Bulk{Submissions: []Submission{{Actor: guest, Parts: []Part{{Spec: model.Spec{User: guest.User}}}}}})
+	r.do(err)
+	r.says(receipts[0].ID, "no front end admits user alice")
+}

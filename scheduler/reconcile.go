@@ -28,8 +28,8 @@ func write(posting *model.Posting) Verdict { return Verdict{Write: true, Posting
 type Arrival struct {
 	Actor               model.Actor
 	Script, Environment model.Content
-	// Spec is the posted request, as this cluster's policy makes it.
-	Spec *model.Spec
+	// Part is the posted request, as this cluster's policy makes it.
+	Part Part
 	// Refusal is why the job's user or the policy rules the job out here.
 	Refusal error
 }
@@ -258,12 +258,16 @@ func (c *Core) draftCopy(p *model.Posting, arrival *Arrival) (*model.Job, error)
 	case arrival.Refusal != nil:
 		return nil, arrival.Refusal
 	}
-	job := &model.Job{Spec: new(*arrival.Spec), Submit: p.Submit, Begin: p.Begin, Attempt: p.Attempt, FixedPriority: p.FixedPriority}
-	job.Spec.User = arrival.Actor.User
+	part := &arrival.Part
+	job := &model.Job{Spec: new(part.Spec), Submit: p.Submit, Begin: max(p.Begin, part.Begin), Attempt: p.Attempt, FixedPriority: p.FixedPriority}
+	job.Spec.User, job.Spec.AdminComment = arrival.Actor.User, *cmp.Or(part.SiteComment, &part.Spec.AdminComment)
 	job.Sibling = &model.Sibling{Terms: p.Terms, Asked: model.AskedOf(p.Spec), Custody: model.Open, Keeper: p.Offerer, Viable: p.Viable, Active: p.Active()}
-	if err := c.checkContainer(job.Spec); err != nil {
+	if err := cmp.Or(c.checkContainer(job.Spec), c.draftPriority(arrival.Actor, job, part)); err != nil {
 		return nil, err
+	} else if job.Hold != model.NotHeld { // only the claim's holder could release it
+		return nil, model.Refuse(model.AccessDenied, "its policy would hold the job")
 	}
+	c.noteGroups(&arrival.Actor)
 	_, err := c.complete(arrival.Actor, job.Spec, false)
 	return job, err
 }

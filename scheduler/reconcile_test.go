@@ -89,3 +89,19 @@ func TestMembersThatDrainOrAreInactive(t *testing.T) {
 		t.Errorf("on a draining cluster the old job is %s, and a new one gets %v", r.Job(id).State, err)
 	}
 }
+
+func TestACopyFollowsThePolicyOfItsOwnCluster(t *testing.T) {
+	r, filler := newMember(t)
+	r.exit(filler, 0)
+	p := &model.Posting{Terms: model.Terms{Serial: 1, Round: 1}, Offerer: 2, Viable: 0b11, Readers: 0b11, Spec: &model.Spec{User: alice.User}, Submit: r.Now}
+	arrive := func(id model.JobID, part Part) Verdict {
+		defer r.settle()
+		return r.Reconcile(id, p, &Arrival{Actor: alice, Part: part, Script: model.NewContent(alice.UID, []byte("#!/bin/sh\n"))})
+	}
+	held, delayed := model.JobID(1).At(2), model.JobID(2).At(2)
+	if verdict := arrive(held, Part{Priority: limit.Of(0)}); r.Job(held) != nil || !strings.Contains(verdict.Posting.Declined[1], "would hold") {
+		t.Errorf("a copy that the policy holds is %+v, and the verdict %+v", r.Job(held), verdict)
+	}
+	arrive(delayed, Part{Begin: r.Now.Add(60)})
+	r.expect("BeginTime", delayed)
+}

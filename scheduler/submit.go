@@ -66,8 +66,8 @@ func (c *Core) Submit(submission Submission) (Receipt, error) {
 	if err != nil {
 		return Receipt{}, err
 	}
-	c.noteGroups(&submission.Actor)
 	if submission.TestOnly {
+		c.noteGroups(&submission.Actor)
 		if err := c.checkStartable(receipt.Jobs[0]); err != nil {
 			return Receipt{}, err
 		}
@@ -144,12 +144,8 @@ func (c *Core) draft(actor model.Actor, part *Part, past Past) (*model.Job, []st
 	default:
 		warnings = append(warnings, "the job's time limit would pass its deadline, so it ends as DEADLINE without running; give a shorter limit or --time-min")
 	}
-	if priority, given := part.Priority.Number(); part.Hold || given && priority == 0 {
-		job.Hold = model.HeldByUser
-	} else if !part.Priority.IsZero() {
-		if err := c.setPriority(actor, job, part.Priority); err != nil {
-			return nil, nil, err
-		}
+	if err := c.draftPriority(actor, job, part); err != nil {
+		return nil, nil, err
 	}
 	if tasks := part.Array; !tasks.IsEmpty() {
 		if err := c.checkArray(tasks, part.Throttle); err != nil {
@@ -165,6 +161,17 @@ func (c *Core) draft(actor model.Actor, part *Part, past Past) (*model.Job, []st
 	return job, warnings, err
 }
 
+// draftPriority gives a new job the hold or the priority that its request asks for.
+func (c *Core) draftPriority(actor model.Actor, job *model.Job, part *Part) error {
+	switch {
+	case part.Hold || part.Priority == limit.Of(0):
+		job.Hold = model.HeldByUser
+	case !part.Priority.IsZero():
+		return c.setPriority(actor, job, part.Priority)
+	}
+	return nil
+}
+
 func (s *Snapshot) checkContainer(spec *model.Spec) error {
 	if bundle := spec.Launch.Text().Container; bundle != "" && s.Config.OCI.Run == "" {
 		return model.Refuse(model.InvalidRequest, "container %.200q: this cluster runs no containers, since its oci.conf has no RunTimeRun", bundle)
@@ -174,6 +181,7 @@ func (s *Snapshot) checkContainer(spec *model.Spec) error {
 
 // saveNew saves drafted jobs under the ids from the receipt's on.
 func (c *Core) saveNew(submission *Submission, receipt *Receipt) {
+	c.noteGroups(&submission.Actor)
 	jobs := receipt.Jobs
 	script, environment := c.storeBlob(submission.Script), c.storeBlob(submission.Environment)
 	for i, job := range jobs {

@@ -22,7 +22,6 @@ type JobUpdate struct {
 	Dependency *model.Dependency
 	Past       Past
 	Priority   limit.Limit // zero is a hold
-	Hold       model.Choice
 	Throttle   *int32
 	// Resize is what the whole update means for a job that has started, where it only names nodes or counts them.
 	Resize *Resize
@@ -128,9 +127,9 @@ func refuseStarted(job *model.Job, what string) error {
 
 func updateHold(actor model.Actor, job *model.Job, update *JobUpdate) error {
 	switch {
-	case update.Hold == model.Yes || update.Priority == limit.Of(0):
+	case update.Priority == limit.Of(0):
 		return hold(actor, job, false)
-	case update.Hold == model.No || !update.Priority.IsZero():
+	case !update.Priority.IsZero():
 		return release(actor, job)
 	}
 	return nil

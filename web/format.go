@@ -101,6 +101,7 @@ type look struct{ Mark, Tone string }
 var looks = map[string]look{
 	"PENDING": {"○", "wait"}, "RUNNING": {"●", "busy"}, "COMPLETING": {"◐", "busy"}, "SUSPENDED": {"■", "wait"},
 	"COMPLETED": {"✓", "good"}, "CANCELLED": {"–", "quiet"}, "REQUEUED": {"↻", "quiet"}, "PREEMPTED": {"↻", "quiet"},
+	"CONFIGURING": {"◐", "busy"}, "STOPPED": {"■", "wait"}, "SPECIAL_EXIT": {"■", "wait"}, "REVOKED": {"–", "quiet"},
 	"HELD": {"■", "wait"}, "UP": {"✓", "good"},
 	"IDLE": {"○", "good"}, "MIXED": {"◐", "part"}, "ALLOCATED": {"●", "busy"}, "DRAIN": {"!", "wait"},
 	"FUTURE": {"–", "quiet"}, "UNKNOWN": {"?", "quiet"}, "NOT_RESPONDING": {"?", "bad"},

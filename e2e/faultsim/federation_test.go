@@ -118,7 +118,7 @@ func (f *federated) act() {
 		f.after(f.upTo(15*time.Second), func() { f.shared.edits = append(f.shared.edits, formFederation) })
 	default:
 		w.users.once(func(core *scheduler.Core) error { core.Recall(job.ID); return nil })
-		edit := oneOf(f.world, update(scheduler.JobUpdate{Hold: model.Yes}), update(scheduler.JobUpdate{TimeLimit: limit.Of(120)}),
+		edit := oneOf(f.world, update(scheduler.JobUpdate{Priority: limit.Of(0)}), update(scheduler.JobUpdate{TimeLimit: limit.Of(120)}),
 			update(scheduler.JobUpdate{Reach: scheduler.ReachUpdate{Bar: oneOf(f.world, memberNames...)}}),
 			func(core *scheduler.Core) error { return core.Requeue(administrator, job, model.NotHeld) })
 		f.after(f.upTo(time.Second), func() { w.users.once(edit) })
@@ -166,7 +166,8 @@ func (f *federated) tidy() {
 			case job.Begin > origin.Add(3600) && job.Attempt > 0:
 				_ = core.CancelEverywhere(administrator, selector)
 			case job.Sibling != nil && (job.Hold != model.NotHeld || job.Sibling.Unfit) && !core.Recall(job.ID):
-				_ = core.Update(administrator, selector, scheduler.JobUpdate{Hold: model.No, Reach: scheduler.ReachUpdate{Clusters: new("")}})
+				_ = core.Release(administrator, selector)
+				_ = core.Update(administrator, selector, scheduler.JobUpdate{Reach: scheduler.ReachUpdate{Clusters: new("")}})
 			}
 		}
 		return nil

@@ -175,7 +175,7 @@ func (c *controller) meetNeeds(turn *federation.Turn) {
 		for _, name := range need.Contents {
 			read[name] = c.shared.rows[model.ContentKind+"/"+name].Body
 		}
-		arrival, whole := &scheduler.Arrival{Actor: model.Actor{User: need.Spec.User}, Spec: need.Spec}, false
+		arrival, whole := &scheduler.Arrival{Actor: model.Actor{User: need.Spec.User}, Part: scheduler.Part{Spec: *need.Spec}}, false
 		if arrival.Script, arrival.Environment, whole = need.Content(read); whole && !c.mishap(5) {
 			turn.Arrivals[need.ID] = arrival
 		}

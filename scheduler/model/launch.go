@@ -2,9 +2,9 @@ package model
 
 import (
 	"encoding/binary"
-
 	"github.com/goccy/go-json"
 
+	"sluice/internal/filepattern"
 	"sluice/internal/limit"
 )
 
@@ -103,4 +103,16 @@ type Warning struct {
 	Signal    int32 `json:"signal,omitempty"`
 	Seconds   int32 `json:"seconds,omitempty"`
 	BatchOnly bool  `json:"batch_only,omitempty"`
+}
+
+// FileValues is what the patterns in the names of a job's files stand for.
+func (j *Job) FileValues() filepattern.Values {
+	values := filepattern.Values{Job: uint32(j.ID), Restarts: j.Attempt, User: j.Spec.User.Name, Name: j.Spec.Name}
+	if j.Array != nil {
+		values.Array, values.ArrayIndex = uint32(j.Array.ID), j.Array.Index
+	}
+	if j.Run != nil {
+		values.Node = j.Run.Shares[0].Node
+	}
+	return values
 }

@@ -136,13 +136,7 @@ func batchOf(job *model.Job, conf *slurmconf.Config) *agentv1.Batch {
 }
 
 func filesOf(job *model.Job) (stdin, stdout, stderr string) {
-	launch := job.Spec.Launch.Text()
-	values := filepattern.Values{
-		Job: uint32(job.ID), Restarts: job.Attempt, Node: job.Run.Shares[0].Node, User: job.Spec.User.Name, Name: job.Spec.Name,
-	}
-	if job.Array != nil {
-		values.Array, values.ArrayIndex = uint32(job.Array.ID), job.Array.Index
-	}
+	launch, values := job.Spec.Launch.Text(), job.FileValues()
 	output := cmp.Or(launch.Stdout, filepattern.DefaultOutput(job.Array != nil))
 	return values.Path(launch.WorkDir, cmp.Or(launch.Stdin, "/dev/null")), values.Path(launch.WorkDir, output),
 		values.Path(launch.WorkDir, cmp.Or(launch.Stderr, output))

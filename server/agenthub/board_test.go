@@ -104,3 +104,12 @@ func TestAgentsGetTimeToFindANewLeader(t *testing.T) {
 		t.Errorf("with SlurmdTimeout=30, a node that has not found the new leader must go down after %d s", findingTime)
 	}
 }
+
+func TestEveryShareOfAGrownJobIsFound(t *testing.T) {
+	job := &model.Job{Run: &model.Run{Shares: []model.Share{{Node: "n9"}, {Node: "n1"}, {Node: "n2"}}}}
+	for i, share := range job.Run.Shares {
+		if shareOn(job, share.Node) != &job.Run.Shares[i] {
+			t.Errorf("that on %s is not", share.Node)
+		}
+	}
+}

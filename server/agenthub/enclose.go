@@ -44,8 +44,12 @@ func geometryOf(node *slurmconf.Node) []int32 {
 
 // shareOn is nil where the job has none on that node.
 func shareOn(job *model.Job, node string) *model.Share {
-	if at, found := slices.BinarySearchFunc(job.Run.Shares, node, func(share model.Share, node string) int { return hostlist.Compare(share.Node, node) }); found {
-		return &job.Run.Shares[at]
+	first, rest := &job.Run.Shares[0], job.Run.Shares[1:] // the first is out of order in a job that has grown
+	if first.Node == node {
+		return first
+	}
+	if at, found := slices.BinarySearchFunc(rest, node, func(share model.Share, node string) int { return hostlist.Compare(share.Node, node) }); found {
+		return &rest[at]
 	}
 	return nil
 }

@@ -234,13 +234,7 @@ func (l *Link) meetNeeds(ctx context.Context, t *Turn) (err error) {
 func (l *Link) vet(ctx context.Context, spec *model.Spec, arrival *scheduler.Arrival) bool {
 	submission := &scheduler.Submission{Actor: arrival.Actor, Parts: []scheduler.Part{{Spec: *spec}}, Script: arrival.Script, Environment: arrival.Environment}
 	err := l.policy(ctx, submission)
-	part := &submission.Parts[0]
-	if arrival.Spec, arrival.Refusal = &part.Spec, err; part.SiteComment != nil {
-		part.Spec.AdminComment = *part.SiteComment
-	}
-	if err == nil && part.Hold {
-		arrival.Refusal = errors.New("its policy would hold the job")
-	}
+	arrival.Part, arrival.Refusal = submission.Parts[0], err
 	return err == nil || problem.Of(err).Code != string(problem.Unavailable)
 }
 

@@ -31,6 +31,7 @@ func TestABrokenHookRefuses(t *testing.T) {
 		"floods":       `tr '\0' x </dev/zero`,
 		"misspells":    `read q; echo '{"serial":1,"refused":"no"}'`,
 		"sets rubbish": `read q; echo '{"serial":1,"set":{"work_dir":"relative"}}'`,
+		"sets reach":   `read q; echo '{"serial":1,"set":{"clusters":"east"}}'`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			hook, conf := New(t.Context(), []string{"PATH=" + os.Getenv("PATH")}), &slurmconf.Scripts{PolicyTimeout: 1}

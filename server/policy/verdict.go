@@ -46,6 +46,8 @@ func readVerdict(line []byte, serial uint64) (*verdict, error) {
 		return &verdict{message: answer.Message}, nil
 	case set.Dependency != nil || set.TimeLimitChange != 0 || set.EndTime != 0:
 		return nil, errors.New("a hook cannot set dependency, time_limit_change or end_time")
+	case set.Clusters != nil || set.ClusterConstraint != nil || set.RemoveSibling != "":
+		return nil, errors.New("a hook cannot set clusters, cluster_constraint or remove_sibling; each cluster's own hook can refuse its copy")
 	}
 	siteComment := set.AdminComment
 	set.AdminComment = nil

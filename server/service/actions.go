@@ -117,6 +117,14 @@ func (s *Service) NotifyJobs(ctx context.Context, request *sluicev1.NotifyReques
 
 // TopJobs moves waiting jobs ahead of their owners' others. Of several ids, the first comes first.
 func (s *Service) TopJobs(ctx context.Context, request *sluicev1.JobSelection) (*sluicev1.JobResults, error) {
-	slices.Reverse(request.Jobs.IDs)
-	return onEach(ctx, s, request, &request.Jobs, (*sluicev1.Client).TopJobs, onJobs((*scheduler.Core).Top))
+	return across(ctx, s, request, &request.Jobs, (*sluicev1.Client).TopJobs, func() (*sluicev1.JobResults, error) {
+		lastFirst := request.Jobs
+		lastFirst.IDs = slices.Clone(lastFirst.IDs)
+		slices.Reverse(lastFirst.IDs)
+		done, err := s.forEach(ctx, &lastFirst, onJobs((*scheduler.Core).Top))
+		if err == nil {
+			slices.Reverse(done.Results) // those for another cluster are sent on in this order
+		}
+		return done, err
+	})
 }

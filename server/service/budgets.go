@@ -80,10 +80,7 @@ func (s *Service) DailyUsage(ctx context.Context, days int) ([]*DayUse, error) {
 			add(key{day, label.Account, label.User}, label.TRES, float64(seconds))
 		}
 	}
-	for job := range s.control.Snapshot().Jobs(0) { // taken after the sums, so that no job counts twice
-		if !job.HoldsNodes() {
-			continue
-		}
+	for _, job := range s.control.Snapshot().Holding() { // taken after the sums, so that no job counts twice
 		from, to := scheduler.RunSpan(job, at)
 		for day := max(from.Day(), first); day < to; day += model.SecondsPerDay {
 			for tres, amount := range scheduler.Held(job) {

@@ -37,10 +37,7 @@ func (s *Service) forEach(ctx context.Context, jobs *sluicev1.JobFilter, act act
 	if err != nil {
 		return nil, err
 	}
-	f, err := s.newFilter(ctx, &sluicev1.ListJobsParams{
-		IDs: jobs.IDs, Users: jobs.Users, Groups: jobs.Groups, Accounts: jobs.Accounts, Partitions: jobs.Partitions, QOS: jobs.QOS,
-		Names: jobs.Names, States: jobs.States, Reservations: jobs.Reservations, WCKeys: jobs.WCKeys, Licenses: jobs.Licenses, Nodes: jobs.Nodes,
-	})
+	f, err := s.actionFilter(ctx, jobs)
 	if err != nil {
 		return nil, err
 	}
@@ -71,6 +68,13 @@ func (s *Service) forEach(ctx context.Context, jobs *sluicev1.JobFilter, act act
 		}
 	}
 	return &sluicev1.JobResults{Results: b.results}, nil
+}
+
+func (s *Service) actionFilter(ctx context.Context, jobs *sluicev1.JobFilter) (*filter, error) {
+	return s.newFilter(ctx, &sluicev1.ListJobsParams{
+		IDs: jobs.IDs, Users: jobs.Users, Groups: jobs.Groups, Accounts: jobs.Accounts, Partitions: jobs.Partitions, QOS: jobs.QOS,
+		Names: jobs.Names, States: jobs.States, Reservations: jobs.Reservations, WCKeys: jobs.WCKeys, Licenses: jobs.Licenses, Nodes: jobs.Nodes,
+	})
 }
 
 // applySome does one slice of the work, and returns the targets that are left.

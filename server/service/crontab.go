@@ -34,7 +34,7 @@ func (s *Service) crontabOwner(ctx context.Context, name string, own, others aut
 	} else if err != nil {
 		return nil, err
 	}
-	return &auth.Caller{Actor: model.Actor{User: model.User{Name: user.Name, UID: user.UID, GID: user.GID}, Groups: user.Groups}}, nil
+	return &auth.Caller{Actor: model.Actor{User: model.User{Name: user.Name, UID: user.UID, Group: user.Group, GID: user.GID}, Groups: user.Groups}}, nil
 }
 
 // GetCrontab gets a user's table of recurring jobs.

@@ -174,10 +174,18 @@ func (s *Service) cancelUnreached(ctx context.Context, jobs *sluicev1.JobFilter,
 	if err != nil || len(jobs.States)+len(jobs.Partitions)+len(jobs.Nodes) > 0 || !slices.ContainsFunc(results, unreached) {
 		return err
 	}
+	f, err := s.actionFilter(ctx, jobs)
+	if err != nil {
+		return err
+	}
+	matches := f.inQueue() // a revoked copy has not been held to the filter yet
 	return s.control.Do(ctx, func(core *scheduler.Core) error {
 		for i, result := range results {
-			if wanted, err := parseTarget(result.Job); err == nil && wanted.step == nil && unreached(result) &&
-				core.Job(wanted.ID) != nil && core.CancelEverywhere(caller.Actor, wanted.JobSelector) == nil {
+			wanted, err := parseTarget(result.Job)
+			if err != nil || wanted.step != nil || !unreached(result) {
+				continue
+			}
+			if job := core.Job(wanted.ID); job != nil && matches(job) && core.CancelEverywhere(caller.Actor, wanted.JobSelector) == nil {
 				results[i].Error = nil
 			}
 		}

@@ -22,6 +22,7 @@ func (s *Service) submitAnywhere(ctx context.Context, params sluicev1.SubmitJobP
 	if err != nil {
 		return nil, err
 	}
+	ofRequest := len(prepared.Warnings) // the chosen cluster finds these itself
 	clusters, err := s.candidates(caller, prepared)
 	if err != nil {
 		return nil, err
@@ -35,7 +36,11 @@ func (s *Service) submitAnywhere(ctx context.Context, params sluicev1.SubmitJobP
 	if chosen == origin.Cluster {
 		return s.queue(ctx, prepared, origin)
 	}
-	return link.Decode[sluicev1.Submission](s.federation.Client(chosen, false).SubmitJob(ctx, &params, *request)) //nolint:bodyclose // Decode closes it
+	made, err := link.Decode[sluicev1.Submission](s.federation.Client(chosen, false).SubmitJob(ctx, &params, *request)) //nolint:bodyclose // Decode closes it
+	if err == nil {
+		made.Warnings = append(made.Warnings, prepared.Warnings[ofRequest:]...)
+	}
+	return made, err
 }
 
 // candidates is the clusters that a job could be submitted to. Where there is none, this one is left to say why.

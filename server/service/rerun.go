@@ -24,10 +24,10 @@ func (s *Service) RerunJob(ctx context.Context, id string, params sluicev1.Rerun
 		return nil, err
 	case old.Job.Spec.User.UID != origin.Actor.UID:
 		return nil, model.Refuse(model.WrongUser, "job %s is %s's, and only its owner may run it again", id, old.Job.Spec.User.Name)
-	case old.Job.Spec.Kind != model.KindBatch:
-		return nil, model.Refuse(model.NotRequeueable, "job %s has no script to run again", id)
 	case old.Job.Component != nil && (old.target.Offset != nil || old.Job.Component.Offset != 0):
 		return nil, model.Refuse(model.NotRequeueable, "job %s is part of the heterogeneous job %d, which can only be run again whole", id, old.Job.GroupID())
+	case old.Job.Spec.Launch.Script.Key == 0: // an allocation, or a job that was imported
+		return nil, model.Refuse(model.NotRequeueable, "job %s has no script to run again", id)
 	}
 	records, err := s.recordsOf(ctx, old)
 	if err != nil {
@@ -90,13 +90,7 @@ func partsOf(records []*model.Job, actor model.Actor) (parts []scheduler.Part) {
 	var tasks []indexset.Span
 	for _, job := range records {
 		if job.Array == nil || parts == nil {
-			spec := *job.Spec
-			spec.Cron = "" // only its table makes a job recur
-			spec.User, spec.Deadline, spec.AdminComment, spec.SystemComment = actor.User, 0, "", ""
-			if actor.Role < model.RoleOperator {
-				spec.Nice = max(spec.Nice, 0)
-			}
-			parts = append(parts, scheduler.Part{Spec: spec})
+			parts = append(parts, partOf(job, actor))
 		}
 		if job.Array != nil {
 			tasks, parts[0].Throttle = append(tasks, job.Array.Indices().Spans()...), job.Array.Throttle
@@ -104,4 +98,22 @@ func partsOf(records []*model.Job, actor model.Actor) (parts []scheduler.Part) {
 	}
 	parts[0].Array = indexset.FromSpans(tasks)
 	return parts
+}
+
+// partOf leaves out what the job was given and did not ask for.
+func partOf(job *model.Job, actor model.Actor) scheduler.Part {
+	part := scheduler.Part{Spec: *job.Spec}
+	if copied := job.Sibling; copied != nil {
+		part.Spec, part.Reach = *copied.Asked.In(job.Spec), copied.Reach
+	}
+	spec := &part.Spec
+	spec.Cron = "" // only its table makes a job recur
+	spec.User, spec.Deadline, spec.AdminComment, spec.SystemComment = actor.User, 0, "", ""
+	if job.Run != nil && job.Run.Drawn {
+		spec.Reservation = ""
+	}
+	if actor.Role < model.RoleOperator {
+		spec.Nice = max(spec.Nice, 0)
+	}
+	return part
 }

@@ -45,10 +45,7 @@ func (j *Jobs) path(pattern string) string {
 	if j.array().Folded() {
 		pattern = strings.ReplaceAll(pattern, "%a", "%%a") // each task will have its own
 	}
-	values := filepattern.Values{
-		Job: uint32(j.job.ID), Array: uint32(j.array().ID), ArrayIndex: j.array().Index, Restarts: j.job.Attempt,
-		Node: j.batchHost(), User: j.spec.User.Name, Name: j.spec.Name,
-	}
+	values := j.job.FileValues()
 	return values.Path(j.launch().WorkDir, pattern)
 }
 

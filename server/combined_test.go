@@ -1,0 +1,88 @@
+package server_test
+
+import (
+	"fmt"
+	"testing"
+
+	"sluice/openapi/sluicev1"
+	"sluice/scheduler"
+	"sluice/scheduler/accounts"
+	"sluice/scheduler/model"
+)
+
+func (r *rig) job(id any) sluicev1.Job {
+	r.t.Helper()
+	return decoded[sluicev1.Job](r.expect(fmt.Sprint("GET jobs/", id), "", 200))
+}
+
+func (r *rig) rerun(id string) sluicev1.Job {
+	r.t.Helper()
+	return r.job(decoded[sluicev1.Submission](r.expect("POST jobs/"+id+"/rerun", "", 201)).ID)
+}
+
+// federate makes the cluster the first of two members. The other is never reached.
+func (r *rig) federate() {
+	r.do(func(core *scheduler.Core) error {
+		core.SetContact(scheduler.Contact{Joined: core.Now, Registered: 0b11})
+		_, err := core.EditDirectory(model.Actor{Role: model.RoleAdministrator}, false, func(e *accounts.Edit) error {
+			must(0, e.AddCluster("other"))
+			return e.PutFederation(accounts.Add, "fed", []string{"test", "other"})
+		})
+		return err
+	})
+}
+
+func TestOutputBehindAFrontEndIsNamedForTheComputeNode(t *testing.T) {
+	r := newRig(t, "FrontendName=front\n")
+	r.register("front")
+	if job := r.job(r.submit(`,"stdout":"/out/%N"`)); job.BatchHost != "front" || job.StdoutPath != "/out/n1" {
+		t.Errorf("the job on %q writes to %q", job.BatchHost, job.StdoutPath)
+	}
+}
+
+func TestARerunAsksOnlyForWhatItsJobDid(t *testing.T) {
+	r := newRig(t, "")
+	r.register("n1")
+	r.expect("POST reservations", `{"name":"pull","start_time":1000,"duration":50000000,"nodes":"n1","accounts":{"set":["root"]},"flags":["MAGNETIC"]}`, 200)
+	r.federate()
+	id := r.submit(`,"cluster_constraint":"!far"`)
+	if drawn := r.job(id); drawn.Reservation != "pull" {
+		t.Fatalf("the job is in reservation %q", drawn.Reservation)
+	}
+	r.endAll("n1", success)
+	r.expect("DELETE reservations/pull", "", 204)
+	if again := r.rerun(id); again.Reservation != "" || again.ClusterConstraint != "!far" {
+		t.Errorf("the new job has the reservation %q and the cluster constraint %q", again.Reservation, again.ClusterConstraint)
+	}
+}
+
+func TestAnImportedJobIsNotRerun(t *testing.T) {
+	r := newRig(t, "")
+	spec := *r.control.Snapshot().Job(model.JobID(r.job(r.submit("")).ID)).Spec
+	spec.Launch.Script = model.BlobRef{}
+	r.do(func(core *scheduler.Core) error {
+		job := &model.Job{ID: 77, Spec: &spec, State: model.Cancelled, Submit: 1000, Outcome: &model.Outcome{End: 2000}}
+		core.Adopt([]model.Attempt{{Job: job}}, nil)
+		return nil
+	})
+	r.expect("POST jobs/77/rerun", "", 409, "has no script to run again")
+}
+
+func TestAFilterSparesAJobWhoseClusterIsOutOfReach(t *testing.T) {
+	r := newRig(t, "")
+	r.federate()
+	shown := r.job(r.submit(`,"name":"precious"`))
+	id := model.JobID(shown.ID)
+	r.do(func(core *scheduler.Core) error {
+		posting := core.Reconcile(id, nil, nil).Posting
+		posting.Holder = 2
+		core.Reconcile(id, posting, nil)
+		return nil
+	})
+	for _, name := range []string{"scratch", "precious"} {
+		r.expect("POST jobs/cancel", fmt.Sprintf(`{"jobs":{"ids":["%d"],"names":[%q]}}`, id, name), 200)
+		if cancelled := r.control.Snapshot().Job(id).Sibling.Cancel != nil; cancelled != (name == shown.Name) {
+			t.Errorf("with the name %s, cancelled is %v", name, cancelled)
+		}
+	}
+}
