@@ -43,13 +43,11 @@ func (c *Core) Amend(actor model.Actor, past []*model.Job, amendment *Amendment)
 func (a *Amendment) applyTo(was *model.Job) *model.Job {
 	job, spec := new(*was), new(*was.Spec)
 	job.Spec = spec
-	for field, text := range map[*string]*string{
-		&spec.Comment: a.Comment, &spec.AdminComment: a.AdminComment, &spec.SystemComment: a.SystemComment, &spec.Extra: a.Extra, &spec.WCKey: a.WCKey,
-	} {
-		if text != nil {
-			*field = *text
-		}
-	}
+	setIfGiven(&spec.Comment, a.Comment)
+	setIfGiven(&spec.AdminComment, a.AdminComment)
+	setIfGiven(&spec.SystemComment, a.SystemComment)
+	setIfGiven(&spec.Extra, a.Extra)
+	setIfGiven(&spec.WCKey, a.WCKey)
 	if a.DerivedExit != nil {
 		job.Run = new(*job.Run)
 		job.Run.DerivedExit = *a.DerivedExit

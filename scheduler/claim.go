@@ -181,7 +181,7 @@ func heldOrClaimed(job *model.Job) iter.Seq[*model.Share] {
 				return
 			}
 		}
-		for position := range busy(job).All() {
+		for position := range job.Busy().All() {
 			if !yield(&job.Run.Shares[position]) {
 				return
 			}

@@ -16,6 +16,16 @@ func (c *Core) partsReady(job *model.Job) bool {
 	return job.Attempt > 0 || len(c.led(job)) == int(job.Component.Size)
 }
 
+// reseatLeaderOf follows a change to any part but the first.
+func (c *Core) reseatLeaderOf(part *model.Job) {
+	if part.Component == nil || part.Component.Offset == 0 {
+		return
+	}
+	if leader := c.Job(part.Component.Leader); leader != nil && leader.Component != nil && leader.State == model.Pending {
+		c.reseat(leader)
+	}
+}
+
 // endWithLeader makes the other parts of a heterogeneous job share the fate of the one that runs the script.
 func (c *Core) endWithLeader(leader *model.Job) {
 	if leader.Component == nil || !leader.State.Ended() {

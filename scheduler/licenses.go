@@ -21,7 +21,7 @@ func (c *Core) licensesOf(spec *model.Spec) ledger.Amount {
 
 // holdLicenses has the timeline follow a job that holds nodes.
 func (c *Core) holdLicenses(job *model.Job, sign int64) {
-	if !busy(job).IsEmpty() && job.Spec.Licenses != "" {
+	if !job.Busy().IsEmpty() && job.Spec.Licenses != "" {
 		c.timeline().HoldLicenses(c.licensesOf(job.Spec), heldUntil(job), sign)
 	}
 }

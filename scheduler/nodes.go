@@ -6,6 +6,7 @@ import (
 	"iter"
 	"slices"
 
+	"sluice/internal/hostlist"
 	"sluice/internal/slurmconf"
 	"sluice/scheduler/ledger"
 	"sluice/scheduler/model"
@@ -200,4 +201,8 @@ func (c *Core) failJobsOnMissingNodes() {
 		}
 	}
 	c.strays = nil
+}
+
+func inNodeOrder(names []string) []string {
+	return slices.Compact(slices.SortedFunc(slices.Values(names), hostlist.Compare))
 }

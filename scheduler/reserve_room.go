@@ -164,25 +164,6 @@ func (s *Snapshot) coreQuota(spec *model.Spec, window reserve.Window) func(node 
 	}
 }
 
-// pick places a request that would start now, outside what reservations keep from it.
-func (c *Core) pick(spec *model.Spec, partition *Partition, demand place.Demand, scope place.Scope, rooms place.Rooms) []model.Share {
-	if len(c.reservations) == 0 {
-		return c.placer.PickWithin(demand, scope, rooms)
-	}
-	window := c.runWindow(spec, partition, c.Now)
-	scope.Nodes = c.unreserved(scope.Nodes, spec, window)
-	quota := c.coreQuota(spec, window)
-	if quota == nil {
-		return c.placer.PickWithin(demand, scope, rooms)
-	}
-	var room ledger.Amount
-	return c.placer.PickWithin(demand, scope, func(node int) ledger.Amount {
-		room = append(room[:0], rooms(node)...)
-		room[ledger.Cores] = quota(node, room[ledger.Cores])
-		return room
-	})
-}
-
 func countOf(claims []ledger.Claim, license int) int64 {
 	for _, claim := range claims {
 		if claim.License == license {

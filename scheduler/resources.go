@@ -107,16 +107,9 @@ func (c *Core) serviceChanged(node *Node) {
 	c.roomChanged()
 }
 
-func busy(job *model.Job) indexset.Set {
-	if job == nil || job.Run == nil {
-		return indexset.Set{}
-	}
-	return job.Run.Busy
-}
-
 // moveResources has the ledger and the nodes follow a job's change.
 func (c *Core) moveResources(before, after *model.Job) {
-	held, holds := busy(before), busy(after)
+	held, holds := before.Busy(), after.Busy()
 	if held.IsEmpty() && holds.IsEmpty() {
 		return
 	}
@@ -147,7 +140,7 @@ func (c *Core) moveResources(before, after *model.Job) {
 
 // reshaped reports that a job's positions no longer stand for the same resources.
 func reshaped(before, after *model.Job) bool {
-	return !busy(before).IsEmpty() && !busy(after).IsEmpty() &&
+	return !before.Busy().IsEmpty() && !after.Busy().IsEmpty() &&
 		(before.Run.Vacated != after.Run.Vacated || &before.Run.Shares[0] != &after.Run.Shares[0])
 }
 

@@ -63,6 +63,7 @@ func (c *Core) forget(job *model.Job) {
 	c.batch.edit(job.ID, job, nil)
 	c.retries.release(job, c.Now)
 	c.replace(job, nil)
+	c.reseatLeaderOf(job) // which may have waited for this part
 }
 
 // replace keeps every index in step with the table of jobs. Loading goes through it too, which is why

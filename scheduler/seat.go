@@ -30,9 +30,7 @@ func (s *Snapshot) readyAlone(job *model.Job) bool {
 func (c *Core) seat(job *model.Job) {
 	switch {
 	case job.Component != nil && job.Component.Offset > 0:
-		if leader := c.Job(job.Component.Leader); leader != nil && leader.Component != nil && leader.State == model.Pending {
-			c.reseat(leader)
-		}
+		c.reseatLeaderOf(job)
 		return
 	case !c.readyAlone(job), job.Component != nil && !c.partsReady(job), !c.passThrottle(job):
 		return

@@ -42,10 +42,6 @@ func (c *Core) tellTriggersOfNode(before, after *Node) {
 	}
 }
 
-func inNodeOrder(names []string) []string {
-	return slices.Compact(slices.SortedFunc(slices.Values(names), hostlist.Compare))
-}
-
 func watches(trigger *model.Trigger, node string) bool {
 	_, named := slices.BinarySearch(trigger.Nodes, node)
 	return named || trigger.Nodes == nil

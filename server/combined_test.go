@@ -43,7 +43,7 @@ func TestOutputBehindAFrontEndIsNamedForTheComputeNode(t *testing.T) {
 func TestARerunAsksOnlyForWhatItsJobDid(t *testing.T) {
 	r := newRig(t, "")
 	r.register("n1")
-	r.expect("POST reservations", `{"name":"pull","start_time":1000,"duration":50000000,"nodes":"n1","accounts":{"set":["root"]},"flags":["MAGNETIC"]}`, 200)
+	r.expect("POST reservations", `{"name":"pull","start_time":1000,"duration":50000000,"nodes":"n1","accounts":{"set":["root"]},"flags":["MAGNETIC"]}`, 201)
 	r.federate()
 	id := r.submit(`,"cluster_constraint":"!far"`)
 	if drawn := r.job(id); drawn.Reservation != "pull" {
@@ -58,7 +58,8 @@ func TestARerunAsksOnlyForWhatItsJobDid(t *testing.T) {
 
 func TestAnImportedJobIsNotRerun(t *testing.T) {
 	r := newRig(t, "")
-	spec := *r.control.Snapshot().Job(model.JobID(r.job(r.submit("")).ID)).Spec
+	r.submit("")
+	spec := *r.control.Snapshot().Job(1).Spec
 	spec.Launch.Script = model.BlobRef{}
 	r.do(func(core *scheduler.Core) error {
 		job := &model.Job{ID: 77, Spec: &spec, State: model.Cancelled, Submit: 1000, Outcome: &model.Outcome{End: 2000}}

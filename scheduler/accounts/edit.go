@@ -1,7 +1,6 @@
 package accounts
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -101,8 +100,6 @@ func found[T any](value *T, what string) error {
 	}
 	return nil
 }
-
-func firstError(errs ...error) error { return cmp.Or(errs...) }
 
 // checkName keeps out what would break a list, a table or a dump file.
 func checkName(what, name string) error {

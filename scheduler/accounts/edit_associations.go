@@ -36,7 +36,7 @@ func (e *Edit) PutAssociation(mode Mode, key Key, change func(*Association)) err
 }
 
 func (e *Edit) checkAssociation(a *Association) error {
-	if err := firstError(checkName("account", a.Account), checkText(a.Comment), e.checkQOSNames(a.QOS...), e.checkLimits(a.Limits, quota.Association)); err != nil {
+	if err := cmp.Or(checkName("account", a.Account), checkText(a.Comment), e.checkQOSNames(a.QOS...), e.checkLimits(a.Limits, quota.Association)); err != nil {
 		return err
 	}
 	switch {
@@ -127,7 +127,7 @@ func (e *Edit) RemoveAssociation(key Key) error {
 	if key.Account == Root && key.Partition == "" && (key.User == "" || key.User == Root) {
 		return model.Refuse(model.InvalidRequest, "the root account and the root user cannot be removed")
 	}
-	return firstError(e.mayPut(a, nil), e.removeTree(a))
+	return cmp.Or(e.mayPut(a, nil), e.removeTree(a))
 }
 
 func (e *Edit) removeTree(top *Association) error {
@@ -157,7 +157,7 @@ func (e *Edit) removeTree(top *Association) error {
 
 // ForgetUsage is RawUsage=0 for an association and all below it.
 func (e *Edit) ForgetUsage(key Key) error {
-	if err := firstError(e.require(model.RoleOperator, "reset usage"), found(e.Association(key), "association of "+key.String())); err != nil {
+	if err := cmp.Or(e.require(model.RoleOperator, "reset usage"), found(e.Association(key), "association of "+key.String())); err != nil {
 		return err
 	}
 	e.ResetUsage = append(e.ResetUsage, key)
@@ -167,7 +167,7 @@ func (e *Edit) ForgetUsage(key Key) error {
 
 // ForgetQOSUsage is RawUsage=0 for a QOS.
 func (e *Edit) ForgetQOSUsage(name string) error {
-	if err := firstError(e.require(model.RoleAdministrator, "manage QOS"), found(e.QOS(name), "QOS "+name)); err != nil {
+	if err := cmp.Or(e.require(model.RoleAdministrator, "manage QOS"), found(e.QOS(name), "QOS "+name)); err != nil {
 		return err
 	}
 	e.ResetQOSUsage = append(e.ResetQOSUsage, name)
@@ -180,7 +180,7 @@ func (e *Edit) AddCluster(name string) error {
 	if e.Association(Key{Cluster: name, Account: Root}) != nil {
 		return nil
 	}
-	if err := firstError(e.require(model.RoleAdministrator, "manage clusters"), checkName("cluster", name)); err != nil {
+	if err := cmp.Or(e.require(model.RoleAdministrator, "manage clusters"), checkName("cluster", name)); err != nil {
 		return err
 	}
 	e.audit(Transaction{Action: Added, Entity: clusterKind, Name: name, Key: Key{Cluster: name}})
@@ -192,7 +192,7 @@ func (e *Edit) AddCluster(name string) error {
 // RemoveCluster deletes all the associations of a cluster other than this one.
 func (e *Edit) RemoveCluster(name string) error {
 	root := e.Association(Key{Cluster: name, Account: Root})
-	if err := firstError(e.require(model.RoleAdministrator, "manage clusters"), found(root, "cluster "+name)); err != nil {
+	if err := cmp.Or(e.require(model.RoleAdministrator, "manage clusters"), found(root, "cluster "+name)); err != nil {
 		return err
 	}
 	if name == e.Cluster {

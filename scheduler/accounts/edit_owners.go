@@ -1,6 +1,7 @@
 package accounts
 
 import (
+	"cmp"
 	"slices"
 
 	"sluice/scheduler/model"
@@ -14,7 +15,7 @@ func (e *Edit) PutAccount(mode Mode, name string, change func(*Account)) error {
 		return err
 	}
 	change(a)
-	if err := firstError(e.mayManage(Key{Cluster: e.Cluster, Account: name}), checkName("account", name), checkText(a.Description, a.Organization)); err != nil {
+	if err := cmp.Or(e.mayManage(Key{Cluster: e.Cluster, Account: name}), checkName("account", name), checkText(a.Description, a.Organization)); err != nil {
 		return err
 	}
 	for _, user := range a.Coordinators {
@@ -31,7 +32,7 @@ func (e *Edit) RemoveAccount(name string) error {
 	if e.Account(name) == nil && e.original.Account(name) != nil {
 		return nil // it went with its parent
 	}
-	if err := firstError(e.mayManage(Key{Cluster: e.Cluster, Account: name}), found(e.Account(name), "account "+name)); err != nil {
+	if err := cmp.Or(e.mayManage(Key{Cluster: e.Cluster, Account: name}), found(e.Account(name), "account "+name)); err != nil {
 		return err
 	}
 	for _, a := range slices.Collect(e.OfAccount(name)) {
@@ -63,7 +64,7 @@ func (e *Edit) PutUser(mode Mode, name string, change func(*User)) error {
 	if before != nil && differences(before, u) == "" {
 		return nil
 	}
-	if err := firstError(e.mayPutUser(before, u), checkName("user", name), checkText(u.DefaultAccount)); err != nil {
+	if err := cmp.Or(e.mayPutUser(before, u), checkName("user", name), checkText(u.DefaultAccount)); err != nil {
 		return err
 	}
 	for _, key := range u.WCKeys {
@@ -81,7 +82,7 @@ func (e *Edit) PutUser(mode Mode, name string, change func(*User)) error {
 
 // RemoveUser deletes a user with their associations.
 func (e *Edit) RemoveUser(name string) error {
-	if err := firstError(e.mayPutUser(e.User(name), nil), found(e.User(name), "user "+name)); err != nil {
+	if err := cmp.Or(e.mayPutUser(e.User(name), nil), found(e.User(name), "user "+name)); err != nil {
 		return err
 	}
 	for _, a := range slices.Collect(e.OfUser(name)) {
@@ -96,7 +97,7 @@ func (e *Edit) RemoveUser(name string) error {
 // RenameUser gives a user's associations and rights to another login name.
 func (e *Edit) RenameUser(name, newName string) error {
 	u := e.User(name)
-	if err := firstError(e.mayPutUser(u, nil), found(u, "user "+name), checkName("user", newName)); err != nil {
+	if err := cmp.Or(e.mayPutUser(u, nil), found(u, "user "+name), checkName("user", newName)); err != nil {
 		return err
 	}
 	if name == Root || e.User(newName) != nil {

@@ -88,7 +88,7 @@ func (e *Edit) PutFederation(mode Mode, name string, clusters []string) error {
 	if f == nil {
 		return err
 	}
-	if err := firstError(e.require(model.RoleAdministrator, "manage federations"), checkName("federation", name)); err != nil {
+	if err := cmp.Or(e.require(model.RoleAdministrator, "manage federations"), checkName("federation", name)); err != nil {
 		return err
 	}
 	e.federations.Set(name, f)
@@ -121,7 +121,7 @@ func (e *Edit) RemoveFederation(name string) error {
 
 // PutMember changes a cluster's federation, state or features.
 func (e *Edit) PutMember(cluster string, change func(*Member)) error {
-	if err := firstError(e.require(model.RoleAdministrator, "manage clusters"), found(e.clusterRoot(cluster), "cluster "+cluster)); err != nil {
+	if err := cmp.Or(e.require(model.RoleAdministrator, "manage clusters"), found(e.clusterRoot(cluster), "cluster "+cluster)); err != nil {
 		return err
 	}
 	before := e.Member(cluster)

@@ -1,6 +1,7 @@
 package accounts
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -87,7 +88,7 @@ func (e *Edit) PutQOS(mode Mode, name string, change func(*QOS)) error {
 		return err
 	}
 	change(q)
-	if err := firstError(e.require(model.RoleAdministrator, "manage QOS"), checkName("QOS", name), e.checkQOS(q)); err != nil {
+	if err := cmp.Or(e.require(model.RoleAdministrator, "manage QOS"), checkName("QOS", name), e.checkQOS(q)); err != nil {
 		return err
 	}
 	if before == nil {
@@ -111,7 +112,7 @@ func (e *Edit) checkQOS(q *QOS) error {
 	if e.preempts(q.Preempt, q.Name, map[string]bool{}) {
 		return model.Refuse(model.InvalidRequest, "QOS %s would preempt itself, through %s", q.Name, strings.Join(q.Preempt, ","))
 	}
-	return firstError(e.checkQOSNames(q.Preempt...), e.checkLimits(q.Limits, quota.QOS), checkText(q.Description))
+	return cmp.Or(e.checkQOSNames(q.Preempt...), e.checkLimits(q.Limits, quota.QOS), checkText(q.Description))
 }
 
 func (e *Edit) preempts(victims []string, name string, seen map[string]bool) bool {
@@ -128,7 +129,7 @@ func (e *Edit) preempts(victims []string, name string, seen map[string]bool) boo
 // RemoveQOS deletes a QOS, and takes it out of every list.
 func (e *Edit) RemoveQOS(name string) error {
 	q := e.QOS(name)
-	if err := firstError(e.require(model.RoleAdministrator, "manage QOS"), found(q, "QOS "+name)); err != nil {
+	if err := cmp.Or(e.require(model.RoleAdministrator, "manage QOS"), found(q, "QOS "+name)); err != nil {
 		return err
 	}
 	if name == NormalQOS {

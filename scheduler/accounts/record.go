@@ -64,7 +64,7 @@ func Open(cluster string, records []model.Record, now model.Time) (*Edit, error)
 	if err != nil {
 		return nil, err
 	}
-	err = firstError(
+	err = cmp.Or(
 		e.PutQOS(Add, NormalQOS, func(q *QOS) { q.Description = "Normal QOS default" }),
 		e.PutAccount(Add, Root, func(a *Account) { a.Description = "default root account" }),
 		e.PutUser(Add, Root, func(u *User) { u.DefaultAccount, u.Role = Root, model.RoleAdministrator }),

@@ -1,6 +1,7 @@
 package accounts
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"iter"
@@ -29,7 +30,7 @@ func (e *Edit) Replay(replaced, records []model.Record, since model.Time) (*Dire
 		if record.Body == nil {
 			continue
 		}
-		if err := firstError(e.load(record), e.notice(record, since)); err != nil {
+		if err := cmp.Or(e.load(record), e.notice(record, since)); err != nil {
 			return nil, fmt.Errorf("the shared %s %s: %w", record.Kind, record.Name, err)
 		}
 	}

@@ -62,6 +62,14 @@ func (j *Job) AwaitsProlog() bool { return j.Run != nil && j.Run.PrologDue && !j
 // HoldsNodes reports that some node is still given to the job.
 func (j *Job) HoldsNodes() bool { return j.Run != nil && !j.Run.Busy.IsEmpty() }
 
+// Busy is the positions in its shares of the nodes that a job holds. The job may be nil.
+func (j *Job) Busy() indexset.Set {
+	if j == nil || j.Run == nil {
+		return indexset.Set{}
+	}
+	return j.Run.Busy
+}
+
 // Finished reports that the attempt is over and in history.
 func (j *Job) Finished() bool { return j.State.Ended() && !j.HoldsNodes() }
 

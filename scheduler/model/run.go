@@ -93,6 +93,15 @@ type Share struct {
 	GRES     []Grant      `json:"gres,omitempty"`
 }
 
+// NodeNames lists the nodes of some shares.
+func NodeNames(shares []Share) []string {
+	names := make([]string, len(shares))
+	for i := range shares {
+		names[i] = shares[i].Node
+	}
+	return names
+}
+
 // Grant is an amount of one generic resource on a node.
 type Grant struct {
 	Name  string `json:"name"`

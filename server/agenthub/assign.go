@@ -152,3 +152,14 @@ func settingsOf(conf *slurmconf.Config) *agentv1.Settings {
 		SrunTimeout: conf.AbandonedAfter(), Affinity: conf.Tasks.Affinity,
 	}
 }
+
+func supervisionOf(conf *slurmconf.Config) agentv1.Supervision {
+	oci := &conf.OCI
+	return agentv1.Supervision{
+		SampleEvery: conf.Tasks.SampleEvery, Energy: conf.Tasks.Energy, WithheldLimits: conf.Tasks.WithheldLimits,
+		Runtime: agentv1.Runtime{
+			Run: oci.Run, Delete: oci.Delete, EnvExclude: oci.EnvExclude, RuntimeEnvExclude: oci.RuntimeEnvExclude,
+			EnvFile: oci.EnvFile, IgnoreConfig: oci.IgnoreConfig,
+		},
+	}
+}

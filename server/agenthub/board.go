@@ -74,7 +74,7 @@ func (b *Board) Apply(batch scheduler.Batch, sequence int64) {
 	otherDisk := batch.Snapshot.Config.Tasks.TmpFS != b.snapshot.Config.Tasks.TmpFS
 	b.snapshot, b.stamp.Sequence = batch.Snapshot, sequence
 	for _, edit := range batch.Edits {
-		before, after := busy(edit.Before), busy(edit.After)
+		before, after := edit.Before.Busy(), edit.After.Busy()
 		same := !before.IsEmpty() && !after.IsEmpty() && sameOrders(edit.Before, edit.After)
 		b.markSteps(edit.Before, edit.After, same)
 		if same {
@@ -93,13 +93,6 @@ func (b *Board) Apply(batch scheduler.Batch, sequence int64) {
 			session.signal()
 		}
 	}
-}
-
-func busy(job *model.Job) indexset.Set {
-	if job == nil || job.Run == nil {
-		return indexset.Set{}
-	}
-	return job.Run.Busy
 }
 
 // sameOrders reports that a node which holds both versions of a job would be told the same.
@@ -155,7 +148,7 @@ func (b *Board) Take(s *Session, cursor int64, now model.Time) *Change {
 		change.takeSteps(s.dirtySteps)
 		for _, ref := range slices.SortedFunc(maps.Keys(s.dirty), agentv1.Ref.Compare) {
 			at := s.dirty[ref]
-			if job := b.snapshot.Job(at.job); busy(job).Has(at.position) && refOf(job, at.position) == ref {
+			if job := b.snapshot.Job(at.job); job.Busy().Has(at.position) && refOf(job, at.position) == ref {
 				change.held = append(change.held, holding{job, at.position})
 			} else {
 				change.desired.Removed = append(change.desired.Removed, ref)

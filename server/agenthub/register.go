@@ -100,3 +100,13 @@ func (b *Board) Session(id, agent string) (*Session, error) {
 	}
 	return nil, model.Refuse(agentv1.UnknownSession, "this controller has no such session; register again")
 }
+
+// describeContainment adds to a node's report what it can confine jobs with, and which GPUs it has.
+func describeContainment(report *model.Report, registration *agentv1.Registration) {
+	report.Cgroup = clip(registration.Machine.Cgroup)
+	found := make([]slurmconf.FoundGPU, len(registration.Machine.GPUs))
+	for i, gpu := range registration.Machine.GPUs {
+		found[i] = slurmconf.FoundGPU{Vendor: gpu.Vendor, Model: gpu.Model, File: gpu.File}
+	}
+	report.GPUs = slurmconf.FormatFoundGPUs(found)
+}

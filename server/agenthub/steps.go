@@ -2,13 +2,9 @@ package agenthub
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
-	"sync/atomic"
 
-	"sluice/internal/gres"
-	"sluice/internal/indexset"
 	"sluice/internal/slurmconf"
 	"sluice/openapi/agentv1"
 	"sluice/scheduler"
@@ -121,27 +117,6 @@ func (c *Change) defaultBind(job *model.Job, node *slurmconf.Node) string {
 	return string(kind)
 }
 
-func gpusOf(cards []agentv1.Card, node *slurmconf.Node) (gpus []agentv1.StepGPU) {
-	var index uint32
-	for _, resource := range node.GRES {
-		if resource.Name != gres.GPU {
-			continue
-		}
-		for _, device := range resource.Devices {
-			if at := slices.IndexFunc(cards, func(card agentv1.Card) bool { return card.Index == index }); at >= 0 {
-				var near []indexset.Span
-				for _, cores := range device.Cores.Spans() {
-					width := uint32(node.ThreadsPerCore)
-					near = append(near, indexset.Span{First: cores.First * width, Last: (cores.Last+1)*width - 1})
-				}
-				gpus = append(gpus, agentv1.StepGPU{Card: cards[at], Near: indexset.FromSpans(near).String()})
-			}
-			index++
-		}
-	}
-	return gpus
-}
-
 // stepControl is the job's, less what is not for this step or is older than it, and with its own time limit.
 func stepControl(job *model.Job, step *model.Step) agentv1.Control {
 	control := controlOf(job)
@@ -159,24 +134,4 @@ func stepControl(job *model.Job, step *model.Step) agentv1.Control {
 		control.End, control.Cause = true, causeOf(step.Live.Verdict)
 	}
 	return control
-}
-
-// JobVariables is what every step learns of its job, as NAME=value entries that are each ended by NUL.
-func JobVariables(snapshot *scheduler.Snapshot, job *model.Job) []byte {
-	var v variables
-	c := Change{snapshot: snapshot, nodeList: new(atomic.Pointer[nodeList])}
-	c.describeJob(&v, job)
-	c.describePlace(&v, job)
-	describeOrigin(&v, job)
-	v.given("SLURM_JOB_GROUP", job.Spec.User.Group)
-	return fmt.Appendf(v.block, "SLURM_JOB_ID=%d\x00SLURM_JOBID=%[1]d\x00SLURM_JOB_USER=%s\x00", job.ID, job.Spec.User.Name)
-}
-
-// AllocationVariables adds what the job asked for, from which srun takes its defaults.
-func AllocationVariables(snapshot *scheduler.Snapshot, job *model.Job) []byte {
-	v := variables{block: JobVariables(snapshot, job)}
-	c := Change{snapshot: snapshot, nodeList: new(atomic.Pointer[nodeList])}
-	describeRequest(&v, job)
-	c.describeParts(&v, job)
-	return v.block
 }

@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"sluice/internal/gres"
 	"sluice/internal/hostlist"
 	"sluice/internal/limit"
 	"sluice/openapi/agentv1"
+	"sluice/scheduler"
 	"sluice/scheduler/model"
 )
 
@@ -204,10 +206,7 @@ func (c *Change) nodesOf(run *model.Run) *nodeList {
 	if last := c.nodeList.Load(); last != nil && last.shares == &run.Shares[0] {
 		return last
 	}
-	names := make([]string, len(run.Shares))
-	for i := range run.Shares {
-		names[i] = run.Shares[i].Node
-	}
+	names := model.NodeNames(run.Shares)
 	list := &nodeList{&run.Shares[0], c.snapshot.Config.FoldNodes(names), perNode(run.Shares, func(share *model.Share) int32 { return share.CPUs })}
 	if len(names) > 1 {
 		c.nodeList.Store(list)
@@ -221,4 +220,30 @@ func perNode(shares []model.Share, count func(*model.Share) int32) string {
 		counts[i] = count(&shares[i])
 	}
 	return hostlist.FoldCounts(counts)
+}
+
+// SiteVariables is what the controller's own prolog and epilog learn of a job that has a run.
+func SiteVariables(snapshot *scheduler.Snapshot, job *model.Job) []byte {
+	change := Change{snapshot: snapshot, nodeList: new(atomic.Pointer[nodeList])}
+	return change.siteVariables(job, 0)
+}
+
+// JobVariables is what every step learns of its job, as NAME=value entries that are each ended by NUL.
+func JobVariables(snapshot *scheduler.Snapshot, job *model.Job) []byte {
+	var v variables
+	c := Change{snapshot: snapshot, nodeList: new(atomic.Pointer[nodeList])}
+	c.describeJob(&v, job)
+	c.describePlace(&v, job)
+	describeOrigin(&v, job)
+	v.given("SLURM_JOB_GROUP", job.Spec.User.Group)
+	return fmt.Appendf(v.block, "SLURM_JOB_ID=%d\x00SLURM_JOBID=%[1]d\x00SLURM_JOB_USER=%s\x00", job.ID, job.Spec.User.Name)
+}
+
+// AllocationVariables adds what the job asked for, from which srun takes its defaults.
+func AllocationVariables(snapshot *scheduler.Snapshot, job *model.Job) []byte {
+	v := variables{block: JobVariables(snapshot, job)}
+	c := Change{snapshot: snapshot, nodeList: new(atomic.Pointer[nodeList])}
+	describeRequest(&v, job)
+	c.describeParts(&v, job)
+	return v.block
 }

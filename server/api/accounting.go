@@ -10,7 +10,7 @@ import (
 // GetDirectory lists parts of the directory.
 func (s *Server) GetDirectory(w http.ResponseWriter, r *http.Request, params sluicev1.GetDirectoryParams) {
 	directory, err := s.service.GetDirectory(r.Context(), params)
-	reply(w, r, directory, err)
+	reply(w, directory, err)
 }
 
 // ChangeDirectory changes the directory.
@@ -21,13 +21,13 @@ func (s *Server) ChangeDirectory(w http.ResponseWriter, r *http.Request) {
 // ListTransactions lists the audit of the directory.
 func (s *Server) ListTransactions(w http.ResponseWriter, r *http.Request, params sluicev1.ListTransactionsParams) {
 	audit, err := s.service.ListTransactions(r.Context(), params)
-	reply(w, r, audit, err)
+	reply(w, audit, err)
 }
 
 // ListShares lists shares and usage.
 func (s *Server) ListShares(w http.ResponseWriter, r *http.Request, params sluicev1.ListSharesParams) {
 	shares, err := s.service.ListShares(r.Context(), params)
-	reply(w, r, shares, err)
+	reply(w, shares, err)
 }
 
 // ListPriorities lists the factors of waiting jobs.
@@ -43,7 +43,7 @@ func (s *Server) ListPriorities(w http.ResponseWriter, r *http.Request, params s
 // GetUsage sums what jobs used.
 func (s *Server) GetUsage(w http.ResponseWriter, r *http.Request, params sluicev1.GetUsageParams) {
 	report, err := s.service.GetUsage(r.Context(), params)
-	reply(w, r, report, err)
+	reply(w, report, err)
 }
 
 // RebuildUsage makes usage equal history.
@@ -54,5 +54,5 @@ func (s *Server) RebuildUsage(w http.ResponseWriter, r *http.Request, params slu
 // ListLimitUse lists limits with their use.
 func (s *Server) ListLimitUse(w http.ResponseWriter, r *http.Request, params sluicev1.ListLimitUseParams) {
 	uses, err := s.service.ListLimitUse(r.Context(), params)
-	reply(w, r, uses, err)
+	reply(w, uses, err)
 }

@@ -94,7 +94,7 @@ func undecodable(err error) error {
 }
 
 // reply answers with a value, or with the error if there is one.
-func reply(w http.ResponseWriter, _ *http.Request, value any, err error) {
+func reply(w http.ResponseWriter, value any, err error) {
 	replyAs(w, http.StatusOK, value, err)
 }
 
@@ -130,7 +130,7 @@ func replyBytes(w http.ResponseWriter, content []byte, err error) {
 // get serves an operation that takes nothing.
 func get[Result any](w http.ResponseWriter, r *http.Request, operation func(context.Context) (Result, error)) {
 	result, err := operation(r.Context())
-	reply(w, r, result, err)
+	reply(w, result, err)
 }
 
 // post serves an operation that takes only a body.
@@ -138,6 +138,6 @@ func post[Request, Result any](w http.ResponseWriter, r *http.Request, operation
 	var request Request
 	if decode(w, r, &request) {
 		result, err := operation(r.Context(), &request)
-		reply(w, r, result, err)
+		reply(w, result, err)
 	}
 }

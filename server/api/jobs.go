@@ -66,7 +66,7 @@ var listParameters = parametersOf[sluicev1.ListJobsParams]()
 // GetJob gets one job.
 func (s *Server) GetJob(w http.ResponseWriter, r *http.Request, id string, params sluicev1.GetJobParams) {
 	job, err := s.service.GetJob(r.Context(), id, params.Fields)
-	reply(w, r, job, err)
+	reply(w, job, err)
 }
 
 // GetJobScript gets a job's script.
@@ -84,17 +84,17 @@ func (s *Server) GetJobEnvironment(w http.ResponseWriter, r *http.Request, id st
 // WaitForJob answers once a job has started or ended.
 func (s *Server) WaitForJob(w http.ResponseWriter, r *http.Request, id string, params sluicev1.WaitForJobParams) {
 	result, err := s.service.WaitForJob(r.Context(), id, params)
-	reply(w, r, result, err)
+	reply(w, result, err)
 }
 
 // ExplainJob says why a job waits.
 func (s *Server) ExplainJob(w http.ResponseWriter, r *http.Request, id string) {
 	explanation, err := s.service.ExplainJob(r.Context(), id)
-	reply(w, r, explanation, err)
+	reply(w, explanation, err)
 }
 
 // GetJobTimeline tells what has happened to a job.
 func (s *Server) GetJobTimeline(w http.ResponseWriter, r *http.Request, id string) {
 	timeline, err := s.service.GetJobTimeline(r.Context(), id)
-	reply(w, r, timeline, err)
+	reply(w, timeline, err)
 }

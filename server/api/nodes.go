@@ -21,7 +21,7 @@ func (s *Server) ListNodes(w http.ResponseWriter, r *http.Request, params sluice
 // GetNode gets one node.
 func (s *Server) GetNode(w http.ResponseWriter, r *http.Request, name string) {
 	node, err := s.service.GetNode(r.Context(), name)
-	reply(w, r, node, err)
+	reply(w, node, err)
 }
 
 // CreateNodes adds dynamic nodes.
@@ -53,7 +53,7 @@ func (s *Server) ListPartitions(w http.ResponseWriter, r *http.Request) {
 // GetPartition gets one partition.
 func (s *Server) GetPartition(w http.ResponseWriter, r *http.Request, name string) {
 	partition, err := s.service.GetPartition(r.Context(), name)
-	reply(w, r, partition, err)
+	reply(w, partition, err)
 }
 
 // UpdatePartition changes a partition.
@@ -80,7 +80,7 @@ func (s *Server) DeletePartition(w http.ResponseWriter, r *http.Request, name st
 // ListOutages lists the times when nodes were out of service.
 func (s *Server) ListOutages(w http.ResponseWriter, r *http.Request, params sluicev1.ListOutagesParams) {
 	outages, err := s.service.ListOutages(r.Context(), params)
-	reply(w, r, outages, err)
+	reply(w, outages, err)
 }
 
 // GetTopology lists switches or blocks.

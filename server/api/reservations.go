@@ -14,7 +14,7 @@ func (s *Server) ListReservations(w http.ResponseWriter, r *http.Request) {
 // GetReservation gets one reservation.
 func (s *Server) GetReservation(w http.ResponseWriter, r *http.Request, name string) {
 	reservation, err := s.service.GetReservation(r.Context(), name)
-	reply(w, r, reservation, err)
+	reply(w, reservation, err)
 }
 
 // CreateReservation adds a reservation.

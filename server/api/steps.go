@@ -9,7 +9,7 @@ import (
 // WatchAllocation serves GET /jobs/{id}/allocation.
 func (s *Server) WatchAllocation(w http.ResponseWriter, r *http.Request, id string, params sluicev1.WatchAllocationParams) {
 	allocation, err := s.service.WatchAllocation(r.Context(), id, params)
-	reply(w, r, allocation, err)
+	reply(w, allocation, err)
 }
 
 // CompleteAllocation serves POST /jobs/{id}/complete.
@@ -33,5 +33,5 @@ func (s *Server) CreateStep(w http.ResponseWriter, r *http.Request, id string, p
 func (s *Server) ListTickets(w http.ResponseWriter, r *http.Request, id string) {
 	list, err := s.service.ListTickets(r.Context(), id)
 	w.Header().Set("Cache-Control", "no-store")
-	reply(w, r, list, err)
+	reply(w, list, err)
 }

@@ -14,5 +14,5 @@ func (s *Server) CreateSignInLink(w http.ResponseWriter, r *http.Request) {
 // GetActivity tells how busy the cluster has been.
 func (s *Server) GetActivity(w http.ResponseWriter, r *http.Request, params sluicev1.GetActivityParams) {
 	activity, err := s.service.GetActivity(r.Context(), params)
-	reply(w, r, activity, err)
+	reply(w, activity, err)
 }

@@ -113,11 +113,7 @@ func environment(snapshot *scheduler.Snapshot, job *model.Job, event string) []s
 		set("ARRAY_TASK_ID", job.Array.Index)
 	}
 	if job.Run != nil {
-		nodes := make([]string, len(job.Run.Shares))
-		for i, share := range job.Run.Shares {
-			nodes[i] = share.Node
-		}
-		set("JOB_NODELIST", hostlist.Fold(nodes))
+		set("JOB_NODELIST", hostlist.Fold(model.NodeNames(job.Run.Shares)))
 		set("JOB_PARTITION", job.Run.Partition)
 		set("JOB_QUEUED_TIME", units.FormatDuration(int64(job.Run.Start-job.Submit)))
 	}

@@ -90,3 +90,6 @@ func (s *Service) Reconfigure(ctx context.Context) error {
 	}
 	return nil
 }
+
+// ClusterName is in the envelope of each of Slurm's replies, for any caller that was admitted.
+func (s *Service) ClusterName() string { return s.control.Snapshot().Config.ClusterName }

@@ -2,7 +2,6 @@ package service
 
 import (
 	"context"
-	"errors"
 	"net/url"
 	"os"
 	"slices"
@@ -158,12 +157,4 @@ func askEach[T any](ctx context.Context, s *Service, clusters []string, ask func
 	}
 	asking.Wait()
 	return answers, errs
-}
-
-func hasCode(err error, codes ...model.Code) bool {
-	if refusal, is := errors.AsType[*model.Refusal](err); is {
-		return slices.Contains(codes, refusal.Code)
-	}
-	described, is := errors.AsType[*sluicev1.Problem](err)
-	return is && described != nil && slices.Contains(codes, model.Code(described.Code))
 }

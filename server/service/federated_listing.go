@@ -171,26 +171,3 @@ func streamedJobs(body io.ReadCloser) iter.Seq2[*sluicev1.Job, error] {
 		}
 	}
 }
-
-// All yields the page's jobs, each in a value that is good until the next. It ends after an error.
-func (l *Listing) All() iter.Seq2[*sluicev1.Job, error] {
-	if l.others == nil {
-		return l.own()
-	}
-	return func(yield func(*sluicev1.Job, error) bool) {
-		shown := map[uint32]bool{} // only jobs that have been offered can be on two clusters
-		for _, jobs := range slices.Insert(l.others, 0, l.own()) {
-			for job, err := range jobs {
-				if err == nil && job.SiblingsViableRaw != 0 && !l.everyCopy && job.QueueState != "REVOKED" {
-					if shown[job.ID] {
-						continue
-					}
-					shown[job.ID] = true
-				}
-				if !yield(job, err) || err != nil {
-					return
-				}
-			}
-		}
-	}
-}

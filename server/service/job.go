@@ -93,3 +93,20 @@ func (s *Service) content(ctx context.Context, id, what string, of func(*model.L
 	}
 	return s.control.Blob(ctx, of(&job.Job.Spec.Launch).Key)
 }
+
+// queued finds the job with an id among those that the scheduler still has.
+func (s *Service) queued(ctx context.Context, right auth.Right, id string) (*auth.Caller, *model.Job, error) {
+	caller, err := s.authorize(ctx, right)
+	if err != nil {
+		return nil, nil, err
+	}
+	wanted, err := parseTarget(id)
+	if err != nil {
+		return nil, nil, err
+	}
+	snapshot := s.control.Snapshot()
+	if job := wanted.recordIn(snapshot); job != nil && sees(caller, snapshot, job) {
+		return caller, job, nil
+	}
+	return nil, nil, wanted.unknown()
+}

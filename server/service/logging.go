@@ -108,3 +108,22 @@ func (s *Service) UpdateLogging(ctx context.Context, update *sluicev1.LoggingUpd
 	}
 	return nil
 }
+
+// traceFrontEnds is DebugFlags=FrontEnd. It is given each committed batch in turn.
+func (l *logging) traceFrontEnds(batch *scheduler.Batch) {
+	before, now := l.lastFrontEnds, batch.Snapshot.FrontEnds()
+	if l.lastFrontEnds = now; !l.frontEnds.Load() {
+		return
+	}
+	for _, edit := range batch.Edits {
+		if job := edit.After; job != nil && job.State == model.Running && job.Run.FrontEnd != "" && (edit.Before == nil || edit.Before.State == model.Pending) {
+			slog.Info("front end chosen", "front_end", job.Run.FrontEnd, "job", view.Label(job))
+		}
+	}
+	for place, frontEnd := range now {
+		if place >= len(before) || before[place] != frontEnd {
+			slog.Info("front end state", "front_end", frontEnd.Conf.Name, "state", view.NodeState(frontEnd), "in_service", frontEnd.InService(),
+				"jobs", frontEnd.Use.Jobs, "reason", frontEnd.Status.Reason)
+		}
+	}
+}

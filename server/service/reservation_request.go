@@ -42,13 +42,10 @@ func reservationChange(snapshot *scheduler.Snapshot, request *sluicev1.Reservati
 		change.CoreCounts = nil
 	}
 	change.Edit = func(r *model.Reservation, window reserve.Window) error {
-		for field, value := range map[*string]*string{
-			&r.Licenses: request.Licenses, &r.Partition: request.Partition, &r.Features: request.Features, &r.Comment: request.Comment,
-		} {
-			if value != nil {
-				*field = *value
-			}
-		}
+		setGiven(&r.Licenses, request.Licenses)
+		setGiven(&r.Partition, request.Partition)
+		setGiven(&r.Features, request.Features)
+		setGiven(&r.Comment, request.Comment)
 		r.Users, r.Groups, r.Accounts = amended(r.Users, request.Users), amended(r.Groups, request.Groups), amended(r.Accounts, request.Accounts)
 		if err := setReservationTimes(r, window, request); err != nil {
 			return err

@@ -4,7 +4,9 @@ package service
 
 import (
 	"context"
+	"errors"
 	"log/slog"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -101,3 +103,11 @@ func (s *Service) authorize(ctx context.Context, right auth.Right) (*auth.Caller
 }
 
 func now() model.Time { return model.Time(time.Now().Unix()) }
+
+func hasCode(err error, codes ...model.Code) bool {
+	if refusal, is := errors.AsType[*model.Refusal](err); is {
+		return slices.Contains(codes, refusal.Code)
+	}
+	described, is := errors.AsType[*sluicev1.Problem](err)
+	return is && described != nil && slices.Contains(codes, model.Code(described.Code))
+}

@@ -3,7 +3,6 @@ package service
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"strings"
@@ -39,7 +38,7 @@ func (s *Service) CreateStep(ctx context.Context, id string, params sluicev1.Cre
 			return err
 		})
 	}
-	if err = create(); blocked(err) && params.Timeout > 0 {
+	if err = create(); hasCode(err, model.StepBlocked) && params.Timeout > 0 {
 		waiting, cancel := context.WithTimeout(ctx, time.Duration(params.Timeout)*time.Second)
 		defer cancel()
 		err = s.awaitRoom(waiting, caller, request, create, err)
@@ -48,11 +47,6 @@ func (s *Service) CreateStep(ctx context.Context, id string, params sluicev1.Cre
 		return nil, err
 	}
 	return s.stepGrant(placed)
-}
-
-func blocked(err error) bool {
-	refusal, refused := errors.AsType[*model.Refusal](err)
-	return refused && refusal.Code == model.StepBlocked
 }
 
 // awaitRoom keeps a crowd of waiting steps off the writer: of those that ask for the same, only the
@@ -72,21 +66,10 @@ func (s *Service) awaitRoom(ctx context.Context, caller *auth.Caller, request *s
 		if _, refusal = s.control.Snapshot().PlanStep(caller.Actor, request); refusal == nil {
 			refusal = create()
 		}
-		if !blocked(refusal) || !s.pause(ctx, changed) {
+		if !hasCode(refusal, model.StepBlocked) || !s.pause(ctx, changed) {
 			return refusal
 		}
 	}
-}
-
-// pause waits for a change, and reports false if the call or the controller ends first.
-func (s *Service) pause(ctx context.Context, changed <-chan struct{}) bool {
-	select {
-	case <-changed:
-		return true
-	case <-ctx.Done():
-	case <-s.closing:
-	}
-	return false
 }
 
 // turns are lines in which calls wait, by name.
@@ -119,23 +102,6 @@ func (t *turns) join(name string) (turn chan struct{}, leave func()) {
 			delete(t.lines, name)
 		}
 	}
-}
-
-// queued finds the job with an id among those that the scheduler still has.
-func (s *Service) queued(ctx context.Context, right auth.Right, id string) (*auth.Caller, *model.Job, error) {
-	caller, err := s.authorize(ctx, right)
-	if err != nil {
-		return nil, nil, err
-	}
-	wanted, err := parseTarget(id)
-	if err != nil {
-		return nil, nil, err
-	}
-	snapshot := s.control.Snapshot()
-	if job := wanted.recordIn(snapshot); job != nil && sees(caller, snapshot, job) {
-		return caller, job, nil
-	}
-	return nil, nil, wanted.unknown()
 }
 
 func (s *Service) stepGrant(placed []scheduler.PlacedStep) (*sluicev1.StepGrant, error) {

@@ -90,10 +90,4 @@ func describeStart(run *model.Run) string {
 	return text
 }
 
-func hostsOf(shares []model.Share) string {
-	nodes := make([]string, len(shares))
-	for i, share := range shares {
-		nodes[i] = share.Node
-	}
-	return hostlist.Fold(nodes)
-}
+func hostsOf(shares []model.Share) string { return hostlist.Fold(model.NodeNames(shares)) }

@@ -158,3 +158,14 @@ func (w *waiters) ring(id model.JobID) {
 		}
 	}
 }
+
+// pause waits for a change, and reports false if the call or the controller ends first.
+func (s *Service) pause(ctx context.Context, changed <-chan struct{}) bool {
+	select {
+	case <-changed:
+		return true
+	case <-ctx.Done():
+	case <-s.closing:
+	}
+	return false
+}

@@ -80,7 +80,7 @@ func (im *Importer) readBatches(ctx context.Context, from io.Reader, cluster str
 		if err != nil {
 			return fmt.Errorf("job %d: %w", r.ID, err)
 		}
-		b.newest = b.newest.later(mark{model.JobID(r.ID & localBits), timeOf(r.Time.Submit)}, span)
+		b.newest = b.newest.later(mark{model.JobID(r.ID).At(0), timeOf(r.Time.Submit)}, span)
 		b.add(attempt)
 		return nil
 	})

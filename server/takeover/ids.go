@@ -9,9 +9,6 @@ import (
 // importRecord is the kind of the records in which one import leaves word for the next.
 const importRecord = "import"
 
-// localBits leaves out the cluster's number, which an id has in a federation.
-const localBits = 1<<26 - 1
-
 // A mark is how far Slurm had come with its ids.
 type mark struct {
 	ID     model.JobID `json:"id"`

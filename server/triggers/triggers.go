@@ -81,12 +81,12 @@ func (r *runner) fire(ctx context.Context, body []byte) {
 		if err != nil && ctx.Err() == nil {
 			slog.Warn("a trigger's program failed", "trigger", firing.Trigger, "error", err)
 		}
-		for ctx.Err() == nil && r.controller.Do(ctx, func(core *scheduler.Core) error {
-			core.EndFiring(firing.Trigger)
-			return nil
-		}) != nil {
-			time.Sleep(time.Second) // until the database is back
-		}
+		outbox.Persist(ctx, func() error {
+			return r.controller.Do(ctx, func(core *scheduler.Core) error {
+				core.EndFiring(firing.Trigger)
+				return nil
+			})
+		})
 	}
 	program := outbox.Program{Timeout: timeout, Done: done}
 	err := json.Unmarshal(body, &firing)
