@@ -39,17 +39,6 @@ type cloneArgs struct {
 	flags, pidFD, childTID, parentTID, exitSignal, stack, stackSize, tls, setTID, setTIDSize, cgroup uint64
 }
 
-// cloneCall uses clone3 only for a cgroup, since older kernels and some containers lack it. The stack may be nil.
-func (c *child) cloneCall(flags uintptr, stack []uint64) (trap, first, second uintptr) {
-	bottom, size := uintptr(unsafe.Pointer(unsafe.SliceData(stack))), uintptr(8*len(stack))
-	if c.clone.flags == 0 {
-		return unix.SYS_CLONE, flags | uintptr(unix.SIGCHLD), bottom + size
-	}
-	c.clone.flags |= uint64(flags)
-	c.clone.exitSignal, c.clone.stack, c.clone.stackSize = uint64(unix.SIGCHLD), uint64(bottom), uint64(size)
-	return unix.SYS_CLONE3, uintptr(unsafe.Pointer(&c.clone)), unsafe.Sizeof(c.clone)
-}
-
 // run is the whole life of the child. It must not allocate, grow its stack, store a pointer or panic.
 //
 //go:nosplit
