@@ -10,8 +10,8 @@ import (
 	"sluice/internal/limit"
 )
 
-// This file and table_*.go say what Sluice does about each setting. A row is honoured only once code
-// acts on its field; until then it is planned.
+// This file and table_*.go say what Sluice does about each setting. A row is honoured only if code
+// acts on its field.
 // The tables are functions so that they cost nothing when a program starts.
 
 // Advice that several rows give.

@@ -77,15 +77,6 @@ func FormatSize(size int64, unit Unit) string {
 	return formatAmount(amount, unit)
 }
 
-// FormatRoundedSize writes a size in the largest unit that it exceeds, to two decimals: 3.91G.
-func FormatRoundedSize(size int64, unit Unit) string {
-	amount := float64(size)
-	for ; amount > 1024 && unit < Peta; unit++ {
-		amount /= 1024
-	}
-	return formatAmount(amount, unit)
-}
-
 // FormatSizeIn writes a size in a chosen unit, as for --units and --noconvert.
 func FormatSizeIn(size int64, from, to Unit) string {
 	return formatAmount(convert(float64(size), from, to), to)

@@ -49,8 +49,8 @@ func TestSizes(t *testing.T) {
 			t.Errorf("%q was read as %d", bad, got)
 		}
 	}
-	if rounded, chosen := FormatRoundedSize(4000, Mega), FormatSizeIn(512, Mega, Giga); rounded != "3.91G" || chosen != "0.50G" {
-		t.Errorf("got %s and %s", rounded, chosen)
+	if chosen := FormatSizeIn(512, Mega, Giga); chosen != "0.50G" {
+		t.Errorf("got %s, want 0.50G", chosen)
 	}
 }
 

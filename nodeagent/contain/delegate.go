@@ -89,5 +89,3 @@ func (d Delegation) vacate() error {
 	}
 	return nil
 }
-
-func write(dir, file, value string) error { return os.WriteFile(dir+"/"+file, []byte(value), 0) }

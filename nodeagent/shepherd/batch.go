@@ -20,7 +20,7 @@ const (
 
 func (s *supervisor) runBatch() {
 	batch := s.order.Batch
-	if err := writeScript(batch); err != nil {
+	if err := batch.User.give(batch.ScriptPath, batch.Script); err != nil {
 		s.update(func() { s.result.Fault = fmt.Sprintf("Cannot write the script of job %d: %v", s.order.Job, err) })
 		return
 	}
@@ -39,24 +39,6 @@ func (s *supervisor) runBatch() {
 		})
 	}
 	s.sweep()
-}
-
-// writeScript makes a new file each time, since the last one's owner may still have it open.
-func writeScript(batch *Batch) error {
-	const flags = unix.O_WRONLY | unix.O_CREAT | unix.O_EXCL | unix.O_CLOEXEC
-	fd, err := unix.Open(batch.ScriptPath, flags, 0o500)
-	if errors.Is(err, unix.EEXIST) && unix.Unlink(batch.ScriptPath) == nil {
-		fd, err = unix.Open(batch.ScriptPath, flags, 0o500)
-	}
-	if err != nil {
-		return err
-	}
-	file := os.NewFile(uintptr(fd), batch.ScriptPath)
-	_, err = file.Write(batch.Script)
-	if err == nil && batch.User.credential() != nil {
-		err = file.Chown(int(batch.User.UID), int(batch.User.GID))
-	}
-	return errors.Join(err, file.Close())
 }
 
 // execError is a script that the kernel would not run. As in Slurm, its error number is the exit code.
@@ -145,7 +127,7 @@ func (s *supervisor) complain(format string, args ...any) {
 // print writes a line in one of the user's files, as the user.
 func (s *supervisor) print(fd uintptr, line string) {
 	// The write may outlast the job, and so has its own descriptor.
-	own, err := unix.FcntlInt(fd, unix.F_DUPFD_CLOEXEC, 0)
+	own, err := duplicate(fd)
 	if err != nil {
 		return
 	}

@@ -14,6 +14,8 @@ import (
 	"strings"
 	"time"
 
+	"sluice/internal/jobopts"
+
 	"github.com/goccy/go-json"
 	"golang.org/x/sys/unix"
 )
@@ -36,12 +38,8 @@ type container struct {
 
 // bundleOf lets a step name another bundle than its job's.
 func (s *supervisor) bundleOf(t program) string {
-	if t.path != s.order.Batch.ScriptPath {
-		for _, variable := range t.environment {
-			if bundle, found := strings.CutPrefix(variable, containerVariable+"="); found {
-				return bundle
-			}
-		}
+	if bundle, named := jobopts.Lookup(t.environment, containerVariable); named && t.path != s.order.Batch.ScriptPath {
+		return bundle
 	}
 	return s.order.Enclosure.Bundle
 }
@@ -95,7 +93,7 @@ func (s *supervisor) makeContainer(t program, bundle string) (*container, error)
 	// The job's umask is in force, and the user must be able to pass but not to write.
 	err := errors.Join(os.MkdirAll(dir, 0o700), os.Chmod(filepath.Dir(dir), 0o711), os.Chmod(dir, 0o711))
 	for name, content := range files {
-		err = errors.Join(err, writeScript(&Batch{ScriptPath: filepath.Join(dir, name), Script: content, User: *user}))
+		err = errors.Join(err, user.give(filepath.Join(dir, name), content))
 	}
 	return c, err
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"sluice/internal/jobopts"
 	"sluice/internal/stepwire"
 )
 
@@ -33,13 +34,8 @@ func (s *supervisor) environment() []string {
 	if batch.Spec.LoginEnv {
 		login = s.loginEnvironment()
 	}
-	path := systemPath
-	for _, variable := range login {
-		if value, found := strings.CutPrefix(variable, "PATH="); found {
-			path = value
-		}
-	}
-	return merge(split(defaults), login, []string{pathVariable(batch.Commands, path)},
+	path, _ := jobopts.Lookup(login, "PATH")
+	return merge(split(defaults), login, []string{pathVariable(batch.Commands, cmp.Or(path, systemPath))},
 		split(string(batch.Environment)), split(string(batch.Variables)))
 }
 
@@ -89,4 +85,10 @@ func merge(layers ...[]string) []string {
 		merged = append(merged, variable)
 	}
 	return merged
+}
+
+// unset returns the environment without a variable.
+func unset(environment []string, name string) []string {
+	prefix := name + "="
+	return slices.DeleteFunc(slices.Clone(environment), func(variable string) bool { return strings.HasPrefix(variable, prefix) })
 }

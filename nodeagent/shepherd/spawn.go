@@ -2,11 +2,10 @@ package shepherd
 
 import (
 	"errors"
-	"slices"
-	"strings"
 
 	"golang.org/x/sys/unix"
 
+	"sluice/internal/jobopts"
 	"sluice/internal/rlimits"
 	"sluice/nodeagent/forkexec"
 )
@@ -31,11 +30,8 @@ func (s *supervisor) spawn(path string, args, environment []string, files stream
 func (s *supervisor) spawnProgram(t program) (pid int, err error) {
 	e, batch := &s.order.Enclosure, s.order.Batch
 	s.inside.tasks++
-	var limits string
-	if at := slices.IndexFunc(t.environment, func(v string) bool { return strings.HasPrefix(v, rlimits.Variable+"=") }); at >= 0 {
-		limits = t.environment[at][len(rlimits.Variable)+1:]
-		t.environment = slices.Concat(t.environment[:at], t.environment[at+1:])
-	}
+	limits, _ := jobopts.Lookup(t.environment, rlimits.Variable)
+	t.environment = unset(t.environment, rlimits.Variable)
 	if bundle := s.bundleOf(t); bundle != "" {
 		if t, err = s.intoContainer(t, bundle); err != nil {
 			return 0, err
@@ -53,8 +49,8 @@ func (s *supervisor) fork(t program, user *User, pidVariable string, limits []rl
 		Terminal: s.step.isTerminal(t.files[0]), User: user.credential(), Limits: limits, Cgroup: s.inside.cgroup,
 	}
 	if p.Cgroup != nil && pidVariable != "" {
-		p.CPUs = make([]uint64, maxCPUs/64)
-		if err := affinity(unix.SYS_SCHED_GETAFFINITY, p.CPUs); err != nil {
+		var err error
+		if p.CPUs, err = ownCPUs(); err != nil {
 			return 0, err
 		}
 	}

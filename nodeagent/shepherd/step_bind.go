@@ -8,7 +8,6 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -153,8 +152,8 @@ func (p *placement) within(spawn func() error) error {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	if !p.cpus.IsEmpty() {
-		before := make([]uint64, maxCPUs/64)
-		if err := affinity(unix.SYS_SCHED_GETAFFINITY, before); err != nil {
+		before, err := ownCPUs()
+		if err != nil {
 			return err
 		}
 		if err := affinity(unix.SYS_SCHED_SETAFFINITY, wordsOf(p.cpus)); err != nil && p.asked {
@@ -173,35 +172,6 @@ func (p *placement) within(spawn func() error) error {
 		defer memoryPolicy(policyDefault, []uint64{0}) //nolint:errcheck // it is always allowed
 	}
 	return spawn()
-}
-
-// maxCPUs is the most that Linux can be built for. The library's own set holds only 1,024.
-const maxCPUs = 8192
-
-// The modes of set_mempolicy.
-const policyDefault, policyPreferred, policyBind = 0, 1, 2
-
-func wordsOf(set indexset.Set) []uint64 {
-	words := make([]uint64, set.Max()/64+1)
-	for bit := range set.All() {
-		words[bit/64] |= 1 << (bit % 64)
-	}
-	return words
-}
-
-func affinity(call uintptr, mask []uint64) error {
-	if _, _, errno := unix.RawSyscall(call, 0, uintptr(8*len(mask)), uintptr(unsafe.Pointer(&mask[0]))); errno != 0 {
-		return errno
-	}
-	return nil
-}
-
-func memoryPolicy(mode uintptr, mask []uint64) error {
-	// The kernel reads one bit fewer than it is told.
-	if _, _, errno := unix.RawSyscall(unix.SYS_SET_MEMPOLICY, mode, uintptr(unsafe.Pointer(&mask[0])), uintptr(64*len(mask)+1)); errno != 0 {
-		return errno
-	}
-	return nil
 }
 
 // setFrequency returns what puts the CPUs back as they were. A step that cannot have its wish is told, and runs.

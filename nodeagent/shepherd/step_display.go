@@ -32,17 +32,17 @@ func (s *supervisor) openDisplay() (variables []string, closeDisplay func(), err
 	if err != nil {
 		return nil, nil, fmt.Errorf("--x11: %w", err)
 	}
-	authority := &Batch{User: s.order.Batch.User, ScriptPath: s.order.Batch.ScriptPath + ".xauthority", Script: authorityEntry(number, cookie)}
+	authority := s.order.Batch.ScriptPath + ".xauthority"
 	closeDisplay = func() {
 		listener.Close()
-		_ = unix.Unlink(authority.ScriptPath) // the next write removes what is left
+		_ = unix.Unlink(authority) // the next write removes what is left
 	}
-	if err := writeScript(authority); err != nil {
+	if err := s.order.Batch.User.give(authority, authorityEntry(number, cookie)); err != nil {
 		closeDisplay()
 		return nil, nil, fmt.Errorf("--x11: %w", err)
 	}
 	go s.step.forwardDisplay(listener)
-	return []string{fmt.Sprintf("DISPLAY=localhost:%d.0", number), "XAUTHORITY=" + authority.ScriptPath}, closeDisplay, nil
+	return []string{fmt.Sprintf("DISPLAY=localhost:%d.0", number), "XAUTHORITY=" + authority}, closeDisplay, nil
 }
 
 func listenAsDisplay() (listener net.Listener, number int, err error) {

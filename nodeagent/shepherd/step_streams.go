@@ -68,8 +68,6 @@ func (o *outputFiles) close() {
 	}
 }
 
-func duplicate(fd uintptr) (int, error) { return unix.FcntlInt(fd, unix.F_DUPFD_CLOEXEC, 0) }
-
 // pollable makes a file whose reads and writes hold no thread, and end when it is closed.
 func pollable(fd int) *os.File {
 	_ = unix.SetNonblock(fd, true) // fails only for a bad descriptor

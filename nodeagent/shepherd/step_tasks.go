@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"sluice/internal/jobopts"
 	"sluice/internal/stepwire"
 	"sluice/openapi/agentv1"
 )
@@ -152,11 +153,11 @@ func (s *supervisor) spawnTask(t *task) error {
 
 // findProgram looks along the task's own PATH. A name that is not there is left for the working folder.
 func findProgram(name string, environment []string) string {
-	at := slices.IndexFunc(environment, func(variable string) bool { return strings.HasPrefix(variable, "PATH=") })
-	if at < 0 || strings.Contains(name, "/") {
+	search, isSet := jobopts.Lookup(environment, "PATH")
+	if !isSet || strings.Contains(name, "/") {
 		return name
 	}
-	for _, dir := range filepath.SplitList(environment[at][len("PATH="):]) {
+	for _, dir := range filepath.SplitList(search) {
 		path := cmp.Or(dir, ".") + "/" + name
 		if info, err := os.Stat(path); err == nil && !info.IsDir() && unix.Faccessat(unix.AT_FDCWD, path, unix.X_OK, unix.AT_EACCESS) == nil {
 			return path

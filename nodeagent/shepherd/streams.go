@@ -59,3 +59,5 @@ func open(path string, flags int) (int, error) {
 	}
 	return fd, err
 }
+
+func duplicate(fd uintptr) (int, error) { return unix.FcntlInt(fd, unix.F_DUPFD_CLOEXEC, 0) }

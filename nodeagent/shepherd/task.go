@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
@@ -30,7 +29,7 @@ func (s *supervisor) runTaskProlog(program string, environment []string) ([]stri
 		case verb == "export" && assigns:
 			environment = merge(environment, []string{name + "=" + value})
 		case verb == "unset":
-			environment = slices.DeleteFunc(environment, func(v string) bool { return strings.HasPrefix(v, name+"=") })
+			environment = unset(environment, name)
 		}
 	}
 	if err != nil {

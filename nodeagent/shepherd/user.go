@@ -72,3 +72,22 @@ func setEffective(call uintptr, id uint32) error {
 	}
 	return nil
 }
+
+// give makes a file in the spool that only the user can read and run. It is a new one each time, since the last
+// one's owner may still have it open.
+func (u *User) give(path string, content []byte) error {
+	const flags = unix.O_WRONLY | unix.O_CREAT | unix.O_EXCL | unix.O_CLOEXEC
+	fd, err := unix.Open(path, flags, 0o500)
+	if errors.Is(err, unix.EEXIST) && unix.Unlink(path) == nil {
+		fd, err = unix.Open(path, flags, 0o500)
+	}
+	if err != nil {
+		return err
+	}
+	file := os.NewFile(uintptr(fd), path)
+	_, err = file.Write(content)
+	if err == nil && u.credential() != nil {
+		err = file.Chown(int(u.UID), int(u.GID))
+	}
+	return errors.Join(err, file.Close())
+}
