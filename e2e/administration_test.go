@@ -60,8 +60,9 @@ func TestScontrolOnTheCluster(t *testing.T) {
 		scontrol show reservation r | grep -o 'NodeCnt=[0-9]* CoreCnt=[0-9]*' | head -1`, "NodeCnt=1 CoreCnt=2")
 
 	const shown = `scontrol show config | tail -n +2; scontrol show partitions | grep -v NodeSets; sinfo -N -o '%N %c %z %m %w'`
-	before := c.Sh(`scontrol update PartitionName=small MaxTime=30; ` + shown)
+	before := c.Sh(`scontrol update PartitionName=small MaxTime=30 AllocNodes=login[1-2]; ` + shown)
 	c.Expect(`scontrol -Q write config `+c.Etc+`/slurm.conf && scontrol reconfigure && `+shown, before)
+	c.Expect(`sinfo -h -p small -o %S; scontrol show partition small | grep -o 'AllocNodes=[^ ]*'`, "login[1-2]\nAllocNodes=login[1-2]")
 
 	var reply struct{ Nodes, Partitions, Warnings []any }
 	for since, want := range map[int64]int{1: 2, time.Now().Unix() + 60: 0} {

@@ -1699,6 +1699,9 @@ type OutageList struct {
 
 // Partition defines model for Partition.
 type Partition struct {
+	// AllocNodes The hosts that may submit. Absent for all.
+	AllocNodes string `json:"alloc_nodes,omitempty,omitzero"`
+
 	// AllowAccounts Absent for all.
 	AllowAccounts []string `json:"allow_accounts,omitempty,omitzero"`
 

@@ -85,6 +85,7 @@ components:
         max_memory_per_cpu: {$ref: '#/components/schemas/Limit'}
         max_memory_per_node: {$ref: '#/components/schemas/Limit'}
         job_defaults: {type: string, description: 'As in DefCpuPerGPU=2,DefMemPerGPU=1000.'}
+        alloc_nodes: {type: string, description: The hosts that may submit. Absent for all.}
         allow_groups: {type: array, items: {type: string}, description: Absent for all.}
         allow_accounts: {type: array, items: {type: string}, description: Absent for all.}
         deny_accounts: {type: array, items: {type: string}}

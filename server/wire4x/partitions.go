@@ -39,6 +39,7 @@ func Partitions(c *wire.Call) (slurm4x.OpenapiPartitionResp, error) {
 func partitionOf(p *sluicev1.Partition) (out slurm4x.PartitionInfo) {
 	out.Name, out.Partition.State, out.Alternate, out.NodeSets = p.Name, []string{p.State}, p.Alternate, p.NodeSets
 	out.Nodes.Configured, out.Nodes.Total, out.CPUs.Total = p.Nodes, int64(p.TotalNodes), int64(p.TotalCPUs)
+	out.Nodes.AllowedAllocation = p.AllocNodes
 	out.TRES.Configured, out.TRES.BillingWeights = new(amountsText).of(p.TRES), p.BillingWeights
 	out.Accounts.Allowed, out.Accounts.Deny, out.Groups.Allowed = commas(p.AllowAccounts), commas(p.DenyAccounts), commas(p.AllowGroups)
 	out.QOS.Allowed, out.QOS.Deny, out.QOS.Assigned = commas(p.AllowQOS), commas(p.DenyQOS), p.QOS
@@ -118,6 +119,7 @@ var (
 	partitionTexts = spellings{
 		{"Nodes", "nodes.configured"}, {"State", "partition.state"}, {"Alternate", "alternate"}, {"OverSubscribe", "partition.oversubscribe"},
 		{"AllowAccounts", "accounts.allowed"}, {"DenyAccounts", "accounts.deny"}, {"AllowGroups", "groups.allowed"},
+		{"AllocNodes", "nodes.allowed_allocation"},
 		{"AllowQos", "qos.allowed"}, {"DenyQos", "qos.deny"}, {"QOS", "qos.assigned"}, {"TRESBillingWeights", "tres.billing_weights"},
 	}
 	partitionNumbers = spellings{

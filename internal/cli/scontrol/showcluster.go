@@ -123,7 +123,7 @@ func partitionRecord(p *sluicev1.Partition) (r record) {
 	}
 	r.add("PartitionName=%s", p.Name)
 	r.add("%s %s %s", access("Groups", p.AllowGroups, nil), access("Accounts", p.AllowAccounts, p.DenyAccounts), access("Qos", p.AllowQOS, p.DenyQOS))
-	r.addAny("AllocNodes", "ALL", "Alternate", p.Alternate, "Default", yesNo(p.Default), "QoS", cmp.Or(p.QOS, "N/A"))
+	r.addAny("AllocNodes", cmp.Or(p.AllocNodes, "ALL"), "Alternate", p.Alternate, "Default", yesNo(p.Default), "QoS", cmp.Or(p.QOS, "N/A"))
 	r.add("DefaultTime=%s DisableRootJobs=%s ExclusiveUser=%s GraceTime=%d Hidden=%s", jobs.Minutes(p.DefaultTime, units.FormatDuration, "NONE", unlimited),
 		yesNo(p.DisableRootJobs), yesNo(p.ExclusiveUser), p.GraceTime, yesNo(p.Hidden))
 	r.add("MaxNodes=%s MaxTime=%s MinNodes=%d LLN=%s MaxCPUsPerNode=%s MaxCPUsPerSocket=%s", jobs.Count(p.MaxNodes, unlimited),

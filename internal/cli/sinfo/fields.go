@@ -67,7 +67,7 @@ func partitionFields() []table.Field[partition] {
 		table.Text('M', "PreemptMode", "PREEMPT_MODE", "", func(p partition) string { return p.PreemptMode }),
 		table.Number('p', "PriorityTier", "PRIO_TIER", "", func(p partition) int32 { return p.PriorityTier }).Also("Priority"),
 		table.Number('I', "PriorityJobFactor", "PRIO_JOB_FACTOR", "", func(p partition) int32 { return p.PriorityJobFactor }),
-		table.Fixed[partition]('S', "AllocNodes", "ALLOCNODES", "all"),
+		table.Text('S', "AllocNodes", "ALLOCNODES", "", func(p partition) string { return p.AllocNodes }).Or("all"),
 	}
 }
 
@@ -109,15 +109,17 @@ func withUID(name string) string {
 	return name
 }
 
+func foldNames(nodes []node) string {
+	names := make([]string, len(nodes))
+	for i, n := range nodes {
+		names[i] = n.Name
+	}
+	return hostlist.FoldSorted(names)
+}
+
 func sumFields() []table.Field[*group] {
 	return []table.Field[*group]{
-		table.Text('N', "NodeList", "NODELIST", "", func(g *group) string {
-			names := make([]string, len(g.nodes))
-			for i, n := range g.nodes {
-				names[i] = n.Name
-			}
-			return hostlist.FoldSorted(names)
-		}).ComparedBy(hostlist.Compare),
+		table.Text('N', "NodeList", "NODELIST", "", func(g *group) string { return foldNames(g.nodes) }).ComparedBy(hostlist.Compare),
 		table.Number('D', "Nodes", "NODES", "", func(g *group) int { return len(g.nodes) }),
 		table.Text('A', "NodeAI", "NODES(A/I)", "", func(g *group) string { return g.nodeTally().inService() }).
 			SortedBy(func(g *group) int64 { return g.nodeTally().allocated }),

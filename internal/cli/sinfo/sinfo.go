@@ -132,12 +132,7 @@ func (c *command) write(ctx context.Context, layout *table.Layout[*group], order
 		return c.writeReservations(ctx)
 	}
 	if c.report.Structured.Chosen() {
-		return c.report.Structured.Print(c.call, func(as sluicev1.RequestEditorFn) (*http.Response, error) {
-			return c.client.ListNodes(ctx, &c.filter, as, func(_ context.Context, request *http.Request) error {
-				request.URL.Path = strings.TrimSuffix(request.URL.Path, "nodes") + "sinfo"
-				return nil
-			})
-		})
+		return c.writeStructured(ctx)
 	}
 	var groups []*group
 	err := c.members.Each(ctx, c.call, func(*sluicev1.Client, string) error {
@@ -160,6 +155,25 @@ func (c *command) write(ctx context.Context, layout *table.Layout[*group], order
 	}
 	rows.Write(c.call.Stdout)
 	return nil
+}
+
+// writeStructured has the controller render the nodes. The API has no filter by state, so those go by name.
+func (c *command) writeStructured(ctx context.Context) error {
+	const noNode = "(none)" // no name at all would be every node
+	filter := c.filter
+	if c.states != nil || c.dead || c.responding {
+		_, nodes, err := c.load(ctx)
+		if err != nil {
+			return err
+		}
+		filter.Names = cmp.Or(foldNames(nodes), noNode)
+	}
+	return c.report.Structured.Print(c.call, func(as sluicev1.RequestEditorFn) (*http.Response, error) {
+		return c.client.ListNodes(ctx, &filter, as, func(_ context.Context, request *http.Request) error {
+			request.URL.Path = strings.TrimSuffix(request.URL.Path, "nodes") + "sinfo"
+			return nil
+		})
+	})
 }
 
 // groups returns the rows of the cluster in use.

@@ -1197,6 +1197,8 @@ class OutageList(TypedDict, total=False):
 
 
 class Partition(TypedDict, total=False):
+    alloc_nodes: str
+    """The hosts that may submit. Absent for all."""
     allow_accounts: list[str]
     """Absent for all."""
     allow_groups: list[str]
