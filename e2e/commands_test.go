@@ -69,6 +69,9 @@ func TestChangingJobsFromTheShell(t *testing.T) {
 	c.Expect(`scancel "$(squeue -h -n many -o %i)"; squeue -h -S j -o %j`, "later\nwide")
 
 	c.Expect(`printf '%s\r\n' oneliner 'update jobid=1 "comment=c d"' 'sh job 1' '!!' quit ping | scontrol | grep -c -e '^JobId=1 .* Comment=c d ' -e ^Slurmctld`, "2")
+	c.Expect(`printf '%s\n' 'show res none' | scontrol 2>&1 | grep -c error || true`, "0")
+	c.ExpectRefusal(`scancel --me ""`, "the id is empty")
+	c.ExpectRefusal(`scancel 1.`, "Invalid job id")
 	c.Expect(`scancel --me; sacct -nXP -j 1,2 -o State | cut -d' ' -f1,2`, "CANCELLED by\nCANCELLED by")
 }
 
@@ -88,6 +91,9 @@ func TestNodesAndPartitionsFromTheShell(t *testing.T) {
 	c.Expect(`sinfo -h -p all -o '%F %C'`, "1/0/2/3 1/0/15/16")
 	for states, nodes := range map[string]string{"drain": "n[1-2]", "drained,down": "g1,n2", "'idle&drain'": "n2", "'~drain'": "g1"} {
 		c.Expect(`sinfo -h -o %N -t `+states, nodes)
+	}
+	for filter, nodes := range map[string]string{"-t down": "g1", "-t drain -n n2,g1": "n2", "-t completing": "", "-d": ""} {
+		c.Expect(`sinfo --json `+filter+` >shown && grep -Eo '^ *"[gn][0-9]"' shown | sort -u | xargs`, nodes)
 	}
 	c.Expect(`sinfo -h -R -o '%E %N'`, "new disks n[1-2]\nfan g1")
 	c.Expect(`scontrol update PartitionName=batch MaxTime=10 State=INACTIVE; sinfo -h -p batch -o '%a %l'`, "inact 10:00")

@@ -70,8 +70,13 @@ func (c Command) Run(args []string) int {
 	return 0
 }
 
-// Fail prints an error and lets the command go on. It will exit with status 1.
+// Fail prints an error and lets the command go on. It will exit with status 1. An Exit has nothing to print, and
+// Exit(0) is no failure.
 func (c *Call) Fail(err error) {
+	if status, is := errors.AsType[Exit](err); is {
+		c.failed = c.failed || status != 0
+		return
+	}
 	c.failed = true
 	if line, is := errors.AsType[Verbatim](err); is {
 		c.say(string(line))

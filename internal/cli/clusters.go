@@ -90,7 +90,7 @@ func (names *Clusters) Each(ctx context.Context, call *Call, do func(client *slu
 		if err := do(client, name); len(*names) == 1 {
 			return err
 		} else if _, exits := errors.AsType[Exit](err); exits {
-			call.failed = call.failed || !errors.Is(err, Exit(0))
+			call.Fail(err)
 		} else if err != nil {
 			call.Fail(fmt.Errorf("cluster %s: %v", name, err)) //nolint:errorlint // a Verbatim would hide the cluster
 		}

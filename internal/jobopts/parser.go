@@ -179,6 +179,10 @@ func Join(components []Options) *Options {
 		job.Export, job.ExportFile, job.Wrap = cmp.Or(job.Export, c.Export), cmp.Or(job.ExportFile, c.ExportFile), cmp.Or(job.Wrap, c.Wrap)
 		job.Wait, job.Parsable, job.TestOnly = job.Wait || c.Wait, job.Parsable || c.Parsable, job.TestOnly || c.TestOnly
 		job.Quiet, job.Verbose = job.Quiet || c.Quiet, job.Verbose || c.Verbose
+		if job.Propagate == nil {
+			job.Propagate = c.Propagate
+		}
+		job.Step.fill(&c.Step)
 	}
 	return &job
 }

@@ -164,3 +164,21 @@ func FuzzHeader(f *testing.F) {
 		}
 	})
 }
+
+func TestTheCommandsOwnOptionsCountFromAnyComponent(t *testing.T) {
+	join := func(command Command, args string) *Options {
+		parser := NewParser(command)
+		line, scanErr := parser.Scan(strings.Fields(args))
+		components, _, err := parser.Read(Sources{Line: line}, now)
+		if scanErr != nil || err != nil {
+			t.Fatal(scanErr, err)
+		}
+		return Join(components)
+	}
+	if step := join(Salloc, "-I5 : -I9 --no-shell").Step; !step.NoShell || step.Immediate.NumberOr(0) != 5 {
+		t.Errorf("got %+v, want the first --immediate and the second's --no-shell", step)
+	}
+	if got := join(Sbatch, "-n1 : --propagate=stack").Propagate; fmt.Sprint(got) != "[STACK]" {
+		t.Errorf("got the limits %v, want STACK", got)
+	}
+}

@@ -3,6 +3,7 @@ package jobopts
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,6 +38,16 @@ type StepOptions struct {
 
 	NoShell, Bell bool
 	KillCommand   int32
+}
+
+// fill takes from other each option that is not yet given.
+func (o *StepOptions) fill(other *StepOptions) {
+	into, from := reflect.ValueOf(o).Elem(), reflect.ValueOf(other).Elem()
+	for i := range from.NumField() {
+		if into.Field(i).IsZero() {
+			into.Field(i).Set(from.Field(i))
+		}
+	}
 }
 
 func (p *Parser) stepRows() []row {
@@ -172,7 +183,7 @@ func checkCPUBind(text string) (string, error) {
 // onlyForJobs are the options of srun that choose or describe an allocation.
 const onlyForJobs = " partition account qos reservation licenses wckey comment extra mail-type mail-user time-min begin deadline hold " +
 	"nice priority dependency no-kill signal constraint prefer oversubscribe mincpus sockets-per-node cores-per-socket tmp contiguous " +
-	"spread-job use-min-nodes switches switch-wait gres-flags gpus-per-socket ntasks-per-socket ntasks-per-core "
+	"spread-job use-min-nodes switches switch-wait gres-flags gpus-per-socket ntasks-per-socket ntasks-per-core cluster-constraint "
 
 // OnlyForJobs names the options on a line that a step in an existing job cannot act on.
 func (p *Parser) OnlyForJobs(line Line) (names []string) {

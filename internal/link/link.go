@@ -22,6 +22,9 @@ const (
 	longestPause  = time.Second
 )
 
+// PollSeconds is how long a controller may be asked to hold a request, which is less than the wait for an answer.
+const PollSeconds = 45
+
 var errNoAnswer = errors.New("no answer within a minute")
 
 // link carries requests to whichever controller leads.

@@ -18,3 +18,13 @@ func FormatAmounts(amounts Amounts, megabytes func(int64) string) string {
 	}
 	return string(text)
 }
+
+// AmountOf is the count of one resource, or zero.
+func AmountOf(amounts Amounts, name string) int64 {
+	for _, amount := range amounts {
+		if amount.Name == name {
+			return amount.Count
+		}
+	}
+	return 0
+}

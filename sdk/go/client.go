@@ -38,11 +38,7 @@ func Number(n int64) Limit { return limit.Of(n) }
 // ID returns a job's number as the text that operations take, which may also be such as "12_3".
 func ID(job uint32) string { return strconv.FormatUint(uint64(job), 10) }
 
-const (
-	pageSize = 1000
-	// waitSeconds is less than a request waits for its answer.
-	waitSeconds = 45
-)
+const pageSize = 1000
 
 // Client has every operation of the API, as in GetJobWithResponse. Goroutines may share it.
 type Client struct {
@@ -82,7 +78,7 @@ func (c *Client) SubmitMany(ctx context.Context, jobs sluicev1.BulkRequest, key 
 // Wait returns a job once it has ended. Of an array, it returns the task that ended worst.
 func (c *Client) Wait(ctx context.Context, id string) (*sluicev1.Job, error) {
 	for {
-		result, err := link.Decode[sluicev1.WaitResult](c.plain.WaitForJob(ctx, id, &sluicev1.WaitForJobParams{Timeout: waitSeconds}))
+		result, err := link.Decode[sluicev1.WaitResult](c.plain.WaitForJob(ctx, id, &sluicev1.WaitForJobParams{Timeout: link.PollSeconds}))
 		if err != nil {
 			return nil, err
 		}

@@ -33,7 +33,7 @@ func TestSelect(t *testing.T) {
 	for id, want := range map[string]string{
 		"12": "12 task.0", "14": "14 task.0", "12_*": "12 task.0", "12_3.0": "12_3 task.0", "12_3.batch": "12_3", "12_4": "12_4",
 		"12_[1,3-5%2]": "12_[1,3-5] task.0", "20": "20 part.0", "20+1.0": "20+1 part.0", "20+0": "20+0",
-		"": "refused", "x": "refused", "12x3": "refused", "12_": "refused", "12_[5-1]": "refused", "12+": "refused", "99999999999": "refused",
+		"": "refused", "x": "refused", "12x3": "refused", "12_": "refused", "12_[5-1]": "refused", "12+": "refused", "12.": "refused", "99999999999": "refused",
 	} {
 		got := "refused"
 		if selection, err := Select([]string{id}); err == nil {

@@ -58,6 +58,9 @@ func Select(ids []string) (Selection, error) {
 }
 
 func (s *Selector) parse(text string) bool {
+	if strings.HasSuffix(text, ".") { // a step that is missing must not stand for the whole job
+		return false
+	}
 	s.Job, s.Step, _ = strings.Cut(text, ".")
 	s.Job = WithoutThrottle(s.Job)
 	rest := strings.TrimLeft(s.Job, "0123456789")

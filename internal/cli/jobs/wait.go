@@ -6,11 +6,9 @@ import (
 	"time"
 
 	"sluice/internal/cli"
+	"sluice/internal/link"
 	"sluice/openapi/sluicev1"
 )
-
-// pollSeconds is how long the controller holds each request, which is less than the client waits for an answer.
-const pollSeconds = 45
 
 // Await returns a job once it has ended, or only started; of an array, the task that ended worst.
 // It outlasts any outage, since the job does too.
@@ -19,7 +17,7 @@ func Await(ctx context.Context, call *cli.Call, id string, started bool) (*sluic
 	if err != nil {
 		return nil, err
 	}
-	params := &sluicev1.WaitForJobParams{Timeout: pollSeconds, Started: started}
+	params := &sluicev1.WaitForJobParams{Timeout: link.PollSeconds, Started: started}
 	for wasOut := false; ; {
 		result, err := cli.Decode[sluicev1.WaitResult](client.WaitForJob(ctx, id, params))
 		_, isOut := errors.AsType[*cli.Outage](err)

@@ -14,12 +14,10 @@ import (
 	"sluice/internal/cli/submitting"
 	"sluice/internal/jobopts"
 	"sluice/internal/limit"
+	"sluice/internal/link"
 	"sluice/internal/stepwire"
 	"sluice/openapi/sluicev1"
 )
-
-// pollSeconds is how long the controller holds each request, which is less than the client waits for an answer.
-const pollSeconds = 45
 
 // ErrNotImmediate is wrapped where --immediate ran out.
 var ErrNotImmediate = errors.New("Requested nodes are busy") //nolint:staticcheck // Slurm's phrase
@@ -48,7 +46,7 @@ type patience struct {
 }
 
 func (p *patience) next() (seconds int, ok bool) {
-	seconds = pollSeconds
+	seconds = link.PollSeconds
 	if p.tries++; p.tries == 1 {
 		seconds = 1
 	}
@@ -81,7 +79,7 @@ func Allocate(ctx context.Context, call *cli.Call, job *jobopts.Options, queued 
 			err = a.watch(ctx, "PENDING", seconds)
 		}
 		for err == nil && a.State == "CONFIGURING" {
-			err = a.watch(ctx, a.State, pollSeconds)
+			err = a.watch(ctx, a.State, link.PollSeconds)
 		}
 		switch {
 		case err != nil:
@@ -121,7 +119,7 @@ func (a *Allocation) watch(ctx context.Context, known string, seconds int) error
 // Attend keeps the job alive, and returns the state in which it ends. It returns "" if ctx ends first.
 func (a Allocation) Attend(ctx context.Context) string {
 	for a.Active() {
-		switch err := a.watch(ctx, a.State, pollSeconds); {
+		switch err := a.watch(ctx, a.State, link.PollSeconds); {
 		case ctx.Err() != nil:
 			return ""
 		case cli.Refused(err, "unknown-job"):

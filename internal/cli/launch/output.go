@@ -58,10 +58,10 @@ func (s *Session) write(f stepwire.Frame) {
 		return
 	}
 	if _, err := sink.Writer.Write(text); errors.Is(err, syscall.EPIPE) {
-		o.broken = map[stepwire.Kind]bool{f.Kind: true}
+		o.broken[f.Kind] = true
 		s.end(stepwire.Exit{Signal: int32(syscall.SIGPIPE)})
 	} else if err != nil {
-		o.broken = map[stepwire.Kind]bool{f.Kind: true}
+		o.broken[f.Kind] = true
 		s.fail("the tasks' output is being lost, so the step is ended: %v", err)
 		s.end(stepwire.Exit{Code: 1})
 	}

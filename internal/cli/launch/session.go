@@ -61,7 +61,7 @@ type Session struct {
 func (s *Session) Run(signals Signals) stepwire.Exit {
 	signals.catch()
 	s.exits, s.failures = map[int32]stepwire.Exit{}, map[*Link][]int32{}
-	s.output.lines = map[stream]*stepwire.Lines{}
+	s.output.lines, s.output.broken = map[stream]*stepwire.Lines{}, map[stepwire.Kind]bool{}
 	hello := stepwire.Hello{Role: stepwire.RoleLaunch, Secret: rand.Text()}
 	if s.Attach {
 		hello = stepwire.Hello{Role: stepwire.RoleAttach, Input: s.InputRank}

@@ -32,12 +32,13 @@ func Ends(caught os.Signal) bool {
 	return caught == syscall.SIGINT || caught == syscall.SIGHUP || caught == syscall.SIGTERM || caught == syscall.SIGQUIT
 }
 
-// Until runs wait with a context that ends on such a signal.
+// Until runs wait with a context that ends on such a signal. The signal stays caught, since the wait may have
+// succeeded all the same.
 func (s Signals) Until(wait func(context.Context)) {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	defer cancel(nil)
+	var ending os.Signal
 	done := make(chan struct{})
-	defer func() { done <- struct{}{} }()
 	go func() {
 		s.catch()
 		for {
@@ -46,12 +47,19 @@ func (s Signals) Until(wait func(context.Context)) {
 				return
 			case caught := <-s:
 				if Ends(caught) {
+					ending = caught
 					cancel(fmt.Errorf("stopped by a signal: %v", caught))
 				}
 			}
 		}
 	}()
 	wait(ctx)
+	if done <- struct{}{}; ending != nil {
+		select {
+		case s <- ending:
+		default:
+		}
+	}
 }
 
 // onSignal reports true if the command should leave without waiting for its tasks.

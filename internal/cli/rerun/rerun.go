@@ -8,6 +8,7 @@ import (
 
 	"sluice/internal/cli"
 	"sluice/internal/cli/jobs"
+	"sluice/internal/cli/submitting"
 	"sluice/internal/getopt"
 	"sluice/openapi/sluicev1"
 )
@@ -28,9 +29,7 @@ func Main(call *cli.Call) error {
 		if err != nil {
 			return err
 		}
-		for _, warning := range submission.Warnings {
-			call.Warnf("%s", warning.Message)
-		}
+		submitting.Warn(call, submission.Warnings)
 		if !parsable {
 			fmt.Fprint(call.Stdout, "Submitted batch job ")
 		}

@@ -192,27 +192,20 @@ func (z sizes) requestFields() []table.Field[row] {
 		split("ReqCPUS", 8, "requested_cpus", func(j job) string { return table.Decimal(j.RequestedCPUs) }, func(s step) string { return table.Decimal(s.CPUs) }),
 		split("AllocNodes", 10, "node_count nodes", func(j job) string { return table.Choose(started(j), table.Decimal(j.NodeCount), "0") }, stepNodes),
 		split("NNodes", 8, "node_count", func(j job) string { return table.Decimal(j.NodeCount) }, stepNodes),
-		split("ReqNodes", 8, "requested_tres", func(j job) string { return table.Decimal(amountOf(j.RequestedTRES, "node")) }, stepNodes),
+		split("ReqNodes", 8, "requested_tres", func(j job) string { return table.Decimal(sluicev1.AmountOf(j.RequestedTRES, "node")) }, stepNodes),
 		split("NTasks", 8, "", func(job) string { return "" }, func(s step) string { return table.Decimal(s.Tasks) }),
 		split("NodeList", 15, "nodes", func(j job) string { return cmp.Or(j.Nodes, "None assigned") }, func(s step) string { return s.Nodes }),
 		split("AllocTRES", 10, "allocated_tres", func(j job) string { return z.amounts(j.AllocatedTRES) }, func(s step) string { return z.amounts(s.AllocatedTRES) }),
 		jobOnly("ReqTRES", 10, "requested_tres", func(j job) string { return z.amounts(j.RequestedTRES) }),
 		jobOnly("ReqMem", 10, "requested_tres allocated_tres", func(j job) string {
 			// What a request for all of the memory came to is known once the job has its nodes.
-			return z.megabytes(cmp.Or(amountOf(j.RequestedTRES, "mem"), amountOf(j.AllocatedTRES, "mem")))
+			return z.megabytes(cmp.Or(sluicev1.AmountOf(j.RequestedTRES, "mem"), sluicev1.AmountOf(j.AllocatedTRES, "mem")))
 		}),
 		jobOnly("Constraints", 19, "constraint", func(j job) string { return j.Constraint }),
 		jobOnly("Exclusive", 9, "sharing", jobs.Exclusive),
 		jobOnly("OverSubscribe", 13, "sharing shares_cores", jobs.Oversubscribe),
 		jobOnly("Licenses", 10, "licenses", func(j job) string { return j.Licenses }),
 	}
-}
-
-func amountOf(amounts sluicev1.Amounts, name string) int64 {
-	if at := slices.IndexFunc(amounts, func(a sluicev1.Amount) bool { return a.Name == name }); at >= 0 {
-		return amounts[at].Count
-	}
-	return 0
 }
 
 func (o *options) scriptFields() []table.Field[row] {

@@ -195,6 +195,9 @@ func findProblems(d *sluicev1.Directory) []*row {
 func (s *session) printStructured(q *query) error {
 	params := sluicev1.GetDirectoryParams{Parts: []string{string(q.entity)}, Users: q.values("User"), Accounts: q.values("Account"), QOS: q.values("Name"),
 		WithDeleted: q.withDeleted}
+	if q.onlyDefaults || q.withSubAccounts {
+		return errors.New("--json and --yaml cannot select by OnlyDefaults or WithSubAccounts")
+	}
 	for _, c := range q.conditions {
 		if !slices.Contains([]string{"User", "Account", "Name"}, c.field.Name) || q.entity == tres {
 			return fmt.Errorf("--json and --yaml cannot select by %s", c.field.Name)

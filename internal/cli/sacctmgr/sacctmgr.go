@@ -82,7 +82,7 @@ func (s *session) converse(run func([]string) error) error {
 		case getopt.Abbreviates(words[0], "exit", 1) || getopt.Abbreviates(words[0], "quit", 4):
 			return nil
 		default:
-			if err := run(words); err != nil && !errors.Is(err, cli.Exit(0)) {
+			if err := run(words); err != nil {
 				s.call.Fail(err)
 			}
 		}

@@ -90,6 +90,9 @@ func (c *command) parse() error {
 		return errors.New("--sibling takes away a copy that waits, which cannot be signalled")
 	}
 	selection, err := jobs.Select(getopt.Split(strings.Join(operands, ",")))
+	if err == nil && len(operands) > 0 && len(selection) == 0 {
+		return errors.New("No job identification provided: the id is empty") //nolint:staticcheck // Slurm's phrase
+	}
 	for _, selector := range selection {
 		c.filter.IDs = append(c.filter.IDs, strings.TrimSuffix(selector.Job+"."+selector.Step, "."))
 	}

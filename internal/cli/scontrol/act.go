@@ -136,21 +136,14 @@ func (s *session) notify(ctx context.Context, args []string) error {
 }
 
 func (s *session) waitForJob(ctx context.Context, args []string) error {
-	const pollSeconds = 30
 	if len(args) > 1 {
 		return fmt.Errorf("unexpected argument %q", args[1])
 	}
-	for {
-		result, err := cli.Decode[sluicev1.WaitResult](s.client.WaitForJob(ctx, args[0], &sluicev1.WaitForJobParams{Started: true, Timeout: pollSeconds}))
-		switch {
-		case err != nil:
-			return err
-		case result.Done && result.Job != nil && result.Job.EndTime != 0:
-			return fmt.Errorf("job %s has ended as %s", args[0], result.Job.State)
-		case result.Done:
-			return nil
-		}
+	job, err := jobs.Await(ctx, s.call, args[0], true)
+	if err == nil && job != nil && job.EndTime != 0 {
+		return fmt.Errorf("job %s has ended as %s", args[0], job.State)
 	}
+	return err
 }
 
 func (s *session) write(ctx context.Context, args []string) error {

@@ -61,10 +61,6 @@ func (s *session) probe(ctx context.Context, cluster *sluicev1.KnownCluster) (an
 	return err == nil, err == nil && !theirs.CutOff
 }
 
-func (s *session) jobQuery(ids, fields []string) *sluicev1.ListJobsParams {
-	return &sluicev1.ListJobsParams{IDs: ids, Fields: fields, Scope: s.scope.Or(cli.Configured, s.clusters), Revoked: s.all}
-}
-
 // onMembers makes a verb that lists all of something do so for each cluster that the scope covers.
 func onMembers(show func(*session, context.Context, []string) error) func(*session, context.Context, []string) error {
 	return func(s *session, ctx context.Context, args []string) error {

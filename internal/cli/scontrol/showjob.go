@@ -21,6 +21,10 @@ func selectJobs(args []string) (jobs.Selection, error) {
 	return jobs.Select(getopt.Split(strings.Join(args, ",")))
 }
 
+func (s *session) jobQuery(ids, fields []string) *sluicev1.ListJobsParams {
+	return &sluicev1.ListJobsParams{IDs: ids, Fields: fields, Scope: s.scope.Or(cli.Configured, s.clusters), Revoked: s.all}
+}
+
 // eachJob visits the jobs selected, or all that the caller is shown, and returns how many they were.
 func (s *session) eachJob(ctx context.Context, selection jobs.Selection, fields []string, visit func(*sluicev1.Job)) (count int, err error) {
 	visible := func(*sluicev1.Job) bool { return true }

@@ -8,6 +8,7 @@ import (
 
 	"sluice/internal/cli"
 	"sluice/internal/cli/jobs"
+	"sluice/internal/cli/table"
 	"sluice/internal/getopt"
 	"sluice/openapi/sluicev1"
 )
@@ -64,7 +65,7 @@ func (s *session) printHolders(list *sluicev1.LimitUseList, ofQOS bool) {
 			heading = ""
 		default:
 			title, indent = "      "+h.Account+h.User, "\n        "
-			if own := map[bool]string{true: "Account", false: "User"}[h.User == ""]; own != heading {
+			if own := table.Choose(h.User == "", "Account", "User"); own != heading {
 				title, heading = "    "+own+" Limits\n"+title, own
 			}
 		}

@@ -66,7 +66,7 @@ func report(w io.Writer, job *sluicev1.Job) {
 
 // reportMemory takes the largest step, as if each of its tasks had used as much as its largest.
 func reportMemory(w io.Writer, job *sluicev1.Job) {
-	var peak, given int64
+	var peak int64
 	note := ""
 	for _, step := range job.Steps {
 		if tasks := int64(max(step.Tasks, 1)); step.Usage != nil && step.Usage.MaxRss*tasks > peak {
@@ -75,11 +75,7 @@ func reportMemory(w io.Writer, job *sluicev1.Job) {
 			}
 		}
 	}
-	for _, amount := range job.AllocatedTRES {
-		if amount.Name == "mem" {
-			given = amount.Count << 20
-		}
-	}
+	given := sluicev1.AmountOf(job.AllocatedTRES, "mem") << 20
 	fmt.Fprintf(w, "Memory Utilized: %s%s\nMemory Efficiency: %s of %s\n", size(peak), note, percent(float64(peak), float64(given)), size(given))
 }
 

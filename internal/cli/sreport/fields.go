@@ -11,6 +11,7 @@ import (
 
 	"sluice/internal/cli/table"
 	"sluice/internal/getopt"
+	"sluice/openapi/sluicev1"
 )
 
 // unit is how an amount of time is shown. With no seconds it is a percentage alone.
@@ -56,7 +57,7 @@ func (u unit) format(seconds, whole int64) string {
 
 // reported is the seconds of a resource that the cluster had in the period, at its present size.
 func (s *sheet) reported(tres string) int64 {
-	return count(s.Capacity, tres) * max(min(s.params.Until, time.Now().Unix())-s.params.Since, 0)
+	return sluicev1.AmountOf(s.Capacity, tres) * max(min(s.params.Until, time.Now().Unix())-s.params.Since, 0)
 }
 
 func (s *sheet) fields() table.Fields[*line] {
@@ -71,9 +72,11 @@ func (s *sheet) fields() table.Fields[*line] {
 	}
 	used := func(l *line) int64 { return l.seconds(l.tres) }
 	// A node that drains is down and in use at once.
-	down := func(l *line) int64 { return max(min(count(s.DownSeconds, l.tres), s.reported(l.tres)-used(l)), 0) }
+	down := func(l *line) int64 {
+		return max(min(sluicev1.AmountOf(s.DownSeconds, l.tres), s.reported(l.tres)-used(l)), 0)
+	}
 	free := func(l *line) int64 { return max(s.reported(l.tres)-used(l)-down(l), 0) }
-	closed := func(l *line) int64 { return min(count(s.PlannedDownSeconds, l.tres), free(l)) }
+	closed := func(l *line) int64 { return min(sluicev1.AmountOf(s.PlannedDownSeconds, l.tres), free(l)) }
 	planned := func(l *line) int64 {
 		if l.tres != "cpu" {
 			return 0
@@ -97,7 +100,7 @@ func (s *sheet) fields() table.Fields[*line] {
 		{Name: "Proper", Title: "Proper Name", Width: 15, Text: properName},
 		{Name: "WCKey", Width: 15, Text: func(l *line) string { return l.wckey }},
 		{Name: "TresName", Aliases: "TRES", Title: "TRES Name", Width: 14, Text: func(l *line) string { return l.tres }},
-		{Name: "TresCount", Title: "TRES Count", Width: 10, Text: func(l *line) string { return table.Decimal(count(s.Capacity, l.tres)) }},
+		{Name: "TresCount", Title: "TRES Count", Width: 10, Text: func(l *line) string { return table.Decimal(sluicev1.AmountOf(s.Capacity, l.tres)) }},
 		amount("Used", used),
 		amount("Allocated", used),
 		amount("Idle", func(l *line) int64 { return free(l) - closed(l) - planned(l) }),
@@ -134,7 +137,7 @@ func (s *sheet) sizeFields(lines []*line) (table.Fields[*line], error) {
 			var jobs, seconds int64
 			for _, sum := range l.sums {
 				if sum.CPUs >= least && sum.CPUs <= most {
-					jobs, seconds = jobs+sum.Jobs, seconds+count(sum.Seconds, l.tres)
+					jobs, seconds = jobs+sum.Jobs, seconds+sluicev1.AmountOf(sum.Seconds, l.tres)
 				}
 			}
 			return table.Choose(s.jobCount, table.Decimal(jobs), s.unit.format(seconds, l.seconds(l.tres)))

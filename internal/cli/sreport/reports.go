@@ -51,16 +51,9 @@ type line struct {
 	reserved *sluicev1.ReservationUsage
 }
 
-func count(amounts sluicev1.Amounts, name string) int64 {
-	if at := slices.IndexFunc(amounts, func(a sluicev1.Amount) bool { return a.Name == name }); at >= 0 {
-		return amounts[at].Count
-	}
-	return 0
-}
-
 func (l *line) seconds(tres string) (total int64) {
 	for _, sum := range l.sums {
-		total += count(sum.Seconds, tres)
+		total += sluicev1.AmountOf(sum.Seconds, tres)
 	}
 	return total
 }

@@ -6,6 +6,7 @@ import (
 
 	"sluice/internal/cli/table"
 	"sluice/internal/units"
+	"sluice/openapi/sluicev1"
 )
 
 // occurrences has a line for each time that a reservation was in force.
@@ -20,8 +21,8 @@ func (s *sheet) occurrences() (lines []*line) {
 
 func (s *sheet) reservationFields() table.Fields[*line] {
 	length := func(l *line) int64 { return l.reserved.EndTime - l.reserved.StartTime }
-	whole := func(l *line) int64 { return count(l.reserved.Size, l.tres) * length(l) }
-	used := func(l *line) int64 { return count(l.reserved.Seconds, l.tres) }
+	whole := func(l *line) int64 { return sluicev1.AmountOf(l.reserved.Size, l.tres) * length(l) }
+	used := func(l *line) int64 { return sluicev1.AmountOf(l.reserved.Seconds, l.tres) }
 	amount := func(name, title string, seconds func(*line) int64) table.Field[*line] {
 		return table.Field[*line]{Name: name, Title: title, Width: 20, Text: func(l *line) string { return s.unit.format(seconds(l), whole(l)) }}
 	}
@@ -35,7 +36,7 @@ func (s *sheet) reservationFields() table.Fields[*line] {
 		{Name: "Nodes", Width: 15, Text: func(l *line) string { return l.reserved.Nodes }},
 		{Name: "Start", Width: 19, Text: func(l *line) string { return table.Time(l.reserved.StartTime, "") }},
 		{Name: "TotalTime", Width: 13, Text: func(l *line) string { return units.FormatDuration(length(l)) }},
-		{Name: "TresCount", Title: "TRES count", Width: 10, Text: func(l *line) string { return table.Decimal(count(l.reserved.Size, l.tres)) }},
+		{Name: "TresCount", Title: "TRES count", Width: 10, Text: func(l *line) string { return table.Decimal(sluicev1.AmountOf(l.reserved.Size, l.tres)) }},
 		{Name: "TresName", Title: "TRES Name", Width: 14, Text: func(l *line) string { return l.tres }},
 		amount("TresTime", "TRES Time", whole),
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -143,18 +142,16 @@ func (c *command) readParts() error {
 		}
 	}
 	// What concerns the whole step counts from whichever part gives it.
-	c.whole = c.parts[0].Options
-	for _, p := range c.parts[1:] {
-		into, from := reflect.ValueOf(&c.whole.Step).Elem(), reflect.ValueOf(p.Step)
-		for i := range from.NumField() {
-			if into.Field(i).IsZero() {
-				into.Field(i).Set(from.Field(i))
-			}
-		}
-		w := &c.whole
-		w.Stdin, w.Stdout, w.Stderr = cmp.Or(w.Stdin, p.Stdin), cmp.Or(w.Stdout, p.Stdout), cmp.Or(w.Stderr, p.Stderr)
-		w.OpenMode, w.Quiet = cmp.Or(w.OpenMode, p.OpenMode), w.Quiet || p.Quiet
+	all := make([]jobopts.Options, len(c.parts))
+	for i, p := range c.parts {
+		all[i] = p.Options
 	}
+	w := jobopts.Join(all)
+	for _, p := range c.parts[1:] {
+		w.Stdin, w.Stdout, w.Stderr = cmp.Or(w.Stdin, p.Stdin), cmp.Or(w.Stdout, p.Stdout), cmp.Or(w.Stderr, p.Stderr)
+		w.OpenMode = cmp.Or(w.OpenMode, p.OpenMode)
+	}
+	c.whole = *w
 	return nil
 }
 

@@ -11,6 +11,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/goccy/go-json"
@@ -78,11 +79,14 @@ func (c *command) findJob() error {
 	if c.job == "" || first.TestOnly {
 		return c.allocate()
 	}
-	c.call.Use(valueOf(c.environment, "SLURM_CLUSTER_NAME")) // salloc may have got the job on another cluster
+	cluster := valueOf(c.environment, "SLURM_CLUSTER_NAME")
+	c.call.Use(cluster) // salloc may have got the job on another cluster
 	if named := cli.Clusters(getopt.Split(first.Clusters)); c.job != around {
 		if _, err := named.Connect(context.Background(), c.call); err != nil {
 			return err
 		}
+	} else if len(named) > 0 && !strings.EqualFold(first.Clusters, cluster) && !first.Quiet {
+		c.call.Warnf("--clusters has no effect on a step in job %s", c.job)
 	}
 	for _, s := range c.segments {
 		for _, name := range c.parser.OnlyForJobs(s.line) {

@@ -4,10 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"strings"
-
-	"golang.org/x/sys/unix"
 
 	"sluice/internal/cli/jobs"
 	"sluice/openapi/sluicev1"
@@ -103,9 +100,4 @@ func (p *progress) leave(w io.Writer) {
 	if p.shown != "" {
 		fmt.Fprintln(w)
 	}
-}
-
-func errorsGoToTerminal() bool {
-	_, err := unix.IoctlGetTermios(int(os.Stderr.Fd()), unix.TCGETS)
-	return err == nil
 }

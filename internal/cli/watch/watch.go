@@ -8,9 +8,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/goccy/go-json"
+	"golang.org/x/term"
 
 	"sluice/internal/cli"
 	"sluice/internal/cli/jobs"
@@ -35,7 +37,7 @@ type watcher struct {
 }
 
 func (w *watcher) barOptions() []getopt.Option {
-	w.bar = errorsGoToTerminal()
+	w.bar = term.IsTerminal(syscall.Stderr)
 	return []getopt.Option{
 		{Long: "progress", Help: "Show a progress bar for several jobs or an array. On a terminal, that is the default.", Set: getopt.Flag(&w.bar)},
 		{Long: "no-progress", Help: "Show none.", Set: getopt.Constant(&w.bar, false)},
