@@ -198,6 +198,7 @@ func (c *Core) follow(job *model.Job, p *model.Posting, arrival *Arrival) Verdic
 		}
 		job, custody = renewed, renewed.Sibling.Custody
 	}
+	job = c.catchUpWith(job, p)
 	started := job.Sibling.Started == 0 && p.Started != 0
 	job = c.saveSibling(job, func(s *model.Sibling) {
 		s.Terms, s.Custody, s.Keeper, s.Cancel = p.Terms, custody, cmp.Or(p.Holder, p.Offerer), cancel
@@ -220,6 +221,18 @@ func (c *Core) follow(job *model.Job, p *model.Posting, arrival *Arrival) Verdic
 		return Verdict{}
 	}
 	return write(&next)
+}
+
+// catchUpWith moves a copy that was not renewed to its posting's round, since it may yet get the claim, to cancel the job.
+func (c *Core) catchUpWith(job *model.Job, p *model.Posting) *model.Job {
+	if job.Sibling.Round == p.Round {
+		return job
+	}
+	later := *job
+	later.Attempt, later.Sibling = max(job.Attempt, p.Attempt), new(*job.Sibling)
+	later.Sibling.Terms, later.Sibling.Asked, later.Sibling.Unfit = p.Terms, model.AskedOf(p.Spec), !c.Directory.Own.Suits(p.Reach)
+	c.save(&later)
+	return &later
 }
 
 // abandoned reports that no cluster is left that could end a posted job.

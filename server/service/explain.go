@@ -17,6 +17,9 @@ func (s *Service) explain(ctx context.Context, found *found) *sluicev1.Explanati
 	job := found.Job
 	explanation := &sluicev1.Explanation{Job: view.Label(job), State: view.QueueState(job), Reason: "None"}
 	switch {
+	case job.State == model.Pending && job.Revoked():
+		wait := found.snapshot.Wait(job)
+		explanation.Reason, explanation.Summary = wait.Reason, wait.Detail
 	case job.State == model.Pending:
 		s.explainWait(ctx, found.caller, found.snapshot, job, explanation)
 	case job.Outcome == nil:
