@@ -27,5 +27,3 @@ func (c *child) fork() (uintptr, unix.Errno) {
 
 // cloneAndRun makes the call, and has the child enter run on its new stack.
 func cloneAndRun(trap, first, second uintptr, c *child) int
-
-var _ = run // only the assembly calls it
