@@ -4,7 +4,6 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"math/rand/v2"
 	"net/http"
 	"path/filepath"
 	"sync"
@@ -90,32 +89,29 @@ func (a *idleAgent) join(ctx context.Context, dir string, urls []string, token s
 }
 
 func (a *idleAgent) run(ctx context.Context) {
-	const firstPause, longestPause = 20 * time.Millisecond, 3 * time.Second
-	for pause := firstPause; ctx.Err() == nil; pause = min(2*pause, longestPause) {
+	for backoff := (nodeagent.Backoff{}); ctx.Err() == nil; {
 		began := time.Now()
-		if a.converse(ctx); time.Since(began) > longestPause {
-			pause = firstPause
-		}
-		time.Sleep(rand.N(pause))
+		answered := a.converse(ctx)
+		time.Sleep(backoff.After(time.Since(began), answered))
 	}
 }
 
 // converse registers, and polls until that fails.
-func (a *idleAgent) converse(ctx context.Context) {
+func (a *idleAgent) converse(ctx context.Context) (answered bool) {
 	registration := agentv1.Registration{Protocol: agentv1.Protocol, Incarnation: a.node, Nodes: []string{a.node}, Stated: true}
 	welcome, err := link.Decode[agentv1.Welcome](a.client.Register(ctx, registration))
 	if err != nil {
-		return
+		return false
 	}
 	reported, err := a.client.Report(ctx, welcome.Session, agentv1.Reports{})
 	if err != nil || reported.Body.Close() != nil {
-		return
+		return false
 	}
 	params := agentv1.PollParams{Load: 1, FreeMemory: 1000}
 	for {
 		desired, err := link.Decode[agentv1.Desired](a.client.Poll(ctx, welcome.Session, &params))
 		if err != nil {
-			return
+			return params.Cursor != 0
 		}
 		if params.Cursor == 0 {
 			a.polling.Add(1)

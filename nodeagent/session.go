@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"net/http"
 	"time"
 
@@ -18,35 +17,30 @@ import (
 )
 
 const (
-	firstPause, longestPause = 20 * time.Millisecond, 3 * time.Second
-	complainEvery            = time.Minute
-	callTimeout              = 10 * time.Second
-	pollTimeout              = 20 * time.Second // the controller answers within 15
-	jsonType                 = "application/json"
+	complainEvery = time.Minute
+	callTimeout   = 10 * time.Second
+	pollTimeout   = 20 * time.Second // the controller answers within 15
+	jsonType      = "application/json"
 )
 
-// stayConnected talks to the controller until ctx ends. After a failure it waits a random time, so
-// that a cluster's agents do not all return at once.
+// stayConnected talks to the controller until ctx ends.
 func (a *Agent) stayConnected(ctx context.Context) {
 	var session, complaint string
 	var complainedAt time.Time
-	for pause := firstPause; ; pause = min(2*pause, longestPause) {
-		began := time.Now()
+	for backoff := (Backoff{}); ; {
+		began, answered := time.Now(), false
 		var err error
 		if session == "" {
 			session, err = a.register(ctx)
 		}
 		if err == nil {
-			err = a.converse(ctx, session)
+			answered, err = a.converse(ctx, session)
 		}
 		if ctx.Err() != nil {
 			return
 		}
-		if time.Since(began) > longestPause {
-			pause = firstPause
-		}
 		if refused(err, agentv1.UnknownSession) {
-			session, complaint, pause = "", "", firstPause
+			session, complaint, backoff, answered = "", "", Backoff{}, true
 		} else if err.Error() != complaint || time.Since(complainedAt) > complainEvery {
 			complaint, complainedAt = err.Error(), time.Now()
 			a.Log.Warn("not connected to the controller; jobs keep running", "error", err)
@@ -54,7 +48,7 @@ func (a *Agent) stayConnected(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(rand.N(pause)):
+		case <-time.After(backoff.After(time.Since(began), answered)):
 		}
 	}
 }
@@ -111,8 +105,8 @@ func (a *Agent) startAfresh(refusal error, empty bool) error {
 	return fmt.Errorf("%w; the node has no jobs, and will join it afresh", refusal)
 }
 
-// converse polls and reports until either fails.
-func (a *Agent) converse(ctx context.Context, session string) error {
+// converse polls and reports until either fails. It says whether any poll was answered.
+func (a *Agent) converse(ctx context.Context, session string) (answered bool, err error) {
 	group, both := errgroup.WithContext(ctx)
 	group.Go(func() error {
 		for {
@@ -120,6 +114,7 @@ func (a *Agent) converse(ctx context.Context, session string) error {
 			if err != nil {
 				return err
 			}
+			answered = true
 			for _, read := range desired.Reads {
 				go a.answerRead(ctx, session, read)
 			}
@@ -143,7 +138,8 @@ func (a *Agent) converse(ctx context.Context, session string) error {
 			}
 		}
 	})
-	return group.Wait()
+	err = group.Wait()
+	return answered, err
 }
 
 func (a *Agent) poll(ctx context.Context, session string) (*agentv1.Desired, error) {

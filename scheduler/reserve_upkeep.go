@@ -4,6 +4,8 @@ import (
 	"log/slog"
 	"slices"
 
+	"github.com/bits-and-blooms/bitset"
+
 	"sluice/internal/hostlist"
 	"sluice/scheduler/ledger"
 	"sluice/scheduler/model"
@@ -46,14 +48,20 @@ func (c *Core) swapNodes() {
 	if c.nextSwaps() > c.Now {
 		return
 	}
+	var failed bitset.BitSet
+	anyIdle := false
+	for node := range c.Nodes() {
+		failed.SetTo(uint(node.Index), node.Status.Down || node.Status.Drain || node.Status.Fail)
+		anyIdle = anyIdle || node.Use.Jobs == 0 && (node.InService() || node.coming())
+	}
 	for _, r := range c.reservations {
-		if !r.swapsNodes() {
+		replacesBusy := r.Flagged(model.Replace) && r.ActiveAt(c.Now)
+		if !anyIdle || !r.swapsNodes() || !replacesBusy && r.nodes.IntersectionCardinality(&failed) == 0 {
 			continue
 		}
 		spent := slices.DeleteFunc(slices.Clone(r.Nodes), func(name string) bool {
 			node := c.Node(name)
-			return node == nil || !node.Status.Down && !node.Status.Drain && !node.Status.Fail &&
-				(node.Use.Jobs == 0 || !r.Flagged(model.Replace) || !r.ActiveAt(c.Now))
+			return node == nil || !failed.Test(uint(node.Index)) && (node.Use.Jobs == 0 || !replacesBusy)
 		})
 		if len(spent) > 0 {
 			c.swap(r, spent)
