@@ -251,6 +251,15 @@ func testBurst(s *sharedSite, a, b, c member) {
 	s.awaitRest(a)
 }
 
+func TestImportOfAccountsIsRefusedOnceRegistered(t *testing.T) {
+	t.Parallel()
+	s := newSharedSite(t)
+	c := clustertest.Up(t, clustertest.Options{Config: clustertest.TwoNodes, Args: []string{"--shared-db", s.dsn}})
+	c.Sh("sacctmgr -i add account physics")
+	c.Stop()
+	c.ExpectRefusal(`printf "Name\nfast\n" | `+sluiced(c, "import")+"--config "+c.Etc+"/slurm.conf --qos -", "use sacctmgr add qos and sacctmgr load")
+}
+
 func TestClustersWithOneAccountTree(t *testing.T) {
 	t.Parallel()
 	s := newSharedSite(t)

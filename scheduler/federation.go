@@ -75,9 +75,21 @@ func (c *Core) federate(job *model.Job, part *Part) {
 	}
 }
 
+// sharedTreeRecord marks a cluster that has taken in a shared account tree.
+const sharedTreeRecord = "shared-tree"
+
+// SharesDirectory reports that the cluster has registered with a shared database, whose account tree replaces its own.
+func (s *Snapshot) SharesDirectory() bool {
+	_, marked := s.Record(sharedTreeRecord, sharedTreeRecord)
+	return marked
+}
+
 // AdoptDirectory takes in records of the account tree that clusters share. With whole, they are all that it has.
 // Usage is not reset for what was done before since.
 func (c *Core) AdoptDirectory(records []model.Record, whole bool, since model.Time) error {
+	if !c.SharesDirectory() {
+		c.PutRecord(sharedTreeRecord, sharedTreeRecord, true)
+	}
 	if whole {
 		records = slices.Concat(records, c.directoryBesides(records))
 	}

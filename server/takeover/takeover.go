@@ -65,6 +65,10 @@ var actor = model.Actor{User: model.User{Name: "import"}, Role: model.RoleAdmini
 
 // ChangeDirectory makes all of some changes or none, and returns the directory as it then is.
 func (im *Importer) ChangeDirectory(changes []sluicev1.DirectoryChange) (*accounts.Directory, error) {
+	if im.core.SharesDirectory() {
+		return nil, errors.New("this cluster has registered with --shared-db, and the shared account tree would replace them; " +
+			"use sacctmgr add qos and sacctmgr load while it runs, then import the rest without --accounts and --qos")
+	}
 	_, err := im.core.EditDirectory(actor, false, func(edit *accounts.Edit) error { return service.ApplyChanges(edit, changes) })
 	if err != nil {
 		return nil, err
