@@ -130,7 +130,7 @@ func (c *Core) UpdatePartition(actor model.Actor, name string, edit func(*slurmc
 	return c.editPartition(actor, partition.Partition, edit)
 }
 
-// DeletePartition removes a partition that no unfinished job names.
+// DeletePartition removes a partition that no unfinished job names, other than revoked copies.
 func (c *Core) DeletePartition(actor model.Actor, name string) error {
 	if err := requireAdministrator(actor, "delete partitions"); err != nil {
 		return err
@@ -141,7 +141,7 @@ func (c *Core) DeletePartition(actor model.Actor, name string) error {
 	}
 	for job := range c.Jobs(0) {
 		for partition := range c.partitionsOf(job.Spec) {
-			if partition == doomed && !job.Finished() {
+			if partition == doomed && !job.Finished() && !job.Revoked() {
 				return model.Refuse(model.Conflict, "partition %s is in use by job %d", name, job.ID)
 			}
 		}

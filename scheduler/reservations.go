@@ -198,11 +198,14 @@ func (c *Core) turnCalendar() {
 	}
 }
 
-func (c *Core) expire(r *Reservation) {
-	for _, job := range slices.Collect(c.jobsIn(r.Name, false)) {
-		c.save(withoutReservation(job, !r.Flagged(model.NoHoldAfter)))
+func (c *Core) expire(r *Reservation) { c.retire(r.Name, !r.Flagged(model.NoHoldAfter)) }
+
+// retire removes a reservation, and takes it from the jobs that wait in it.
+func (c *Core) retire(name string, hold bool) {
+	for _, job := range slices.Collect(c.jobsIn(name, false)) {
+		c.save(withoutReservation(job, hold))
 	}
-	c.putReservation(r.Name, nil)
+	c.putReservation(name, nil)
 }
 
 func withoutReservation(job *model.Job, hold bool) *model.Job {

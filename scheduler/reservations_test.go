@@ -59,3 +59,20 @@ func TestAReservationIsRefusedWhereAJobMayStillRun(t *testing.T) {
 	wanted.Flags = []model.ReservationFlag{model.IgnoreJobs}
 	r.must(r.reserve(wanted, ReservationChange{}))
 }
+
+func TestARevokedCopyKeepsNoReservationOrPartition(t *testing.T) {
+	r := newRig(t, smallCluster)
+	r.must(r.reserve(model.Reservation{Name: "class", Start: epoch + 600, Seconds: 600}, ReservationChange{NodeCount: 1}))
+	id := r.submit(timedIn(1, 5, "class"))
+	r.refused(r.DeleteReservation(root, "class"), model.ReservationInUse, "in use")
+	r.refused(r.DeletePartition(root, "batch"), model.Conflict, "in use")
+	revoked := *r.Job(id)
+	revoked.Sibling = &model.Sibling{Custody: model.Away}
+	r.save(&revoked)
+	r.do(r.DeleteReservation(root, "class"))
+	r.do(r.DeletePartition(root, "batch"))
+	r.restart()
+	if job := r.Job(id); !job.Revoked() || job.State != model.Pending || job.Spec.Reservation != "" {
+		t.Errorf("the copy is %s in reservation %q", job.State, job.Spec.Reservation)
+	}
+}

@@ -54,7 +54,7 @@ func (c *Core) UpdateReservation(actor model.Actor, name string, change Reservat
 	return err
 }
 
-// DeleteReservation removes a reservation that no unfinished job names.
+// DeleteReservation removes a reservation that no unfinished job names, other than revoked copies.
 func (c *Core) DeleteReservation(actor model.Actor, name string) error {
 	r := c.Reservation(name)
 	if r == nil {
@@ -66,12 +66,12 @@ func (c *Core) DeleteReservation(actor model.Actor, name string) error {
 	}
 	for _, started := range [...]bool{true, false} {
 		for job := range c.jobsIn(name, started) {
-			if !job.State.Ended() {
+			if !job.State.Ended() && !job.Revoked() {
 				return model.Refuse(model.ReservationInUse, "reservation %s is in use by job %d", name, job.ID)
 			}
 		}
 	}
-	c.putReservation(name, nil)
+	c.retire(name, false) // a revoked copy is checked afresh if its job is offered again
 	return nil
 }
 
