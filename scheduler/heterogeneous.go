@@ -1,6 +1,10 @@
 package scheduler
 
-import "sluice/scheduler/model"
+import (
+	"fmt"
+
+	"sluice/scheduler/model"
+)
 
 // partsReady reports that a job leads a heterogeneous job whose parts could all start. Only the leader has a
 // place in the queue.
@@ -24,6 +28,23 @@ func (c *Core) reseatLeaderOf(part *model.Job) {
 	if leader := c.Job(part.Component.Leader); leader != nil && leader.Component != nil && leader.State == model.Pending {
 		c.reseat(leader)
 	}
+}
+
+// endWithPart ends a waiting heterogeneous job that has lost a part, without which it cannot start.
+func (c *Core) endWithPart(part *model.Job) {
+	if part.Component == nil || part.Component.Offset == 0 || !part.State.Ended() || part.Run != nil {
+		return
+	}
+	leader := c.Job(part.Component.Leader)
+	if leader == nil || leader.Component == nil || leader.State != model.Pending || leader.Attempt != part.Attempt {
+		return
+	}
+	outcome := *part.Outcome
+	outcome.Detail = fmt.Sprintf("component %d+%d ended before the job could start", leader.ID, part.Component.Offset)
+	if part.Outcome.Detail != "" {
+		outcome.Detail += ": " + part.Outcome.Detail
+	}
+	c.save(c.ended(leader, part.State, outcome))
 }
 
 // endWithLeader makes the other parts of a heterogeneous job share the fate of the one that runs the script.

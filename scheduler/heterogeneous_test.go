@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"strings"
 	"testing"
 
 	"sluice/scheduler/model"
@@ -17,5 +18,21 @@ func TestARequeuedLeaderStartsOnceItsCancelledPartIsForgotten(t *testing.T) {
 	r.wait(r.Config.MinJobAge)
 	if job := r.Job(leader); job.State != model.Running {
 		t.Errorf("the leader is %s: %+v", job.State, r.Wait(job))
+	}
+}
+
+func TestAWaitingHeterogeneousJobEndsWithAnyPart(t *testing.T) {
+	r := newRig(t, smallCluster+"DependencyParameters=kill_invalid_depend\n")
+	first := r.submit(cpus(1))
+	late := r.submit(cpus(1), Part{Hold: true, Spec: model.Spec{TimeLimit: minutes(1), Deadline: epoch + 100}}, cpus(1))
+	dependent := r.submit(cpus(1), Part{Dependency: dependsOn(model.AfterOK, first)})
+	r.exit(first, 1)
+	r.expect("CANCELLED CANCELLED", dependent, dependent+1)
+	r.wait(100)
+	r.expect("DEADLINE DEADLINE DEADLINE", late, late+1, late+2)
+	for id, cause := range map[model.JobID]string{late: "deadline", late + 2: "deadline", dependent: "can never be met"} {
+		if detail := r.Job(id).Outcome.Detail; !strings.Contains(detail, "+1 ended before") || !strings.Contains(detail, cause) {
+			t.Errorf("job %d says %q", id, detail)
+		}
 	}
 }

@@ -120,6 +120,7 @@ func (c *Core) followMoves() {
 	for len(c.moved) > 0 {
 		job := c.moved[0]
 		c.moved = c.moved[1:]
+		c.endWithPart(job)
 		c.endWithLeader(job)
 		if job.Outcome == nil || !job.Outcome.Requeue {
 			c.informDependents(job)
