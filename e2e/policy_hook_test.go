@@ -25,6 +25,8 @@ for line in sys.stdin:
         answer["refuse"] = "an hour at most"
     else:
         answer["set"] = {"admin_comment": f"{q['event']} by {q['user']['name']}"}
+        if job.get("comment") == "x":
+            answer["message"] = "say more"
         if job.get("array_tasks", 0) > 5 and not 0 < job.get("array_throttle", 0) <= 2:
             answer["set"]["array_throttle"], answer["message"] = 2, "two at a time"
     print(json.dumps(answer), flush=True)
@@ -69,6 +71,15 @@ func TestPolicyHookGuardsEveryWayIn(t *testing.T) {
 	array := user.Sh("sbatch --parsable --hold -a 1-9 --wrap true 2>said")
 	user.Sh("scontrol update job=" + array + " arraytaskthrottle=9 2>>said")
 	user.Expect("grep -c 'two at a time' said; squeue -h -o %K -j "+array, "2\n1-9%2")
+	for path, body := range map[string]string{
+		"/slurm/v0.0.39/job/" + array: `{"comment":"x"}`,
+		"/slurm/v0.0.44/job/" + array: `{"comment":"x"}`,
+		"/sluice/v1/jobs/update":      `{"jobs":{"ids":["` + array + `"]},"update":{"comment":"x"}}`,
+	} {
+		if status, reply := user.Call("POST", path, body); status != http.StatusOK || !strings.Contains(string(reply), "say more") {
+			t.Errorf("%s: %d %s", path, status, reply)
+		}
+	}
 
 	c.WriteEtc("hook", "#!/bin/sh\nexit 1\n")
 	user.ExpectRefusal("sbatch --wrap true", "policy hook failed")

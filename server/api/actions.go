@@ -10,7 +10,8 @@ import (
 func (s *Server) UpdateJob(w http.ResponseWriter, r *http.Request, id string) {
 	var update sluicev1.JobUpdate
 	if decode(w, r, &update) {
-		done(w, s.service.UpdateJob(r.Context(), id, &update))
+		_, err := s.service.UpdateJob(r.Context(), id, &update) // the answer has no body to carry a warning
+		done(w, err)
 	}
 }
 

@@ -10,9 +10,13 @@ import (
 	"sluice/server/submit"
 )
 
-// UpdateJob changes one job.
-func (s *Service) UpdateJob(ctx context.Context, id string, update *sluicev1.JobUpdate) error {
-	return only(s.UpdateJobs(ctx, &sluicev1.UpdateRequest{Jobs: sluicev1.JobFilter{IDs: []string{id}}, Update: *update}))
+// UpdateJob changes one job, and returns the policy hook's message, if any.
+func (s *Service) UpdateJob(ctx context.Context, id string, update *sluicev1.JobUpdate) (warning string, err error) {
+	results, err := s.UpdateJobs(ctx, &sluicev1.UpdateRequest{Jobs: sluicev1.JobFilter{IDs: []string{id}}, Update: *update})
+	if err := only(results, err); err != nil {
+		return "", err
+	}
+	return results.Results[0].Warning, nil
 }
 
 // UpdateJobs changes jobs.

@@ -22,7 +22,11 @@ func UpdateJob(c *wire.Call) (reply slurm4x.OpenapiJobPostResponse, err error) {
 		return reply, err
 	}
 	if hold == nil || update != (sluicev1.JobUpdate{}) {
-		if err := c.Service.UpdateJob(c, c.Name, &update); err != nil || hold == nil {
+		warning, err := c.Service.UpdateJob(c, c.Name, &update)
+		if warning != "" {
+			c.Warn("", "%s", warning)
+		}
+		if err != nil || hold == nil {
 			return reply, err
 		}
 	}
