@@ -3,6 +3,8 @@
 package forkexec
 
 import (
+	"os"
+	"slices"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -12,9 +14,10 @@ import (
 // that is written afterwards.
 //
 // A child in a cgroup gets a copy. It may run out of memory before its exec, and the kernel kills a victim together
-// with all that share its memory.
+// with all that share its memory. So does a child that its new user could trace before the exec, and so write to the
+// memory of this process.
 func (c *child) fork() (uintptr, unix.Errno) {
-	if c.clone.flags&unix.CLONE_INTO_CGROUP != 0 {
+	if c.clone.flags&unix.CLONE_INTO_CGROUP != 0 || c.changesUser() && allowsTracing("/proc/sys/fs/suid_dumpable") {
 		return c.forkCopy()
 	}
 	top := uintptr(unsafe.Pointer(&c.stack)) + unsafe.Sizeof(c.stack)
@@ -23,6 +26,17 @@ func (c *child) fork() (uintptr, unix.Errno) {
 		return 0, unix.Errno(-result)
 	}
 	return uintptr(result), 0
+}
+
+func (c *child) changesUser() bool {
+	return slices.ContainsFunc(c.calls, func(next call) bool { return next.trap == unix.SYS_SETUID })
+}
+
+// allowsTracing reads fs.suid_dumpable, which may change at any time. Only 0 and 2 are known to keep a user from
+// tracing a process that has just become theirs.
+func allowsTracing(sysctl string) bool {
+	mode, err := os.ReadFile(sysctl)
+	return err != nil || string(mode) != "0\n" && string(mode) != "2\n"
 }
 
 // cloneAndRun makes the call, and has the child enter run on its new stack.

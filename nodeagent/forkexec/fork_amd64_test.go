@@ -1,0 +1,24 @@
+//go:build !plainfork
+
+package forkexec
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+func TestAllowsTracing(t *testing.T) {
+	sysctl := filepath.Join(t.TempDir(), "suid_dumpable")
+	if !allowsTracing(sysctl) {
+		t.Error("a setting that cannot be read passes for safe")
+	}
+	for mode, want := range map[string]bool{"0\n": false, "1\n": true, "2\n": false, "": true} {
+		if err := os.WriteFile(sysctl, []byte(mode), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got := allowsTracing(sysctl); got != want {
+			t.Errorf("%q: got %v", mode, got)
+		}
+	}
+}
