@@ -61,7 +61,9 @@ func TestScontrolOnTheCluster(t *testing.T) {
 
 	const shown = `scontrol show config | tail -n +2; scontrol show partitions | grep -v NodeSets; sinfo -N -o '%N %c %z %m %w'`
 	before := c.Sh(`scontrol update PartitionName=small MaxTime=30 AllocNodes=login[1-2]; ` + shown)
-	c.Expect(`scontrol -Q write config `+c.Etc+`/slurm.conf && scontrol reconfigure && `+shown, before)
+	c.Expect(`scontrol -Q write config `+c.Etc+`/slurm.conf 2>warning && scontrol reconfigure && `+shown, before)
+	c.Expect(`cat warning; scontrol write config - 2>&1 >/dev/null`,
+		"scontrol: warning: the file lacks what this cluster sets with NodeSet; copy that from slurm.conf")
 	c.Expect(`sinfo -h -p small -o %S; scontrol show partition small | grep -o 'AllocNodes=[^ ]*'`, "login[1-2]\nAllocNodes=login[1-2]")
 
 	var reply struct{ Nodes, Partitions, Warnings []any }

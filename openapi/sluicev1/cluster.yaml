@@ -120,6 +120,10 @@ components:
       required: [settings]
       properties:
         settings: {type: array, items: {$ref: '#/components/schemas/Setting'}}
+        unlisted:
+          description: In a reply, the keys in use whose values are in neither this list nor those of nodes and partitions.
+          type: array
+          items: {type: string}
     Setting:
       type: object
       required: [name, value]

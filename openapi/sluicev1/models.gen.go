@@ -2014,6 +2014,9 @@ type Setting struct {
 // Settings Keys and values as in slurm.conf.
 type Settings struct {
 	Settings []Setting `json:"settings"`
+
+	// Unlisted In a reply, the keys in use whose values are in neither this list nor those of nodes and partitions.
+	Unlisted []string `json:"unlisted,omitempty,omitzero"`
 }
 
 // ShareList defines model for ShareList.

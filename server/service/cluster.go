@@ -14,6 +14,7 @@ import (
 	"sluice/scheduler"
 	"sluice/scheduler/model"
 	"sluice/server/auth"
+	"sluice/server/view"
 )
 
 // Ready reports whether changes can be stored. Anybody may ask, so the error says no more than that.
@@ -43,8 +44,9 @@ func (s *Service) GetConfig(ctx context.Context) (*sluicev1.Settings, error) {
 	if _, err := s.authorize(ctx, auth.Read); err != nil {
 		return nil, err
 	}
-	shown := &sluicev1.Settings{}
-	for _, setting := range s.logging.reflectedIn(s.control.Snapshot().Config).Settings() {
+	snapshot := s.control.Snapshot()
+	shown := &sluicev1.Settings{Unlisted: view.UnlistedKeys(snapshot)}
+	for _, setting := range s.logging.reflectedIn(snapshot.Config).Settings() {
 		shown.Settings = append(shown.Settings, sluicev1.Setting{Name: setting.Name, Value: setting.Value})
 	}
 	return shown, nil

@@ -40,6 +40,9 @@ func (s *session) writeConfig(ctx context.Context, path string) error {
 	for i := range partitions.Partitions {
 		lines = append(lines, partitionLine(&partitions.Partitions[i]))
 	}
+	if len(config.Unlisted) > 0 {
+		s.call.Warnf("the file lacks what this cluster sets with %s; copy that from slurm.conf", strings.Join(config.Unlisted, ", "))
+	}
 	path = cmp.Or(path, "slurm.conf."+time.Now().Format(units.TimeLayout))
 	return s.save(path, []byte(strings.ReplaceAll(strings.Join(lines, "\n"), "#", `\#`)+"\n"), "Slurm config saved to "+path)
 }
