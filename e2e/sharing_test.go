@@ -59,7 +59,7 @@ func TestAJobShrinksAndGrows(t *testing.T) {
 	t.Parallel()
 	c := clustertest.Up(t, clustertest.Options{})
 	c.WriteFile("job", strings.ReplaceAll(`#!/bin/bash
-		resize() { scontrol update JobId=$SLURM_JOB_ID "$1" >/dev/null; . ./slurm_job_${SLURM_JOB_ID}_resize.sh; }
+		resize() { printf '%s\n' mistake "update JobId=$SLURM_JOB_ID $1" | scontrol &>/dev/null; . ./slurm_job_${SLURM_JOB_ID}_resize.sh; }
 		report() { echo $SLURM_JOB_NODELIST $SLURM_JOB_CPUS_PER_NODE $(srun printenv SLURMD_NODENAME | sort -u); }
 		resize NumNodes=1; report
 		more=$(sbatch --parsable -N2 -o /dev/null -d expand:$SLURM_JOB_ID --wrap 'scontrol update JobId=$SLURM_JOB_ID NumNodes=0; sleep 300')

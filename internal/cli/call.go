@@ -34,11 +34,11 @@ type Call struct {
 	Stdout *bufio.Writer
 	Stderr io.Writer
 
-	client  *sluicev1.Client
-	cluster *sluicev1.Cluster
-	target  string // the cluster that requests are for, if not the one that they are sent to
-	failed  bool
-	table   *getopt.Table
+	client   *sluicev1.Client
+	cluster  *sluicev1.Cluster
+	target   string // the cluster that requests are for, if not the one that they are sent to
+	failures int
+	table    *getopt.Table
 }
 
 // Exit is an error that ends a command with this status and no message.
@@ -64,7 +64,7 @@ func (c Command) Run(args []string) int {
 	if err != nil {
 		call.Fail(err)
 	}
-	if call.failed {
+	if call.failures > 0 {
 		return 1
 	}
 	return 0
@@ -74,10 +74,12 @@ func (c Command) Run(args []string) int {
 // Exit(0) is no failure.
 func (c *Call) Fail(err error) {
 	if status, is := errors.AsType[Exit](err); is {
-		c.failed = c.failed || status != 0
+		if status != 0 {
+			c.failures++
+		}
 		return
 	}
-	c.failed = true
+	c.failures++
 	if line, is := errors.AsType[Verbatim](err); is {
 		c.say(string(line))
 		return
@@ -85,8 +87,8 @@ func (c *Call) Fail(err error) {
 	c.Notef("error: %v", err)
 }
 
-// Failed reports that Fail has been called.
-func (c *Call) Failed() bool { return c.failed }
+// Failures counts those that Fail has been given.
+func (c *Call) Failures() int { return c.failures }
 
 // Warnf prints "NAME: warning: ..." to standard error.
 func (c *Call) Warnf(format string, args ...any) { c.Notef("warning: "+format, args...) }

@@ -210,8 +210,9 @@ func (s *session) showSteps(ctx context.Context, args []string) error {
 }
 
 func (s *session) completing(ctx context.Context, _ []string) error {
-	now := time.Now().Unix()
-	return jobs.EachQueued(ctx, s.client, &sluicev1.ListJobsParams{States: []string{"COMPLETING"}}, func(j *sluicev1.Job) {
+	now, query := time.Now().Unix(), s.jobQuery(nil, nil)
+	query.States = []string{"COMPLETING"}
+	return jobs.EachQueued(ctx, s.client, query, func(j *sluicev1.Job) {
 		fmt.Fprintf(s.call.Stdout, "JobId=%d EndTime=%s CompletingTime=%s Nodes(COMPLETING)=%s\n",
 			j.ID, table.Time(j.EndTime, "Unknown"), units.FormatDuration(max(now-j.EndTime, 0)), j.Nodes)
 	})

@@ -21,7 +21,8 @@ import (
 func (s *session) updateJobs(ctx context.Context, ids string, args []string) error {
 	keepsAll := len(args) == 1 && strings.EqualFold(args[0], "NumNodes=ALL")
 	if !keepsAll {
-		if err := s.sendJobUpdate(ctx, "JobId="+ids, args); err != nil || s.call.Failed() {
+		earlier := s.call.Failures()
+		if err := s.sendJobUpdate(ctx, "JobId="+ids, args); err != nil || s.call.Failures() > earlier {
 			return err
 		}
 	}
