@@ -7,6 +7,7 @@ import (
 	users "sluice/internal/cli/commands"
 	"sluice/internal/cli/completion"
 	"sluice/internal/cli/launch"
+	"sluice/internal/stepwire"
 	"sluice/nodeagent/output"
 	"sluice/nodeagent/shepherd"
 )
@@ -22,7 +23,7 @@ func commands() []cli.Command {
 
 		// Run by the node agent.
 		{Name: "read-output", Main: func(call *cli.Call) error { return output.Serve(call.Stdin, call.Stdout) }},
-		{Name: launch.ReceiveCommand, Main: launch.Receive},
+		{Name: stepwire.ReceiveCommand, Main: launch.Receive},
 		{Name: "shepherd", Main: func(*cli.Call) error { return shepherd.Serve() }},
 	})
 }

@@ -63,16 +63,26 @@ func JoinEnded(entries []string) []byte {
 	return joined
 }
 
-// Overlay returns base, less the variables that over also has, and then over. It reuses base's memory.
-func Overlay(base, over []string) []string {
-	if len(base) > 0 && len(over) > 0 {
-		replaced := make(map[string]bool, len(over))
-		for _, entry := range over {
-			replaced[nameOf(entry)] = true
-		}
-		base = slices.DeleteFunc(base, func(entry string) bool { return replaced[nameOf(entry)] })
+// Overlay keeps the last value of each name, in the place of the first. Where only one layer has anything, as in most
+// submissions, the result is that layer itself.
+func Overlay(layers ...[]string) []string {
+	filled := func(layer []string) bool { return len(layer) > 0 }
+	if first := slices.IndexFunc(layers, filled); first >= 0 && !slices.ContainsFunc(layers[first+1:], filled) {
+		return layers[first]
 	}
-	return append(base, over...)
+	all := slices.Concat(layers...)
+	merged := all[:0]
+	positions := make(map[string]int, len(all))
+	for _, variable := range all {
+		name := nameOf(variable)
+		if at, seen := positions[name]; seen {
+			merged[at] = variable
+			continue
+		}
+		positions[name] = len(merged)
+		merged = append(merged, variable)
+	}
+	return merged
 }
 
 // Exported is what --export makes of an environment.

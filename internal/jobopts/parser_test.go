@@ -104,7 +104,7 @@ func TestLaterSourcesReplaceEarlier(t *testing.T) {
 func TestExport(t *testing.T) {
 	for list, want := range map[string]string{
 		"":          "[A=1 B=2 SLURM_X=3] false 0",
-		"ALL,B=5":   "[A=1 SLURM_X=3 B=5 SLURM_EXPORT_ENV=ALL,B=5] false 0",
+		"ALL,B=5":   "[A=1 B=5 SLURM_X=3 SLURM_EXPORT_ENV=ALL,B=5] false 0",
 		"A,C='x,y'": "[SLURM_X=3 A=1 C='x,y' SLURM_EXPORT_ENV=A,C='x,y'] true 0",
 		"C=x,y":     "[SLURM_X=3 C=x SLURM_EXPORT_ENV=C=x,y] true 1",
 		"none":      "[SLURM_X=3 SLURM_EXPORT_ENV=none] true 0",

@@ -69,7 +69,7 @@ type Launch struct {
 	Epilog  string  `json:"epilog,omitempty"`
 	// Cookie is what programs show to the forwarded display. Without it there is none.
 	Cookie []byte `json:"cookie,omitempty"`
-	// Bare leaves out the site's TaskProlog and TaskEpilog.
+	// Bare leaves out the site's TaskProlog and TaskEpilog. Only a copy may ask for it: see Confine.
 	Bare bool `json:"bare,omitempty"`
 }
 

@@ -36,8 +36,11 @@ type container struct {
 	environment []string
 }
 
-// bundleOf lets a step name another bundle than its job's.
+// bundleOf lets a step name another bundle than its job's. A copy has none, since the bundle would choose its program.
 func (s *supervisor) bundleOf(t program) string {
+	if s.step != nil && s.step.launch.Bare {
+		return ""
+	}
 	if bundle, named := jobopts.Lookup(t.environment, containerVariable); named && t.path != s.order.Batch.ScriptPath {
 		return bundle
 	}
@@ -50,7 +53,7 @@ func (s *supervisor) intoContainer(t program, bundle string) (program, error) {
 	if runtime.Run == "" {
 		return t, errors.New("cannot use a container: oci.conf has no RunTimeRun")
 	}
-	t.environment = merge(t.environment, []string{containerVariable + "=" + bundle})
+	t.environment = jobopts.Overlay(t.environment, []string{containerVariable + "=" + bundle})
 	c, err := s.makeContainer(t, bundle)
 	if err == nil {
 		t.environment = c.environment
@@ -228,6 +231,6 @@ func (c bundleConfig) adapt(bundle string, args, environment []string, script st
 	for _, variable := range variables {
 		own = append(own, fmt.Sprint(variable))
 	}
-	process["args"], process["env"], process["terminal"] = args, merge(own, environment), false
+	process["args"], process["env"], process["terminal"] = args, jobopts.Overlay(own, environment), false
 	return anchor(c.section("root"), "path")
 }

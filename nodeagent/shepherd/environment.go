@@ -35,7 +35,7 @@ func (s *supervisor) environment() []string {
 		login = s.loginEnvironment()
 	}
 	path, _ := jobopts.Lookup(login, "PATH")
-	return merge(split(defaults), login, []string{pathVariable(batch.Commands, cmp.Or(path, systemPath))},
+	return jobopts.Overlay(split(defaults), login, []string{pathVariable(batch.Commands, cmp.Or(path, systemPath))},
 		split(string(batch.Environment)), split(string(batch.Variables)))
 }
 
@@ -68,23 +68,6 @@ func pathVariable(commands, rest string) string {
 // split takes apart variables that are each ended by NUL.
 func split(block string) []string {
 	return slices.DeleteFunc(strings.Split(block, "\x00"), func(variable string) bool { return variable == "" })
-}
-
-// merge keeps the last value of each name.
-func merge(layers ...[]string) []string {
-	all := slices.Concat(layers...)
-	merged := all[:0]
-	positions := make(map[string]int, len(all))
-	for _, variable := range all {
-		name, _, _ := strings.Cut(variable, "=")
-		if at, seen := positions[name]; seen {
-			merged[at] = variable
-			continue
-		}
-		positions[name] = len(merged)
-		merged = append(merged, variable)
-	}
-	return merged
 }
 
 // unset returns the environment without a variable.

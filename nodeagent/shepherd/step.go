@@ -194,6 +194,9 @@ func (s *supervisor) acceptLaunch(f stepwire.Frame) error {
 	if st.launch != nil || len(launch.Tasks) != int(s.order.Step.Tasks) {
 		return fmt.Errorf("the step has one launch of %d tasks on this node, and srun sent one of %d", s.order.Step.Tasks, len(launch.Tasks))
 	}
+	if err := launch.Confine(); err != nil {
+		return err
+	}
 	if len(launch.Cookie) > maxCookie {
 		return fmt.Errorf("the display's cookie is over the limit of %d bytes", maxCookie)
 	}

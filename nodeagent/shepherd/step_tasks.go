@@ -56,9 +56,9 @@ func (s *supervisor) runTasks() error {
 		return err
 	}
 	s.lend(tasks[0].files)
-	environment := merge(s.environment(), display)
+	environment := jobopts.Overlay(s.environment(), display)
 	for local, t := range tasks {
-		t.environment = merge(environment, t.variables, s.rankVariables(local))
+		t.environment = jobopts.Overlay(environment, t.variables, s.rankVariables(local))
 		s.startTask(t)
 	}
 	s.update(func() { st.started = true })

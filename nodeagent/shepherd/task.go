@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"sluice/internal/jobopts"
 	"sluice/nodeagent/contain"
 	"sluice/openapi/agentv1"
 )
@@ -27,7 +28,7 @@ func (s *supervisor) runTaskProlog(program string, environment []string) ([]stri
 		case verb == "print":
 			s.print(s.streams[unix.Stdout], rest)
 		case verb == "export" && assigns:
-			environment = merge(environment, []string{name + "=" + value})
+			environment = jobopts.Overlay(environment, []string{name + "=" + value})
 		case verb == "unset":
 			environment = unset(environment, name)
 		}
@@ -49,7 +50,7 @@ func (s *supervisor) runTaskEpilog(program string, environment []string) {
 }
 
 func inContext(environment []string, context string) []string {
-	return merge(environment, []string{"SLURM_SCRIPT_CONTEXT=" + context})
+	return jobopts.Overlay(environment, []string{"SLURM_SCRIPT_CONTEXT=" + context})
 }
 
 // capture runs a program as the user, ahead of the script, and returns its output. That goes to a file

@@ -19,9 +19,6 @@ import (
 	"sluice/openapi/sluicev1"
 )
 
-// ReceiveCommand is the hidden command that a copy runs on each node, as a task of the user's.
-const ReceiveCommand = "receive"
-
 // Copy is a file on its way to a job's nodes.
 type Copy struct {
 	Source string `json:"-"`
@@ -67,7 +64,7 @@ func (c *Copy) Send(call *cli.Call, signals Signals, job string, parts []sluicev
 	for i, link := range session.Links {
 		link.TakesInput, link.Launch = true, &stepwire.Launch{
 			Step: job + ".sbcast", NodeIndex: int32(i), Tasks: []stepwire.Task{{Rank: int32(i)}}, WorkDir: "/", Bare: true,
-			Arguments: jobopts.JoinEnded([]string{"sluice", ReceiveCommand, c.Expand(c.Destination, link.Name), string(description)}),
+			Arguments: append([]byte(stepwire.Receiver), jobopts.JoinEnded([]string{c.Expand(c.Destination, link.Name), string(description)})...),
 		}
 	}
 	if session.Run(signals).Status() != 0 {

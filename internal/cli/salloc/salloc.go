@@ -104,7 +104,7 @@ func commandFor(job *jobopts.Options, allocation *launch.Allocation, variables, 
 	if job.Step.X11 != "" {
 		variables = append(variables, "SLURM_X11="+job.Step.X11)
 	}
-	command.Env = jobopts.Overlay(jobopts.Overlay(defaults, environment), variables)
+	command.Env = jobopts.Overlay(defaults, environment, variables)
 	command.Dir, command.Stdin, command.Stdout, command.Stderr = job.WorkDir, os.Stdin, os.Stdout, os.Stderr
 	return command
 }
