@@ -1,4 +1,4 @@
-//go:build !plainfork
+//go:build !plainfork && !race
 
 package forkexec
 
