@@ -1436,6 +1436,8 @@ class Settings(TypedDict, total=False):
     """Keys and values as in slurm.conf."""
 
     settings: Required[list[Setting]]
+    unlisted: list[str]
+    """In a reply, the keys in use whose values are in neither this list nor those of nodes and partitions."""
 
 
 class ShareList(TypedDict, total=False):
