@@ -35,7 +35,7 @@ func readAhead[T any](query func(visit func(T) error) error) iter.Seq2[T, error]
 		}()
 		defer func() {
 			close(stop)
-			for range pages { //nolint:revive // until the query has given its connection back
+			for range pages { // until the query has given its connection back
 			}
 		}()
 		for page := range pages {

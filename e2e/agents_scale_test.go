@@ -99,7 +99,7 @@ func (a *idleAgent) run(ctx context.Context) {
 // converse registers, and polls until that fails.
 func (a *idleAgent) converse(ctx context.Context) (answered bool) {
 	registration := agentv1.Registration{Protocol: agentv1.Protocol, Incarnation: a.node, Nodes: []string{a.node}, Stated: true}
-	welcome, err := link.Decode[agentv1.Welcome](a.client.Register(ctx, registration))
+	welcome, err := link.Decode[agentv1.Welcome](a.client.Register(ctx, registration)) //nolint:bodyclose // Decode closes it
 	if err != nil {
 		return false
 	}
@@ -109,7 +109,7 @@ func (a *idleAgent) converse(ctx context.Context) (answered bool) {
 	}
 	params := agentv1.PollParams{Load: 1, FreeMemory: 1000}
 	for {
-		desired, err := link.Decode[agentv1.Desired](a.client.Poll(ctx, welcome.Session, &params))
+		desired, err := link.Decode[agentv1.Desired](a.client.Poll(ctx, welcome.Session, &params)) //nolint:bodyclose // Decode closes it
 		if err != nil {
 			return params.Cursor != 0
 		}

@@ -66,7 +66,7 @@ type surveyed struct {
 
 func startSurveyed(b *testing.B, size surveySize, python string) *surveyed {
 	bin, n := b.TempDir(), size.nodes
-	if err := os.WriteFile(filepath.Join(bin, "getent"), []byte(madeUpUsers), 0o755); err != nil {
+	if err := os.WriteFile(filepath.Join(bin, "getent"), []byte(madeUpUsers), 0o755); err != nil { //nolint:gosec // a program
 		b.Fatal(err)
 	}
 	topology := fmt.Sprintf("SwitchName=top Switches=s[0-%d],own\nSwitchName=own Nodes=real[1-2]\n", (n-1)/40)
@@ -155,18 +155,20 @@ func (s *surveyed) act(words string) {
 		"enrol":    s.enrol,
 		"reserve":  s.reserve,
 		"fill":     func() { s.values["fillers"] = joinIDs(s.submitAs("u0", number, named("filler", "")), ":") },
-		"pairs":    func() { s.submitAs("u0", number, func(int) sluicev1.JobRequest { return sluicev1.JobRequest{MinNodes: 2} }) },
-		"busy":     func() { s.agent.awaitBusy(number) },
-		"doomed":   func() { s.submitAs("u2", tenth, named("doomed", "")) },
-		"fan":      func() { s.values["fan"] = joinIDs(s.submitAs("u3", tenth, named("fan", argument)), `","`) },
-		"singles":  func() { s.submitAs("u5", tenth, named("single", "singleton")) },
-		"chain":    func() { s.chain(tenth, argument) },
-		"heavy":    func() { s.submitAs("u6", s.size.jobs/100, withOwnEnvironment) },
-		"mixed":    func() { s.mixed(s.size.jobs - 3*tenth - s.size.jobs/100) },
-		"finish":   func() { s.agent.finish(func(job uint32) bool { return argument == "all" || int(job) == number }) },
-		"sign-in":  s.signIn,
-		"go":       func() { s.useGoSDK(argument) },
-		"restart":  func() { s.cluster.Kill(); s.cluster.Start() },
+		"pairs": func() {
+			s.submitAs("u0", number, func(int) sluicev1.JobRequest { return sluicev1.JobRequest{MinNodes: 2} })
+		},
+		"busy":    func() { s.agent.awaitBusy(number) },
+		"doomed":  func() { s.submitAs("u2", tenth, named("doomed", "")) },
+		"fan":     func() { s.values["fan"] = joinIDs(s.submitAs("u3", tenth, named("fan", argument)), `","`) },
+		"singles": func() { s.submitAs("u5", tenth, named("single", "singleton")) },
+		"chain":   func() { s.chain(tenth, argument) },
+		"heavy":   func() { s.submitAs("u6", s.size.jobs/100, withOwnEnvironment) },
+		"mixed":   func() { s.mixed(s.size.jobs - 3*tenth - s.size.jobs/100) },
+		"finish":  func() { s.agent.finish(func(job uint32) bool { return argument == "all" || int(job) == number }) },
+		"sign-in": s.signIn,
+		"go":      func() { s.useGoSDK(argument) },
+		"restart": func() { s.cluster.Kill(); s.cluster.Start() },
 	}[verb]()
 }
 

@@ -39,7 +39,7 @@ func buildAndRun(m *testing.M) (code int, err error) {
 }
 
 func build(args ...string) error {
-	if out, err := exec.Command("go", append([]string{"build", "-o", binaries + "/"}, args...)...).CombinedOutput(); err != nil { //nolint:gosec // our own words
+	if out, err := exec.Command("go", append([]string{"build", "-o", binaries + "/"}, args...)...).CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, out)
 	}
 	return nil
