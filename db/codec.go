@@ -1,7 +1,9 @@
 package db
 
 import (
+	"bytes"
 	"cmp"
+	"sync"
 
 	"github.com/goccy/go-json"
 
@@ -14,13 +16,18 @@ import (
 // encoder keeps its first error.
 type encoder struct {
 	specs map[*model.Spec]any
+	// texts has all that was encoded, end to end.
+	texts *bytes.Buffer
 	err   error
 }
 
+// spareTexts spares each commit the space for its rows.
+var spareTexts = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
 func (e *encoder) encode(value any) []byte {
-	text, err := json.Marshal(value)
-	e.err = cmp.Or(e.err, err)
-	return text
+	start := e.texts.Len()
+	e.err = cmp.Or(e.err, json.NewEncoder(e.texts).Encode(value))
+	return bytes.TrimSuffix(e.texts.Bytes()[start:], []byte("\n"))
 }
 
 func (e *encoder) job(job *model.Job) []byte {

@@ -1,6 +1,7 @@
 package db
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"time"
 
@@ -28,7 +29,10 @@ type write struct {
 // After an error the batch may or may not be stored, and calling again with the same batch settles it.
 // The exception is model.ErrFenced, after which nothing of this epoch is ever stored again.
 func (s *Store) Commit(stamp model.Stamp, changes *model.Changes) error {
-	writes, err := encodeChanges(changes)
+	texts := spareTexts.Get().(*bytes.Buffer)
+	defer spareTexts.Put(texts)
+	texts.Reset()
+	writes, err := encodeChanges(changes, texts)
 	if err != nil {
 		return err
 	}
@@ -62,8 +66,8 @@ func (w *writer) execAll(writes []write) error {
 	return nil
 }
 
-func encodeChanges(changes *model.Changes) ([]write, error) {
-	var encoder encoder
+func encodeChanges(changes *model.Changes, texts *bytes.Buffer) ([]write, error) {
+	encoder := encoder{texts: texts}
 	var blobs, removed, history, steps []any
 	for _, blob := range changes.Blobs {
 		blobs = append(blobs, int64(blob.Key), notNull(blob.Bytes))

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -53,35 +54,66 @@ func BenchmarkScale(b *testing.B) {
 	})
 }
 
-func measureScale(b *testing.B, fields func(i int) string) {
-	const nodes = 10_000
-	sample := *scaleQueued / 10
-	cluster := clustertest.Up(b, clustertest.Options{Config: scaleCluster})
-	defer cluster.Kill() // no job has a process, and cancelling them all would take long
-	site := dialSite(b, cluster)
-	next := 0
-	submit := func(count int) (perSecond float64) {
-		began, first := time.Now(), next
-		next += count
-		site.inParallel(count, func(i int) error {
-			return site.call("POST", "/sluice/v1/jobs", "{"+fields(first+i)+`}`, nil)
-		})
-		return float64(count) / time.Since(began).Seconds()
+const scaleNodes = 10_000
+
+// busyCluster has a job on every node.
+type busyCluster struct {
+	*clustertest.Cluster
+	site      *simulatedSite
+	fields    func(i int) string
+	submitted int
+}
+
+func startBusy(b *testing.B, fields func(i int) string) *busyCluster {
+	c := &busyCluster{Cluster: clustertest.Up(b, clustertest.Options{Config: scaleCluster}), fields: fields}
+	b.Cleanup(c.Kill) // no job has a process, and cancelling them all would take long
+	c.site = dialSite(b, c.Cluster)
+	c.site.register()
+	c.submit(scaleNodes)
+	c.site.awaitRunning(scaleNodes)
+	return c
+}
+
+func (c *busyCluster) submit(count int) time.Duration {
+	began := time.Now()
+	c.site.inParallel(count, func(i int) error {
+		return c.site.call("POST", "/sluice/v1/jobs", "{"+c.fields(c.submitted+i)+"}", nil)
+	})
+	c.submitted += count
+	return time.Since(began)
+}
+
+// compareRates submits to each cluster in turn, since a machine's speed drifts. The other is frozen meanwhile,
+// so that each pays for its own garbage.
+func compareRates(b *testing.B, empty, full *busyCluster, sample int) {
+	const turns = 20
+	timeTurn := func(c, other *busyCluster) time.Duration {
+		c.site.must(syscall.Kill(other.PID(), syscall.SIGSTOP))
+		defer func() { c.site.must(syscall.Kill(other.PID(), syscall.SIGCONT)) }()
+		return c.submit(sample / turns)
 	}
-	site.register()
-	submit(nodes)
-	site.awaitRunning(nodes)
-	whenEmpty := submit(sample)
-	submit(*scaleQueued - sample)
-	whenFull := submit(sample)
-	b.ReportMetric(whenEmpty, "empty-jobs/s")
-	b.ReportMetric(100*whenFull/whenEmpty, "full-%")
+	var whenEmpty, whenFull time.Duration
+	for range turns {
+		whenEmpty += timeTurn(empty, full)
+		whenFull += timeTurn(full, empty)
+	}
+	b.ReportMetric(float64(sample)/whenEmpty.Seconds(), "empty-jobs/s")
+	b.ReportMetric(100*whenEmpty.Seconds()/whenFull.Seconds(), "full-%")
+}
+
+func measureScale(b *testing.B, fields func(i int) string) {
+	cluster, sample := startBusy(b, fields), *scaleQueued/10
+	site := cluster.site
+	cluster.submit(*scaleQueued - sample/2) // so that the sample straddles the stated length
+	empty := startBusy(b, fields)
+	compareRates(b, empty, cluster, sample)
+	empty.Kill()
 
 	var handovers []time.Duration
 	for range 1000 {
 		began := time.Now()
 		site.endOneJob()
-		site.awaitRunning(nodes)
+		site.awaitRunning(scaleNodes)
 		handovers = append(handovers, time.Since(began))
 	}
 	slices.Sort(handovers)

@@ -8,10 +8,10 @@ import (
 )
 
 // Go's default lets the heap double between collections. That collects a small queue many times a second,
-// and takes twice the memory of a large one.
+// and takes twice the memory of a large one. So garbage is kept between two amounts, or else to a share of what is live.
 const (
-	leastGarbage      = 192 << 20
-	leastGarbageShare = 40 // percent of the live heap
+	leastGarbage, mostGarbage = 192 << 20, 400 << 20
+	leastGarbageShare         = 25 // percent
 	// goHeapFloor is the heap size that the runtime multiplies by the percentage while less than that is live.
 	goHeapFloor = 4 << 20
 )
@@ -23,6 +23,7 @@ func paceCollector() {
 	}
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	debug.SetGCPercent(int(max(100*leastGarbage/max(live[0].Value.Uint64(), 2*goHeapFloor), leastGarbageShare)))
+	size := max(live[0].Value.Uint64(), 2*goHeapFloor)
+	debug.SetGCPercent(int(max(100*min(max(size, leastGarbage), mostGarbage)/size, leastGarbageShare)))
 	runtime.AddCleanup(new(*int), func(struct{}) { paceCollector() }, struct{}{})
 }

@@ -28,13 +28,14 @@ func (t *Timeline) Earliest(d place.Demand, scope place.Scope, licenses ledger.A
 }
 
 func (t *Timeline) earliestOnNodes(d place.Demand, scope place.Scope, from model.Time, seconds int64) (Booking, bool) {
-	s := sweep{Timeline: t, probe: t.placer.Probe(d, scope), seconds: seconds}
+	s := sweep{Timeline: t, probe: t.placer.Probe(d, scope), seconds: seconds, gains: t.gains[:0]}
 	for node := range s.probe.Candidates.EachSet() {
 		if least := s.probe.Least(int(node)); least != nil {
 			t.Work++
 			s.gains = append(s.gains, gain{t.nodes[node].firstFit(least, from, seconds), int(node)})
 		}
 	}
+	t.gains = s.gains
 	heap.Init(&s.gains)
 	scope.Nodes = s.probe.Offering
 	for failures, skip := 0, 0; len(s.gains) > 0; {

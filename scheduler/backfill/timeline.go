@@ -20,6 +20,7 @@ type Timeline struct {
 	nodes    []profile
 	licenses profile
 	room     ledger.Amount
+	gains    gains // kept between sweeps, for its space
 	// Work counts the nodes looked at, by which callers bound their slices.
 	Work int64
 }

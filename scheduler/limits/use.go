@@ -73,13 +73,20 @@ type Use struct {
 	decay  Decay
 	// edition is the keeper's when this was made. While that lasts it is unpublished, and is edited in place.
 	edition uint64
+	// sharesAmounts says that the maps are still those of a published Use. A pending job changes none of them.
+	sharesAmounts bool
 }
 
-// editable returns a copy that shares nothing.
 func (u Use) editable(edition uint64) *Use {
-	u.Held, u.rate, u.promised, u.meter.Seconds = maps.Clone(u.Held), maps.Clone(u.rate), maps.Clone(u.promised), maps.Clone(u.meter.Seconds)
-	u.edition = edition
+	u.edition, u.sharesAmounts = edition, true
 	return &u
+}
+
+func (u *Use) ownAmounts() {
+	if u.sharesAmounts {
+		u.Held, u.rate, u.promised, u.meter.Seconds = maps.Clone(u.Held), maps.Clone(u.rate), maps.Clone(u.promised), maps.Clone(u.meter.Seconds)
+		u.sharesAmounts = false
+	}
 }
 
 // Spent is the TRES-seconds of one resource spent by a time.
@@ -102,6 +109,7 @@ func (u *Use) advance(to model.Time) {
 
 // spend adds what was spent as of a time.
 func (u *Use) spend(m Meter, times float64) {
+	u.ownAmounts()
 	u.advance(m.At)
 	u.meter.Seconds = u.meter.Seconds.plus(m.Seconds, times*u.decay.remains(u.meter.At-m.At))
 }
@@ -115,6 +123,7 @@ func (u *Use) move(s *Stake, sign int64, factor float64) {
 	if s.Held == nil {
 		return
 	}
+	u.ownAmounts()
 	u.Running += sign
 	u.Held = u.Held.plus(s.Held, float64(sign))
 	if s.Spending {

@@ -13,8 +13,8 @@ func (t Time) Add(seconds int64) Time { return t + Time(seconds) }
 // User is who a job runs as, resolved from the authenticated name and never taken from a request.
 type User struct {
 	Name  string `json:"name"`
-	UID   uint32 `json:"uid"`
 	Group string `json:"group,omitempty"`
+	UID   uint32 `json:"uid"`
 	GID   uint32 `json:"gid"`
 }
 

@@ -13,21 +13,24 @@ const RetryWindow = 300
 
 // Job is one job, one array task, or all the tasks of an array that have not yet been told apart.
 type Job struct {
-	Key  JobKey `json:"key"`
-	ID   JobID  `json:"id"`
-	Spec *Spec  `json:"spec"`
+	Key JobKey `json:"key"`
+	ID  JobID  `json:"id"`
+	// Expands is the job that this one was submitted to hand its resources to.
+	Expands JobID `json:"expands,omitempty"`
+	Spec    *Spec `json:"spec"`
 
-	State   State `json:"state,omitempty"`
-	Hold    Hold  `json:"hold,omitempty"`
-	Attempt int32 `json:"attempt,omitempty"` // from 0; also the restart count
+	State State `json:"state,omitempty"`
+	Hold  Hold  `json:"hold,omitempty"`
+	// AgeWithheld is a job that a limit keeps from gaining age.
+	AgeWithheld bool  `json:"age_withheld,omitempty"`
+	Attempt     int32 `json:"attempt,omitempty"` // from 0; also the restart count
 
 	Submit   Time `json:"submit"`
 	Begin    Time `json:"begin,omitempty"`    // the earliest start asked for
 	Eligible Time `json:"eligible,omitempty"` // zero while held or dependent
 
-	// AgeWithheld is a job that a limit keeps from gaining age, and AgingSince is when that ended.
-	AgeWithheld bool `json:"age_withheld,omitempty"`
-	AgingSince  Time `json:"aging_since,omitempty"`
+	// AgingSince is when AgeWithheld ended.
+	AgingSince Time `json:"aging_since,omitempty"`
 
 	// FixedPriority is an administrator's choice, which replaces the computed priority.
 	FixedPriority uint32 `json:"fixed_priority,omitempty"`
@@ -41,8 +44,6 @@ type Job struct {
 	Component  *Component  `json:"component,omitempty"`
 	Dependency *Dependency `json:"dependency,omitempty"` // only what is still unmet
 
-	// Expands is the job that this one was submitted to hand its resources to.
-	Expands JobID `json:"expands,omitempty"`
 	// Sibling is set for a job that may run on other clusters of a federation.
 	Sibling *Sibling `json:"sibling,omitempty"`
 	// Claim is set while a pending job waits for the jobs that it preempts to leave, or for its federation's word.

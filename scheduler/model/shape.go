@@ -22,8 +22,6 @@ type Shape struct {
 	MemoryPerNode limit.Limit `json:"memory_per_node,omitzero"`
 	MemoryPerCPU  limit.Limit `json:"memory_per_cpu,omitzero"`
 	MemoryPerGPU  limit.Limit `json:"memory_per_gpu,omitzero"`
-	// DefaultMemory says that the amount is a partition's default, which another partition would replace.
-	DefaultMemory bool `json:"default_memory,omitempty"`
 
 	TmpDisk int64 `json:"tmp_disk,omitempty"`
 
@@ -38,6 +36,9 @@ type Shape struct {
 	Prefer        string `json:"prefer,omitempty"`
 	RequiredNodes string `json:"required_nodes,omitempty"` // host lists
 	ExcludedNodes string `json:"excluded_nodes,omitempty"`
+
+	// DefaultMemory says that the memory is a partition's default, which another partition would replace.
+	DefaultMemory bool `json:"default_memory,omitempty"`
 
 	Sharing    Sharing `json:"sharing,omitempty"`
 	Contiguous bool    `json:"contiguous,omitempty"`

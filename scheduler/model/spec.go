@@ -12,9 +12,8 @@ const (
 )
 
 // Spec is a job's request with every default filled in. It is comparable, so that identical
-// submissions can share one; that is why its lists are joined text.
+// submissions can share one; that is why its lists are joined text. Small fields stand together, to leave no padding.
 type Spec struct {
-	Kind Kind   `json:"kind,omitempty"`
 	User User   `json:"user"`
 	Name string `json:"name,omitempty"`
 
@@ -30,11 +29,12 @@ type Spec struct {
 	TimeLimit limit.Limit `json:"time_limit,omitzero"` // seconds; unset until a partition is chosen, where there are several
 	TimeMin   limit.Limit `json:"time_min,omitzero"`   // seconds
 	Deadline  Time        `json:"deadline,omitempty"`
-	Nice      int32       `json:"nice,omitempty"`
 
 	// Cron is the times at which a job of scrontab recurs.
 	Cron string `json:"cron,omitempty"`
 
+	Nice             int32  `json:"nice,omitempty"`
+	Kind             Kind   `json:"kind,omitempty"`
 	Requeue          Choice `json:"requeue,omitempty"`
 	KillOnInvalidDep Choice `json:"kill_on_invalid_dep,omitempty"`
 	NoKill           bool   `json:"no_kill,omitempty"` // survive the loss of a node that does not run the script

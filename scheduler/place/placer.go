@@ -9,6 +9,7 @@ package place
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/bits-and-blooms/bitset"
 
@@ -158,8 +159,14 @@ func (p *Placer) Catalog() *Catalog {
 
 // CanRun reports that the job would fit if the scope's nodes were all empty and in service.
 func (c *Catalog) CanRun(d Demand, scope Scope) bool {
-	return c.newSearch(d, scope, c.emptyRoom, ever).run(scope.Nodes.Clone())
+	nodes := spareSets.Get().(*bitset.BitSet)
+	defer spareSets.Put(nodes)
+	scope.Nodes.CopyFull(nodes)
+	return c.newSearch(d, scope, c.emptyRoom, ever).run(nodes)
 }
+
+// spareSets spares each submission a set of all the nodes.
+var spareSets = sync.Pool{New: func() any { return new(bitset.BitSet) }}
 
 func (c *Catalog) emptyRoom(node int) ledger.Amount { return c.ledger.Hardware(node).Total }
 

@@ -77,7 +77,7 @@ func (c *Class) unlist() { c.Lane.heads.Delete(Entry{Position: c.head}) }
 
 func (c *Class) list() {
 	if c.size > 0 && c.cause == "" {
-		c.Lane.heads.Set(Entry{c.head, c})
+		c.Lane.heads.Load(Entry{c.head, c})
 	}
 	c.Lane.relist()
 }

@@ -30,10 +30,13 @@ type Lane struct {
 	offset  int64
 	size    int
 	heads   *btree.BTreeG[Entry] // the best job of each class that is not parked, without the offset
-	classes map[uint64]*Class
-	listed  Entry // what stands for the lane in its line; no Class if nothing does
+	classes map[uint64]*Class    // those that new jobs may join
+	listed  Entry                // what stands for the lane in its line; no Class if nothing does
 	cause   Cause
 }
+
+// mostOpenClasses bounds a table that, for a lane of unlike jobs, would be dear to keep and never hit.
+const mostOpenClasses = 1 << 15
 
 // The seed only decides which of two classes with one hash takes new jobs, never an order.
 var seed = maphash.MakeSeed()
@@ -44,6 +47,9 @@ func (l *Lane) class(spec *model.Spec) *Class {
 	class := l.classes[hash]
 	if class == nil || class.Spec != spec && askOf(class.Spec) != wanted {
 		class = &Class{Lane: l, Spec: spec, hash: hash}
+		if len(l.classes) == mostOpenClasses {
+			clear(l.classes)
+		}
 		l.classes[hash] = class
 	}
 	return class

@@ -75,7 +75,8 @@ type Queue struct {
 	policy Policy
 	lines  []*Line // by key
 	lanes  map[LaneKey]*Lane
-	seats  map[model.JobID]seat
+	// seats is a tree because the collector follows its pointers in the order of their allocation.
+	seats  btree.Map[model.JobID, seat]
 	parked map[Cause]map[parker]struct{}
 }
 
@@ -91,13 +92,12 @@ func New(policy Policy) *Queue {
 	return &Queue{
 		policy: policy,
 		lanes:  map[LaneKey]*Lane{},
-		seats:  map[model.JobID]seat{},
 		parked: map[Cause]map[parker]struct{}{},
 	}
 }
 
 // Len counts the records in the queue, parked or not.
-func (q *Queue) Len() int { return len(q.seats) }
+func (q *Queue) Len() int { return q.seats.Len() }
 
 // Lines returns every line that was ever used, in a fixed order.
 func (q *Queue) Lines() []*Line { return q.lines }
@@ -106,21 +106,20 @@ func (q *Queue) Lines() []*Line { return q.lines }
 func (q *Queue) Add(key LaneKey, spec *model.Spec, at Position) *Class {
 	class := q.lane(key).class(spec)
 	added := seat{Position: at, class: class}
-	if earlier, seated := q.seats[at.Job]; seated {
+	if earlier, seated := q.seats.Load(at.Job, added); seated {
 		added.next = new(earlier)
+		q.seats.Set(at.Job, added)
 	}
-	q.seats[at.Job] = added
 	class.add(at)
 	return class
 }
 
 // Remove takes a job out of every lane, if it is in any.
 func (q *Queue) Remove(job model.JobID) {
-	first, seated := q.seats[job]
+	first, seated := q.seats.Delete(job)
 	if !seated {
 		return
 	}
-	delete(q.seats, job)
 	for s := &first; s != nil; s = s.next {
 		s.class.remove(s.Position)
 		if s.class.size == 0 {
@@ -132,7 +131,7 @@ func (q *Queue) Remove(job model.JobID) {
 // Entries yields a job's entry in each of its lanes.
 func (q *Queue) Entries(job model.JobID) iter.Seq[Entry] {
 	return func(yield func(Entry) bool) {
-		first, seated := q.seats[job]
+		first, seated := q.seats.Get(job)
 		for s := &first; seated && s != nil; s = s.next {
 			if !yield(s.class.entry(s.Position)) {
 				return
@@ -154,12 +153,13 @@ func (q *Queue) Rerank() {
 
 // Recompile drops every class's Demand and wakes everything, as after a change to a partition.
 func (q *Queue) Recompile() {
-	for _, lane := range q.lanes {
-		for _, class := range lane.classes {
-			class.Demand = place.Demand{}
-		}
-	}
 	q.WakeAll()
+	for _, lane := range q.lanes {
+		lane.heads.Scan(func(head Entry) bool {
+			head.Class.Demand = place.Demand{}
+			return true
+		})
+	}
 }
 
 func (q *Queue) line(key LineKey) *Line {

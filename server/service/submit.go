@@ -32,6 +32,7 @@ func (s *Service) SubmitJob(ctx context.Context, params sluicev1.SubmitJobParams
 	if s.federation != nil || prepared.Clusters != nil {
 		return s.submitAnywhere(ctx, params, request, prepared, origin)
 	}
+	defer prepared.Release()
 	return s.queue(ctx, prepared, origin)
 }
 

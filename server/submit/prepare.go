@@ -10,6 +10,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"sluice/internal/getopt"
@@ -62,8 +63,18 @@ type script struct {
 // Prepare reads the script's directives under the request's fields, fills in defaults and checks the whole.
 // It does not change the request.
 func Prepare(request *sluicev1.JobRequest, origin Origin) (*Prepared, error) {
-	p := &Prepared{request: *request}
+	p := released.Get().(*Prepared)
+	p.request = *request
 	return p, p.prepare(origin)
+}
+
+var released = sync.Pool{New: func() any { return new(Prepared) }}
+
+// Release lets a later request have the memory, which is a sixth of a submission's garbage. Nothing may still refer to p or its parts.
+func (p *Prepared) Release() {
+	clear(p.Submission.Parts)
+	*p = Prepared{Submission: scheduler.Submission{Parts: p.Submission.Parts[:0]}}
+	released.Put(p)
 }
 
 func (p *Prepared) prepare(origin Origin) (err error) {
@@ -186,7 +197,7 @@ func resolve(dir, base string) string {
 }
 
 func (p *Prepared) addParts(origin Origin) error {
-	p.Submission.Parts = make([]scheduler.Part, 1+len(p.request.Components))
+	p.Submission.Parts = append(p.Submission.Parts, make([]scheduler.Part, 1+len(p.request.Components))...)
 	r := &p.request
 	if r.Clusters != "" {
 		p.Clusters = getopt.Split(r.Clusters)
