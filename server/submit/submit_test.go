@@ -63,7 +63,7 @@ func TestFieldsReplaceDirectives(t *testing.T) {
 		show(spec.Shape) != "{min_nodes:6,memory_per_cpu:50}" {
 		t.Errorf("the job is %s", show(part))
 	}
-	if got := string(p.Submission.Environment.Bytes); got != "B=line\x00SLURM_EXPORT_ENV=ALL,A=line,B=line\x00A=field\x00" {
+	if got := string(p.Submission.Environment.Bytes); got != "A=field\x00B=line\x00SLURM_EXPORT_ENV=ALL,A=line,B=line\x00" {
 		t.Errorf("its environment is %q", got)
 	}
 	if ignored := mustPrepare(t, "#SBATCH --no-such-option", `"ignore_directives": true`); ignored.HadDirectives {
