@@ -25,6 +25,7 @@ func upAdministered(t *testing.T) *clustertest.Cluster {
 
 func TestScontrolOnJobs(t *testing.T) {
 	c := upAdministered(t)
+	c.Sh(`[ "$(id -u)" = 0 ] || sacctmgr -i add user "$(id -un)" Account=root`) // only root begins with an association
 	running := c.Submit(`-N2 --exclusive -t 60 -o out --wrap 'echo $$ >pid; exec sleep 300'`)
 	c.Await(`test -s pid && echo started`, "started")
 	c.Expect(`scontrol listpids `+running+` | awk -v pid="$(cat pid)" '$1 == pid {print $2, $3, $4}'`, running+" batch 0")
