@@ -29,10 +29,14 @@ require (
 require (
 	github.com/chromedp/chromedp v0.24.0
 	github.com/go-json-experiment/json v0.0.0-20260213210345-44df1a37e875
+	github.com/mailru/easyjson v0.9.2
 	github.com/robfig/cron/v3 v3.0.1
 )
 
-require github.com/chromedp/cdproto v0.160.1 // indirect
+require (
+	github.com/chromedp/cdproto v0.160.1 // indirect
+	github.com/josharian/intern v1.0.0 // indirect
+)
 
 require (
 	filippo.io/edwards25519 v1.2.0 // indirect
@@ -74,3 +78,5 @@ require (
 	modernc.org/memory v1.12.1 // indirect
 	modernc.org/sqlite v1.62.0 // indirect
 )
+
+tool github.com/mailru/easyjson/easyjson

@@ -12,12 +12,16 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/oapi-codegen/runtime"
+
 	_ "sluice/internal/brief"
 	"sluice/internal/cli"
+	"sluice/internal/cli/quickjson"
 	"sluice/internal/version"
 )
 
 func main() {
+	runtime.SetJSONCodec(quickjson.Codec{})
 	os.Exit(run(os.Args))
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	compiled "github.com/goccy/go-json"
+	"github.com/oapi-codegen/runtime"
 
 	"sluice/openapi/sluicev1"
 )
@@ -58,7 +59,7 @@ func Decode[T any](response *http.Response, err error) (*T, error) {
 	if len(body) >= worthCompiling {
 		return value, compiled.Unmarshal(body, value)
 	}
-	return value, json.Unmarshal(body, value)
+	return value, runtime.JSONUnmarshal(body, value)
 }
 
 // Bytes reads the whole reply to a call of the client.

@@ -7,9 +7,10 @@ package stepwire
 
 import (
 	"encoding/binary"
-	"encoding/json" // goccy compiles each type first, which a process that sends one message does not earn back
 	"fmt"
 	"io"
+
+	"github.com/mailru/easyjson"
 )
 
 // Kind says what a frame's ID and payload are.
@@ -60,8 +61,8 @@ const (
 )
 
 // Encode makes a frame of one of this package's messages.
-func Encode(kind Kind, id int32, message any) Frame {
-	payload, err := json.Marshal(message)
+func Encode(kind Kind, id int32, message easyjson.Marshaler) Frame {
+	payload, err := easyjson.Marshal(message)
 	if err != nil {
 		panic(err) // they hold only numbers and text
 	}
@@ -69,7 +70,9 @@ func Encode(kind Kind, id int32, message any) Frame {
 }
 
 // Decode reads the message in a frame.
-func (f Frame) Decode(message any) error { return json.Unmarshal(f.Payload, message) }
+func (f Frame) Decode(message easyjson.Unmarshaler) error {
+	return easyjson.Unmarshal(f.Payload, message)
+}
 
 func (f Frame) header() []byte {
 	header := append(make([]byte, 0, headerSize), byte(f.Kind))

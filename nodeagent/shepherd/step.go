@@ -6,7 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/goccy/go-json"
 	"golang.org/x/sys/unix"
 
 	"sluice/internal/stepwire"
@@ -188,7 +187,7 @@ func (s *supervisor) obeySrun(f stepwire.Frame) error {
 
 func (s *supervisor) acceptLaunch(f stepwire.Frame) error {
 	st, launch := s.step, new(stepwire.Launch)
-	if err := json.Unmarshal(f.Payload, launch); err != nil {
+	if err := f.Decode(launch); err != nil {
 		return err
 	}
 	if st.launch != nil || len(launch.Tasks) != int(s.order.Step.Tasks) {
