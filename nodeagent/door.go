@@ -16,6 +16,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"sluice/internal/ticket"
 )
 
 // maxStrangers is how many connections may be open that have yet to show a ticket.
@@ -25,12 +27,12 @@ const maxStrangers = 1024
 type door struct {
 	listener           net.Listener
 	address, publicKey string // as the controller passes them on
-	ticketKey          atomic.Pointer[ed25519.PublicKey]
+	tickets            atomic.Pointer[ticket.Reader]
 }
 
 func (a *Agent) openDoor() (err error) {
 	d := &a.door
-	d.ticketKey.Store(new(a.spool.TicketKey()))
+	d.tickets.Store(&ticket.Reader{Key: a.spool.TicketKey()})
 	switch {
 	case a.Listen == "":
 	case filepath.IsAbs(a.Listen):
@@ -88,7 +90,7 @@ func (d *door) close() {
 }
 
 func (a *Agent) trustTickets(key ed25519.PublicKey) {
-	if !key.Equal(*a.door.ticketKey.Swap(&key)) {
+	if !key.Equal(a.door.tickets.Swap(&ticket.Reader{Key: key}).Key) {
 		if err := a.spool.RememberTicketKey(key); err != nil {
 			a.Log.Warn("cannot store the key of tickets", "error", err)
 		}

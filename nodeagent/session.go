@@ -204,7 +204,7 @@ func (a *Agent) report(ctx context.Context, session string) error {
 		return a.client.ReportWithBody(ctx, session, jsonType, body)
 	})
 	if err == nil {
-		a.change(func(m *reconcile.Machine) { m.Committed(reports) })
+		a.change(func(m *reconcile.Machine) { m.Taken(reports) })
 	}
 	return err
 }

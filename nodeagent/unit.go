@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"sluice/internal/stack"
 	"sluice/nodeagent/contain"
 	"sluice/nodeagent/reconcile"
 	"sluice/nodeagent/shepherd"
@@ -38,6 +39,7 @@ func (h host) Start(work reconcile.Work) {
 	u := h.addUnit(reconcile.Claim{Unit: work.Unit, Job: work.Assignment.Job})
 	u.control.Store(&work.Assignment.Control)
 	h.watchers.Go(func() {
+		stack.Reserve()
 		defer awaitLaunchSlot()()
 		w, err := h.launch(u, &work)
 		switch {

@@ -11,8 +11,8 @@ import (
 	"syscall"
 	"time"
 
+	"sluice/internal/stack"
 	"sluice/internal/stepwire"
-	"sluice/internal/ticket"
 	"sluice/nodeagent/reconcile"
 	"sluice/nodeagent/shepherd"
 	"sluice/openapi/agentv1"
@@ -40,13 +40,14 @@ func turnAway(conn net.Conn, retry bool, format string, args ...any) {
 
 // meet reads a hello and checks its ticket. It returns nil once it has refused.
 func (a *Agent) meet(conn net.Conn) *visit {
+	stack.Reserve()
 	var v visit
 	_ = conn.SetDeadline(time.Now().Add(helloTimeout)) // fails only once closed
 	frame, err := stepwire.Read(conn, stepwire.MaxHello)
 	if err != nil || frame.Kind != stepwire.KindHello || frame.Decode(&v.Hello) != nil {
 		return nil
 	}
-	shown, err := ticket.Read(v.Ticket, *a.door.ticketKey.Load())
+	shown, err := a.door.tickets.Load().Read(v.Ticket)
 	if err != nil {
 		turnAway(conn, true, "the ticket is not this cluster's: %v", err)
 		return nil

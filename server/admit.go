@@ -12,6 +12,7 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"sluice/internal/stack"
 	"sluice/server/auth"
 	"sluice/server/problem"
 	"sluice/server/traffic"
@@ -29,6 +30,10 @@ func isOpen(path string) bool {
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	trimSlash(r)
+	forAgents := strings.HasPrefix(r.URL.Path, "/agent/")
+	if !forAgents { // whose connections are many, and stay
+		stack.Reserve()
+	}
 	answer := &response{ResponseWriter: w, route: chi.NewRouteContext(), began: time.Now()}
 	defer s.finish(answer, r)
 	ctx := context.WithValue(r.Context(), chi.RouteCtxKey, answer.route)
@@ -43,7 +48,6 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	identity, err := s.authenticator.Identify(r)
-	forAgents := strings.HasPrefix(r.URL.Path, "/agent/")
 	if err == nil && forAgents {
 		_, err = auth.AgentOf(auth.With(ctx, identity))
 	}
@@ -70,6 +74,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		refuse(answer, r, err)
 		return
+	}
+	if !forAgents && r.Method == http.MethodGet {
+		s.control.CatchUp(ctx)
 	}
 	handler.ServeHTTP(answer, admitted)
 }

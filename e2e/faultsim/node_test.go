@@ -156,7 +156,7 @@ func (n *node) report() {
 	call(&n.process, &c.process, 2*time.Second, func(answer func(nothing, error)) { c.report(session, n.name, reports, answer) },
 		func(_ nothing, err error) {
 			if n.reporting = false; err == nil {
-				n.machine.Committed(reports)
+				n.machine.Taken(reports)
 				n.report()
 			}
 		}, nil)

@@ -4,9 +4,14 @@
 // The package imports next to nothing, so that it is initialised before those that start goroutines.
 package brief
 
-import "runtime"
+import (
+	"runtime"
+
+	"sluice/internal/stack"
+)
 
 func init() {
+	stack.Reserve()
 	processors := runtime.GOMAXPROCS(1)
 	if processors == 1 {
 		return

@@ -5,6 +5,7 @@ import (
 	"crypto/ed25519"
 	"crypto/hmac"
 	"crypto/sha256"
+	"sync/atomic"
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
@@ -34,7 +35,7 @@ func NewSigner(secret []byte) Signer {
 	return Signer{ed25519.NewKeyFromSeed(derive.Sum(nil))}
 }
 
-// Public is the key that Read takes.
+// Public is the key that a Reader takes.
 func (s Signer) Public() ed25519.PublicKey { return s.key.Public().(ed25519.PublicKey) }
 
 // Sign makes a ticket that expires a Lifetime after now.
@@ -43,12 +44,30 @@ func (s Signer) Sign(t Ticket, now time.Time) (string, error) {
 	return jwt.NewWithClaims(jwt.SigningMethodEdDSA, t).SignedString(s.key)
 }
 
+// Reader remembers the last good ticket, since srun shows the same one for each node that an agent serves.
+type Reader struct {
+	Key  ed25519.PublicKey
+	last atomic.Pointer[checked]
+}
+
+type checked struct {
+	digest [sha256.Size]byte // not the text, of which a comparison's time would tell
+	ticket Ticket
+}
+
 // Read checks a ticket's signature, and not its age.
-func Read(text string, key ed25519.PublicKey) (*Ticket, error) {
+func (r *Reader) Read(text string) (Ticket, error) {
+	digest := sha256.Sum256([]byte(text))
+	if last := r.last.Load(); last != nil && last.digest == digest {
+		return last.ticket, nil
+	}
 	var t Ticket
-	_, err := jwt.ParseWithClaims(text, &t, func(*jwt.Token) (any, error) { return key, nil },
+	_, err := jwt.ParseWithClaims(text, &t, func(*jwt.Token) (any, error) { return r.Key, nil },
 		jwt.WithValidMethods([]string{jwt.SigningMethodEdDSA.Alg()}), jwt.WithoutClaimsValidation())
-	return &t, err
+	if err == nil {
+		r.last.Store(&checked{digest, t})
+	}
+	return t, err
 }
 
 // Expired reports that the ticket is too old at a time on the controller's clock.

@@ -3,8 +3,8 @@
 package forkexec
 
 import (
-	"os"
 	"slices"
+	"sync"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -17,7 +17,7 @@ import (
 // with all that share its memory. So does a child that its new user could trace before the exec, and so write to the
 // memory of this process.
 func (c *child) fork() (uintptr, unix.Errno) {
-	if c.clone.flags&unix.CLONE_INTO_CGROUP != 0 || c.changesUser() && allowsTracing("/proc/sys/fs/suid_dumpable") {
+	if c.clone.flags&unix.CLONE_INTO_CGROUP != 0 || c.changesUser() && allowsTracing(suidDumpable()) {
 		return c.forkCopy()
 	}
 	top := uintptr(unsafe.Pointer(&c.stack)) + unsafe.Sizeof(c.stack)
@@ -32,11 +32,18 @@ func (c *child) changesUser() bool {
 	return slices.ContainsFunc(c.calls, func(next call) bool { return next.trap == unix.SYS_SETUID })
 }
 
+// suidDumpable stays open, which makes reading it cheaper. It is -1 where it cannot be opened.
+var suidDumpable = sync.OnceValue(func() int {
+	fd, _ := unix.Open("/proc/sys/fs/suid_dumpable", unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	return fd
+})
+
 // allowsTracing reads fs.suid_dumpable, which may change at any time. Only 0 and 2 are known to keep a user from
 // tracing a process that has just become theirs.
-func allowsTracing(sysctl string) bool {
-	mode, err := os.ReadFile(sysctl)
-	return err != nil || string(mode) != "0\n" && string(mode) != "2\n"
+func allowsTracing(sysctl int) bool {
+	var mode [4]byte
+	n, err := unix.Pread(sysctl, mode[:], 0)
+	return err != nil || string(mode[:n]) != "0\n" && string(mode[:n]) != "2\n"
 }
 
 // cloneAndRun makes the call, and has the child enter run on its new stack.

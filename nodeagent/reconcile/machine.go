@@ -111,7 +111,16 @@ func (m *Machine) Cursor() int64 { return m.cursor }
 func (m *Machine) Empty() bool { return len(m.attempts) == 0 }
 
 // Registered prepares for a new session, which knows nothing of the last.
-func (m *Machine) Registered() { m.cursor, m.stuckChanged = 0, true }
+func (m *Machine) Registered() {
+	m.cursor, m.stuckChanged = 0, true
+	for _, a := range m.attempts {
+		for _, claim := range a.claims {
+			if id, isStep := claim.Unit.Part.step(); isStep && claim.queued && a.steps[id] != nil {
+				m.queueStep(claim, id) // it may have been taken, and never stored
+			}
+		}
+	}
+}
 
 // Apply acts on the answer to a poll. After an error nothing has changed.
 func (m *Machine) Apply(desired *agentv1.Desired) error {

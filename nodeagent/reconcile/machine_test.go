@@ -104,7 +104,7 @@ func (w *world) report(acknowledged bool) {
 	}
 	w.commit()
 	if acknowledged {
-		w.machine.Committed(reports)
+		w.machine.Taken(reports)
 	}
 }
 
@@ -149,7 +149,13 @@ func TestNoUnitStartsTwiceAndAllDrain(t *testing.T) {
 				}
 			},
 			"report": func(t *rapid.T) { w.report(rapid.Bool().Draw(t, "acknowledged")) },
-			"crash":  func(*rapid.T) { w.restart() },
+			"fail over before a commit": func(*rapid.T) {
+				if reports := w.machine.Reports(); reports.Provisional {
+					w.machine.Taken(reports)
+				}
+				w.machine.Registered()
+			},
+			"crash": func(*rapid.T) { w.restart() },
 		})
 		for range 3 {
 			if err := w.machine.Apply(w.commit()); err != nil {

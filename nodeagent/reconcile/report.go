@@ -51,7 +51,7 @@ func (m *Machine) HasReports() bool {
 	return len(m.unreported)+len(m.unreportedSteps) > 0 || m.stuckChanged
 }
 
-// Reports is what to send. It stays the same, or grows, until Committed.
+// Reports is what to send. It stays the same, or grows, until Taken.
 func (m *Machine) Reports() agentv1.Reports {
 	stepEnds := m.stepEnds()
 	if len(stepEnds) > maxEnds { // a job's end must not overtake those of its steps
@@ -62,7 +62,9 @@ func (m *Machine) Reports() agentv1.Reports {
 		ends = append(ends, end)
 	}
 	slices.SortFunc(ends, func(a, b agentv1.End) int { return a.Ref.Compare(b.Ref) })
-	return agentv1.Reports{Ends: ends[:min(len(ends), maxEnds)], StepEnds: stepEnds, Stuck: m.stuckList()}
+	return agentv1.Reports{
+		Ends: ends[:min(len(ends), maxEnds)], StepEnds: stepEnds, Stuck: m.stuckList(), Provisional: len(ends) == 0 && !m.stuckChanged,
+	}
 }
 
 func (m *Machine) stuckList() []agentv1.Stuck {
@@ -76,8 +78,8 @@ func (m *Machine) stuckList() []agentv1.Stuck {
 	return list
 }
 
-// Committed takes the controller's word that it has stored these reports.
-func (m *Machine) Committed(reports agentv1.Reports) {
+// Taken is the controller's answer to these reports. Unless they were provisional, it has stored them.
+func (m *Machine) Taken(reports agentv1.Reports) {
 	for _, end := range reports.Ends {
 		if progressOf(m.unreported[end.Ref]) == progressOf(end) {
 			delete(m.unreported, end.Ref)

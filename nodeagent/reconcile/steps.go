@@ -103,14 +103,19 @@ func (m *Machine) settleSteps(a *attempt) {
 		switch {
 		case !isStep || claim.Result == nil:
 		case a.steps[id] != nil && !claim.queued:
-			claim.queued = true
-			m.unreportedSteps[agentv1.StepRef{Ref: a.wanted.Ref, ID: id}] = agentv1.StepEnd{Ref: a.wanted.Ref, Job: claim.Job.ID, ID: id, Result: *claim.Result}
+			m.queueStep(claim, id)
 		case a.steps[id] == nil && !claim.Open() && claim.Result.Fault == "": // a fault is reported with the job's end
 			m.host.Forget(claim.Unit)
 			return true
 		}
 		return false
 	})
+}
+
+func (m *Machine) queueStep(claim *Claim, id int32) {
+	ref := claim.Unit.Ref
+	claim.queued = true
+	m.unreportedSteps[agentv1.StepRef{Ref: ref, ID: id}] = agentv1.StepEnd{Ref: ref, Job: claim.Job.ID, ID: id, Result: *claim.Result}
 }
 
 func (m *Machine) stepEnds() []agentv1.StepEnd {

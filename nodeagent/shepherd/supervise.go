@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"sluice/internal/stack"
 	"sluice/nodeagent/contain"
 	"sluice/openapi/agentv1"
 )
@@ -49,6 +50,7 @@ func newSupervisor(order *Order, control agentv1.Control, publish func(agentv1.R
 }
 
 func (s *supervisor) run() {
+	stack.Reserve()
 	reusable := true
 	switch {
 	case s.order.Site != nil:

@@ -47,7 +47,7 @@ paths:
         required: true
         content: {application/json: {schema: {$ref: '#/components/schemas/Reports'}}}
       responses:
-        '204': {description: The reports are committed.}
+        '204': {description: 'The reports are committed, unless they are provisional.'}
         default: {$ref: '#/components/responses/Refused'}
 components:
   parameters:

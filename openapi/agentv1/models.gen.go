@@ -376,6 +376,9 @@ type Registration struct {
 type Reports struct {
 	Ends []End `json:"ends,omitempty,omitzero"`
 
+	// Provisional The answer need not wait for the commit. Only the ends of steps go this way, and the agent sends each again in a new session, until its step has left the desired state.
+	Provisional bool `json:"provisional,omitempty,omitzero"`
+
 	// Skew The seconds to add to a time here to put it on the controller's clock.
 	Skew int64 `json:"skew,omitempty,omitzero"`
 

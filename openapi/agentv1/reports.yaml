@@ -5,6 +5,11 @@ components:
       properties:
         ends: {type: array, items: {$ref: '#/components/schemas/End'}}
         step_ends: {type: array, items: {$ref: '#/components/schemas/StepEnd'}, description: These count before the ends of jobs.}
+        provisional:
+          type: boolean
+          description: >-
+            The answer need not wait for the commit. Only the ends of steps go this way, and the agent sends each again
+            in a new session, until its step has left the desired state.
         skew: {type: integer, format: int64, description: The seconds to add to a time here to put it on the controller's clock.}
         stuck:
           description: All that is stuck now. A node is kept from new jobs for as long as it is listed.

@@ -135,10 +135,13 @@ func (h routes) Report(w http.ResponseWriter, r *http.Request, id string) {
 			}
 			return err
 		})
-		if err == nil {
-			err = h.control.Do(ctx, command)
-		}
 		if err != nil {
+			return nil, err
+		}
+		if reports.Provisional {
+			return nil, h.control.Note(command)
+		}
+		if err := h.control.Do(ctx, command); err != nil {
 			return nil, err
 		}
 		h.mu.Lock()

@@ -61,10 +61,11 @@ type Controller struct {
 	cause    error // why it stopped; set before done is closed
 
 	// writer is held by whoever touches the core. A command runs on its caller's goroutine.
-	writer   sync.Mutex
-	pipeline *Pipeline
-	stats    Stats
-	linger   linger
+	writer    sync.Mutex
+	pipeline  *Pipeline
+	stats     Stats
+	linger    linger
+	unhurried unhurried
 
 	leaseTrouble atomic.Pointer[error]
 	committed    atomic.Pointer[Committed]
@@ -146,25 +147,31 @@ func (c *Controller) Wait() error {
 // Do runs a command on the core, and returns its result once that is committed and published.
 // The command must not block. If ctx ends first, the command may still take effect.
 func (c *Controller) Do(ctx context.Context, command func(*scheduler.Core) error) error {
-	if trouble := c.leaseTrouble.Load(); trouble != nil {
-		return *trouble
-	}
 	answered := make(chan error, 1)
-	var refusal error
-	if err := c.write(func() { refusal = c.pipeline.Apply(now(), command, func(err error) { answered <- err }) }); err != nil {
+	if err := c.apply(command, func(err error) { answered <- err }); err != nil {
 		return err
-	} else if refusal != nil {
-		return refusal
 	}
-	select {
-	case c.wake <- struct{}{}:
-	default:
-	}
+	c.wakeUp()
 	select {
 	case err := <-answered:
 		return err
 	case <-ctx.Done():
 		return ctx.Err()
+	}
+}
+
+func (c *Controller) apply(command func(*scheduler.Core) error, answer func(error)) (refusal error) {
+	if trouble := c.leaseTrouble.Load(); trouble != nil {
+		return *trouble
+	}
+	err := c.write(func() { refusal = c.pipeline.Apply(now(), command, answer) })
+	return cmp.Or(err, refusal)
+}
+
+func (c *Controller) wakeUp() {
+	select {
+	case c.wake <- struct{}{}:
+	default:
 	}
 }
 

@@ -236,3 +236,26 @@ func TestRefusalWaitsForWhatItSaw(t *testing.T) {
 		t.Errorf("answers %v; the refusal's batch has stamp %v, and stores is %v", answers, second.Stamp, second.Stores)
 	}
 }
+
+func TestWhatIsNotedIsCommittedWithoutAnotherCommand(t *testing.T) {
+	store := newStore(t)
+	c := start(t, store, 0)
+	must(t, c.Note(submit))
+	eventually(t, "the noted job", func() bool { return c.Snapshot().Job(1) != nil })
+	expectJobs(t, start(t, store, 0), 1)
+}
+
+func TestWhatIsNotedSharesTheNextCommit(t *testing.T) {
+	store := newStore(t)
+	c := start(t, store, 0)
+	entered, release := make(chan bool, 2), make(chan bool)
+	store.inject(func(commit func() error) error { entered <- true; <-release; return commit() })
+	must(t, c.Note(submit))
+	<-entered
+	must(t, c.Note(submit)) // it does not wait for the commit that is held
+	expectJobs(t, c, 0)
+	c.CatchUp(t.Context()) // nor does a reader, for long
+	close(release)
+	must(t, c.Do(t.Context(), submit))
+	expectJobs(t, c, 3)
+}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"runtime"
 	"time"
 
 	"sluice/scheduler"
@@ -14,7 +13,6 @@ import (
 
 const (
 	renewEvery    = 500 * time.Millisecond
-	mostYields    = 4
 	minRetryDelay = 5 * time.Millisecond
 	maxRetryDelay = 250 * time.Millisecond
 )
@@ -68,20 +66,6 @@ func (c *Controller) run(ctx context.Context) error {
 	}
 }
 
-// gather lets the requests that are already under way join the batch, since a commit costs as much CPU as
-// several of them. It never sleeps, so a lone command waits for nothing.
-func (c *Controller) gather() {
-	for range mostYields {
-		select {
-		case <-c.wake:
-		default:
-		}
-		if runtime.Gosched(); len(c.wake) == 0 {
-			return
-		}
-	}
-}
-
 // maxIdle bounds the harm of a clock that is set while the loop sleeps.
 const maxIdle = time.Second
 
@@ -115,6 +99,7 @@ func (c *Controller) commitBatch(ctx context.Context) (idle time.Duration, err e
 
 func (c *Controller) seal() (*Flight, time.Duration) {
 	began := time.Now()
+	c.unhurried.sealed()
 	flight, more := c.pipeline.Seal(model.Time(began.Unix()))
 	took := time.Since(began)
 	c.stats.Cycles.add(took)

@@ -52,6 +52,7 @@ func (s *Service) CreateStep(ctx context.Context, id string, params sluicev1.Cre
 // awaitRoom keeps a crowd of waiting steps off the writer: of those that ask for the same, only the
 // first looks again when the job changes, and it looks at a snapshot.
 func (s *Service) awaitRoom(ctx context.Context, caller *auth.Caller, request *scheduler.StepRequest, create func() error, refusal error) error {
+	defer s.control.Hurry()()
 	turn, leaveLine := s.turns.join(fmt.Sprint(request.Job, request.Parts))
 	defer leaveLine()
 	select {

@@ -15,6 +15,7 @@ import (
 
 	"sluice/internal/cli"
 	"sluice/internal/indexset"
+	"sluice/internal/stack"
 	"sluice/internal/stepwire"
 )
 
@@ -124,6 +125,7 @@ func (s *Session) forwardInput(flows []*stepwire.Flow) {
 }
 
 func (s *Session) follow(link *Link, hello stepwire.Hello) {
+	stack.Reserve()
 	err := link.serve(s.Call, hello, func(welcome stepwire.Welcome) {
 		if welcome.Terminal {
 			s.sendWindow()

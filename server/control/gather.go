@@ -1,12 +1,30 @@
 package control
 
-import "time"
+import (
+	"runtime"
+	"time"
+)
 
 const (
+	mostYields = 4
 	// slowCommit is the time from which a commit is worth waiting for, and longestLinger bounds that wait.
 	slowCommit    = 3 * time.Millisecond
 	longestLinger = 5 * time.Millisecond
 )
+
+// gather lets the requests that are already under way join the batch, since a commit costs as much CPU as
+// several of them. It never sleeps, so a lone command waits for nothing.
+func (c *Controller) gather() {
+	for range mostYields {
+		select {
+		case <-c.wake:
+		default:
+		}
+		if runtime.Gosched(); len(c.wake) == 0 {
+			return
+		}
+	}
+}
 
 // linger is for a slow disk. Callers who send one command after another would otherwise fall into two groups,
 // each of which waits out the other's commit. The next batch waits a little for those who were just answered.
