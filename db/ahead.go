@@ -1,12 +1,6 @@
 package db
 
-import (
-	"errors"
-	"iter"
-)
-
-// errStopped ends a query whose reader wants no more rows.
-var errStopped = errors.New("stopped")
+import "iter"
 
 // aheadPage is how many items cross from one goroutine to the other at a time.
 const aheadPage = 256

@@ -58,6 +58,9 @@ func (s *Store) Claim(holder string) (fence Fence, err error) {
 		}
 		return s.setLease(fence.Stamp, leaseTime)
 	})
+	if err == nil && s.file != "" {
+		_ = layOutLog(s.file) // commits are only slower without it
+	}
 	return fence, err
 }
 

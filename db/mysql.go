@@ -23,7 +23,6 @@ import (
 var mysqlDialect = &dialect{
 	folder:       "mysql",
 	goose:        goose.DialectMySQL,
-	begin:        "BEGIN",
 	nowMillis:    "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6)) DIV 1000",
 	forUpdate:    " FOR UPDATE",
 	orAddSeconds: " ON DUPLICATE KEY UPDATE seconds = seconds + VALUES(seconds)",
@@ -44,6 +43,9 @@ func OpenMySQL(dsn string) (*Store, error) {
 	reads, writes, err := connectors(dsn)
 	if err != nil {
 		return nil, err
+	}
+	for _, config := range writes.configs {
+		config.Params["autocommit"] = "0" // which spares each commit the round trip of a BEGIN
 	}
 	pool := sql.OpenDB(reads)
 	pool.SetConnMaxLifetime(readerLifetime)

@@ -36,5 +36,9 @@ func OpenSQLite(path string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newStore(sqliteDialect, sqlite.New(sqlite.Config{Conn: pool}), pool, writes)
+	store, err := newStore(sqliteDialect, sqlite.New(sqlite.Config{Conn: pool}), pool, writes)
+	if err == nil {
+		store.file = path
+	}
+	return store, err
 }

@@ -22,13 +22,15 @@ type Store struct {
 	orm     *gorm.DB
 	pool    *sql.DB // the connections behind orm
 	writer  writer
+	file    string // of an SQLite database
 }
 
 // dialect is all that differs between the kinds of database.
 type dialect struct {
 	folder string // of migrations
 	goose  goose.Dialect
-	begin  string
+	// begin is empty where the writer's first statement starts a transaction.
+	begin string
 	// nowMillis is the database's clock.
 	nowMillis string
 	// forUpdate makes a read wait for, and see, a transaction that is still committing.
@@ -61,6 +63,9 @@ func (s *Store) Close() error { return errors.Join(s.writer.close(), s.pool.Clos
 func (s *Store) from(ctx context.Context, table string) *gorm.DB {
 	return s.orm.WithContext(ctx).Table(table)
 }
+
+// errStopped ends a query whose reader wants no more rows.
+var errStopped = errors.New("stopped")
 
 // eachRow runs a query, and calls visit after scanning each row into columns.
 func eachRow(query *gorm.DB, visit func() error, columns ...any) error {

@@ -34,8 +34,9 @@ type bulk struct {
 	columns         int
 }
 
-// maxBulkRows is a power of two, as is every number of rows that a statement is prepared for.
-const maxBulkRows = 256
+// A statement is prepared for each number of rows up to exactRows, so that a usual batch takes one round trip
+// for each table, and then for the powers of two.
+const exactRows, maxBulkRows = 32, 256
 
 func replaceInto(table string, columns ...string) bulk {
 	return bulk{
@@ -65,8 +66,10 @@ func (w *writer) transact(work func() error) (err error) {
 			w.disconnect()
 		}
 	}()
-	if _, err := w.exec(w.begin); err != nil {
-		return err
+	if w.begin != "" {
+		if _, err := w.exec(w.begin); err != nil {
+			return err
+		}
 	}
 	if err := work(); err != nil {
 		return err
@@ -101,7 +104,10 @@ func (w *writer) exec(text string, values ...any) (int64, error) {
 // execBulk runs a statement for all the rows, whose values come one after another.
 func (w *writer) execBulk(b bulk, values []any) error {
 	for len(values) > 0 {
-		rows := min(1<<(bits.Len(uint(len(values)/b.columns))-1), maxBulkRows)
+		rows := len(values) / b.columns
+		if rows > exactRows {
+			rows = min(1<<(bits.Len(uint(rows))-1), maxBulkRows)
+		}
 		if _, err := w.execPrepared(b, rows, values[:rows*b.columns]); err != nil {
 			return err
 		}
