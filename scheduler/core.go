@@ -40,6 +40,7 @@ type Core struct {
 	retries      retries
 	specs        specCache
 	pass         passState
+	rescale      rescale
 	contest      contest
 	life         lifeCycle
 	resumeAt     model.Time // no node's ResumeAt is sooner

@@ -122,10 +122,15 @@ func (s *Snapshot) limited(spec *model.Spec, partition *Partition, least Resourc
 			return &block{Wait: Wait{Reason: "QOSUsageThreshold", Detail: detail}, until: untilUsageFades, wholeLane: true}
 		}
 	}
-	return s.breached(spec, partition, func() *limits.Ask { return s.askOf(spec, partition, least, nil) })
+	return s.breached(spec, partition, func(rules []limits.Rule) *limits.Ask {
+		if limits.OnlyCountJobs(rules) {
+			return new(limits.Ask) // a listing asks this of every job, and an Ask is costly
+		}
+		return s.askOf(spec, partition, least, nil)
+	})
 }
 
-func (s *Snapshot) breached(spec *model.Spec, partition *Partition, ask func() *limits.Ask) *block {
+func (s *Snapshot) breached(spec *model.Spec, partition *Partition, ask func([]limits.Rule) *limits.Ask) *block {
 	if !s.Config.Accounting.Enforce.Limits {
 		return nil
 	}
@@ -134,7 +139,7 @@ func (s *Snapshot) breached(spec *model.Spec, partition *Partition, ask func() *
 	if len(rules) == 0 {
 		return nil
 	}
-	breach := s.Book.Start(payer, rules, ask(), s.Now)
+	breach := s.Book.Start(payer, rules, ask(rules), s.Now)
 	if breach == nil {
 		return nil
 	}
@@ -188,7 +193,7 @@ func offerKey(spec *model.Spec, partition string) uint64 {
 // limitedAsPlaced returns the limit that a placement would break, or nil. No job starts without this check.
 func (c *Core) limitedAsPlaced(spec *model.Spec, partition *Partition, shares []model.Share) *block {
 	var ask *limits.Ask
-	blocked := c.breached(spec, partition, func() *limits.Ask {
+	blocked := c.breached(spec, partition, func([]limits.Rule) *limits.Ask {
 		ask = c.askOf(spec, partition, Total(shares), shares)
 		return ask
 	})
@@ -211,7 +216,7 @@ func (s *Snapshot) limitedAsOffered(spec *model.Spec, partition *Partition) *blo
 	if !refused {
 		return nil
 	}
-	return s.breached(spec, partition, func() *limits.Ask { return last.ask })
+	return s.breached(spec, partition, func([]limits.Rule) *limits.Ask { return last.ask })
 }
 
 // withdrawOffers forgets the offers to a job that has changed. Others of its class are tried again.

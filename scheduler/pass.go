@@ -84,6 +84,11 @@ const triesPerPass = 1024
 // waiting for a command.
 func (c *Core) Schedule() (more bool) {
 	c.followMoves()
+	rescaling := c.rescaleSlice()
+	return c.schedule() || rescaling
+}
+
+func (c *Core) schedule() (more bool) {
 	c.tendNodes()
 	c.swapNodes()
 	if ends := c.pass.patienceEnds; ends != 0 && ends <= c.Now {

@@ -36,55 +36,40 @@ func (c *Core) refit(conf *slurmconf.Config, earlier Snapshot) error {
 	c.placed.Clear()
 	c.queue.Recompile()
 	c.reseatMoved(&earlier)
+	if c.scaledDifferently(&earlier) {
+		c.rescale.begin()
+	}
 	c.settleAccounting()
 	return nil
 }
 
-// reseatMoved seats anew the jobs that have gained or lost a partition, or whose size now counts differently.
+// reseatMoved seats anew the jobs that have gained or lost a partition.
 func (c *Core) reseatMoved(earlier *Snapshot) {
-	moved := c.movedPartitions(earlier)
+	moved := slices.Concat(c.partitionsNotIn(earlier), earlier.partitionsNotIn(&c.Snapshot))
 	if len(moved) == 0 {
 		return
 	}
-	var was, is []partitionRank
 	for job := range c.Jobs(0) {
-		if job.State != model.Pending || job.Dependency != nil ||
-			!slices.ContainsFunc(moved, func(name string) bool { return strings.Contains(job.Spec.Partitions, name) }) {
-			continue
-		}
-		if was, is = earlier.ranksOf(was[:0], job), c.ranksOf(is[:0], job); !slices.Equal(was, is) {
+		if job.State == model.Pending && job.Dependency == nil && namesAny(job.Spec.Partitions, moved) {
 			c.reseat(job)
 		}
 	}
 }
 
-// movedPartitions names those that came or went, and those in which a job's size may count differently.
-func (s *Snapshot) movedPartitions(earlier *Snapshot) (names []string) {
-	sizeCounts := s.Config.Priority.WeightJobSize != 0 || len(s.Config.Priority.WeightTRES) > 0
-	rescaled := len(s.Config.Nodes) != len(earlier.Config.Nodes) || s.clusterCPUs != earlier.clusterCPUs ||
-		!reflect.DeepEqual(s.Config.Licenses, earlier.Config.Licenses)
-	for _, was := range earlier.partitions {
-		is := s.Partition(was.Name)
-		if is == nil || sizeCounts && (rescaled || !reflect.DeepEqual(was.Total, is.Total) || !reflect.DeepEqual(was.Partition, is.Partition)) {
-			names = append(names, was.Name)
-		}
-	}
-	for _, is := range s.partitions {
-		if earlier.Partition(is.Name) == nil {
-			names = append(names, is.Name)
+func (s *Snapshot) partitionsNotIn(other *Snapshot) (names []string) {
+	for _, partition := range s.partitions {
+		if other.Partition(partition.Name) == nil {
+			names = append(names, partition.Name)
 		}
 	}
 	return names
 }
 
-type partitionRank struct {
-	partition string
-	rank      int64
-}
-
-func (s *Snapshot) ranksOf(ranks []partitionRank, job *model.Job) []partitionRank {
-	for partition := range s.partitionsOf(job.Spec) {
-		ranks = append(ranks, partitionRank{partition.Name, s.ownRank(job, partition)})
+func namesAny(list string, names []string) bool {
+	for name := range strings.SplitSeq(list, ",") {
+		if slices.Contains(names, name) {
+			return true
+		}
 	}
-	return ranks
+	return false
 }

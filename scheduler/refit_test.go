@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"sluice/internal/slurmconf"
+	"sluice/scheduler/model"
 )
 
 // describeQueue lists every seat, parked or not, with its rank among its lane's.
@@ -50,4 +51,25 @@ func TestChangesOfNodesAndPartitionsLeaveTheQueueOfARestart(t *testing.T) {
 		}
 		t.Repeat(commands)
 	})
+}
+
+func TestALongQueueIsRankedAgainInSlices(t *testing.T) {
+	r := newRig(t, smallCluster+"PriorityType=priority/multifactor\nPriorityWeightJobSize=100000\n")
+	for i := range 2*jobsPerRescale + 100 {
+		_, err := r.Submit(Submission{Actor: root, Parts: []Part{{Spec: model.Spec{User: root.User, Shape: model.Shape{Tasks: int32(1 + i%3)}}}}, Script: model.NewContent(0, []byte("#!/bin/sh"))})
+		r.must(err)
+	}
+	r.settle()
+	for _, name := range []string{"a1", "a2"} { // the second joins while the first is being followed
+		spare, err := r.Config.ParseNodes("NodeName=" + name + " CPUs=9")
+		r.must(err)
+		r.must(r.CreateNodes(root, spare))
+		if !r.Schedule() || !r.rescale.underWay {
+			t.Fatalf("the whole queue was ranked again at once for %s", name)
+		}
+	}
+	r.settle()
+	if describeQueue(r.Core) != describeQueue(r.load(r.Config, r.Now)) {
+		t.Error("the ranks are not those of a restart")
+	}
 }

@@ -63,7 +63,9 @@ func (s *Snapshot) Occurrences(since, until, now model.Time) ([]Occurrence, erro
 		all = append(all, past)
 	}
 	for _, r := range s.reservations {
-		all = append(all, s.asReserved(r, now))
+		if r.Start < min(now, until) {
+			all = append(all, s.asReserved(r, now))
+		}
 	}
 	var found []Occurrence
 	changed := map[string]model.Time{}

@@ -61,6 +61,13 @@ func (b *Book) Start(payer Payer, rules []Rule, ask *Ask, now model.Time) *Breac
 	return first
 }
 
+// OnlyCountJobs reports that Start would not look at what a job asks for.
+func OnlyCountJobs(rules []Rule) bool {
+	return !slices.ContainsFunc(rules, func(r Rule) bool {
+		return r.Kind.Measure != quota.Jobs && r.Kind.Measure != quota.Submissions && r.Kind.Measure != quota.Accruing
+	})
+}
+
 func (b *Breach) broken(ask *Ask) bool {
 	switch {
 	case b.Kind.Measure == quota.LeastTRES:

@@ -70,3 +70,6 @@ func (l *Lane) relist() {
 		l.Line.lanes.Set(best)
 	}
 }
+
+// Offset is what the ranks of its entries include.
+func (l *Lane) Offset() int64 { return l.offset }
