@@ -158,11 +158,5 @@ func ParseMask(hexadecimal string) (indexset.Set, error) {
 	if !ok || mask.Sign() < 0 {
 		return indexset.Set{}, fmt.Errorf("%.40q is not a hexadecimal mask", hexadecimal)
 	}
-	var bits []uint32
-	for bit := range mask.BitLen() {
-		if mask.Bit(bit) == 1 {
-			bits = append(bits, uint32(bit))
-		}
-	}
-	return indexset.Of(bits...), nil
+	return indexset.OfBits(mask), nil
 }

@@ -4,6 +4,7 @@ package indexset
 import (
 	"cmp"
 	"iter"
+	"math/big"
 	"slices"
 )
 
@@ -33,6 +34,17 @@ func Of(numbers ...uint32) Set {
 		spans[i] = Span{n, n}
 	}
 	return FromSpans(spans)
+}
+
+// OfBits returns the positions of a mask's ones.
+func OfBits(mask *big.Int) Set {
+	var positions []uint32
+	for bit := range mask.BitLen() {
+		if mask.Bit(bit) == 1 {
+			positions = append(positions, uint32(bit))
+		}
+	}
+	return Of(positions...)
 }
 
 // FromSpans takes over spans, which may overlap and come in any order.

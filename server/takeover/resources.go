@@ -119,11 +119,5 @@ func parseTasks(text string) (indexset.Set, error) {
 	} else if _, valid := mask.SetString(digits, 16); !valid {
 		return indexset.Set{}, fmt.Errorf("%.40q is not a mask of array tasks", text)
 	}
-	var indices []uint32
-	for i := range mask.BitLen() {
-		if mask.Bit(i) == 1 {
-			indices = append(indices, uint32(i))
-		}
-	}
-	return indexset.Of(indices...), nil
+	return indexset.OfBits(&mask), nil
 }
