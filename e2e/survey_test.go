@@ -151,7 +151,10 @@ func printSurvey(b *testing.B, probes []probe, sizes []surveySize, costs [][]cos
 	return steep
 }
 
-// excessGrowth is the most by which CPU time outgrew the work, between any size and a larger one.
+// own leaves out the collector and the scheduler's look ahead, which run after the answer, in short slices.
+func (c cost) own() time.Duration { return min(c.cpu, max(c.wall, c.stall)) }
+
+// excessGrowth is the most by which a probe's own time outgrew the work, between any size and a larger one.
 func excessGrowth(work string, sizes []surveySize, costs []cost) (worst float64) {
 	const noise = 5 * time.Millisecond
 	for i, from := range sizes {
@@ -162,7 +165,7 @@ func excessGrowth(work string, sizes []surveySize, costs []cost) (worst float64)
 				allowed = max(jobs, float64(to.jobs+to.nodes)/float64(from.jobs+from.nodes))
 			}
 			if min(jobs, nodes) >= 1 {
-				worst = max(worst, float64(costs[j].cpu)/float64(max(costs[i].cpu, noise))/allowed)
+				worst = max(worst, float64(costs[j].own())/float64(max(costs[i].own(), noise))/allowed)
 			}
 		}
 	}
