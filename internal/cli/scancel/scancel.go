@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"sluice/internal/cli"
 	"sluice/internal/cli/jobs"
@@ -19,6 +20,9 @@ import (
 	"sluice/internal/units"
 	"sluice/openapi/sluicev1"
 )
+
+// filterPatience is how long an answer may take where a filter can match a million jobs.
+const filterPatience = 15 * time.Minute
 
 type command struct {
 	call     *cli.Call
@@ -216,6 +220,11 @@ func isGone(err error) bool {
 }
 
 func (c *command) send(ctx context.Context) (*sluicev1.JobResults, error) {
+	if len(c.filter.IDs) == 0 {
+		var stop func()
+		ctx, stop = context.WithTimeout(ctx, filterPatience)
+		defer stop()
+	}
 	if c.sibling != "" {
 		return cli.Decode[sluicev1.JobResults](c.client.UpdateJobs(ctx, sluicev1.UpdateRequest{Jobs: c.filter, Update: sluicev1.JobUpdate{RemoveSibling: c.sibling}}))
 	} else if c.signal == "" {
