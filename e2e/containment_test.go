@@ -18,6 +18,16 @@ func TestADaemonDoesNotOutliveAKilledShepherd(t *testing.T) {
 	c.Expect(gone("daemon")+"; kill -0 $(<bystander) && squeue -ho %T -j "+bystander, "gone\nRUNNING")
 }
 
+func TestTasksDoNotInheritTheirShepherdsPolicy(t *testing.T) {
+	t.Parallel()
+	c := clustertest.Up(t, clustertest.Options{Config: clustertest.TwoNodes})
+	if c.Sh("cut -d' ' -f41 /proc/$$/stat") != "0" {
+		t.Skip("the tests themselves do not run under the normal policy")
+	}
+	c.WriteFile("job", "#!/bin/sh\necho $(cut -d' ' -f41 /proc/$$/stat /proc/$PPID/stat)\n")
+	c.Expect("sbatch -Q --wait -o out job; cat out; srun ./job", "0 3\n0 3")
+}
+
 func TestAScriptHasItsSubmittersLimits(t *testing.T) {
 	t.Parallel()
 	c := clustertest.Up(t, clustertest.Options{Config: clustertest.TwoNodes + "PropagateResourceLimitsExcept=CPU\n"})

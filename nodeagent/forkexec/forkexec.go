@@ -37,6 +37,8 @@ type Program struct {
 	Terminal bool
 	User     *syscall.Credential
 	Limits   []rlimits.Change
+	// NormalPolicy has the kernel schedule it as an ordinary process, whatever its parent's policy.
+	NormalPolicy bool
 	// Cgroup is an open folder. CPUs is a mask, for a process that loses its parent's on the way into one.
 	Cgroup *os.File
 	CPUs   []uint64
@@ -130,6 +132,9 @@ func (c *child) plan(p *Program, reporter int) {
 		c.add(unix.SYS_IOCTL, p.Files[0], unix.TIOCSCTTY, 1)
 	} else {
 		c.add(unix.SYS_SETPGID)
+	}
+	if p.NormalPolicy {
+		c.add(unix.SYS_SCHED_SETSCHEDULER, 0, unix.SCHED_NORMAL, keep(c, []int32{0}))
 	}
 	if user := p.User; user != nil {
 		c.add(unix.SYS_SETGROUPS, uintptr(len(user.Groups)), keep(c, user.Groups))

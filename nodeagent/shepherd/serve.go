@@ -41,6 +41,7 @@ func Serve() error {
 	}
 	// Jobs must not inherit what the agent was started with. This needs Linux 5.11; the agent's own are all marked.
 	_ = unix.CloseRange(listenerFD, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC)
+	stopPreempting()
 	s := server{listener: listener}
 	for {
 		conn, err := listener.Accept()

@@ -47,6 +47,7 @@ func (s *supervisor) fork(t program, user *User, pidVariable string, limits []rl
 	p := forkexec.Program{
 		Path: t.path, Args: t.args, Environment: t.environment, PIDVariable: pidVariable, Files: t.files,
 		Terminal: s.step.isTerminal(t.files[0]), User: user.credential(), Limits: limits, Cgroup: s.inside.cgroup,
+		NormalPolicy: yielding,
 	}
 	if p.Cgroup != nil && pidVariable != "" {
 		var err error
