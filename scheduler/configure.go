@@ -1,8 +1,6 @@
 package scheduler
 
 import (
-	"cmp"
-
 	"github.com/tidwall/btree"
 
 	"sluice/internal/slurmconf"
@@ -15,8 +13,8 @@ import (
 func (c *Core) configure(conf *slurmconf.Config) error {
 	c.Counts.Pending, c.Counts.Running, c.Counts.Suspended, c.Counts.Completing = 0, 0, 0, 0
 	c.jobs, c.arrays = new(btree.Map[model.JobID, *model.Job]), new(btree.Map[model.JobID, ArrayTally])
-	c.members, c.guests = newTree(member.less), newTree(guest.less)
-	c.timers, c.dependents, c.conditional = newTree(timer.less), newTree(dependent.less), newTree(cmp.Less[model.JobID])
+	c.members, c.guests, c.owned = newTree(member.less), newTree(guest.less), newTree(owned.less)
+	c.timers, c.dependents, c.followers = newTree(timer.less), newTree(dependent.less), newTree(link.less)
 	c.waitingTasks, c.namesakes = newTree(link.less), newTree(namesake.less)
 	c.throttles = throttles{newTree(link.less), newTree(benched.less)}
 	c.blobs = map[model.Digest]sharedBlob{}

@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -52,16 +53,19 @@ func (a dependent) less(b dependent) bool {
 	return a.job < b.job
 }
 
-// moveDependency touches only the conditions that changed, since a job may wait for thousands that end one by one.
 func (c *Core) moveDependency(before, after *model.Job) {
-	if before != nil && before.Dependency != nil {
-		c.conditional.Delete(before.ID)
-	}
-	if after != nil && after.Dependency != nil {
-		c.conditional.Set(after.ID)
-	}
-	all := awaitedConditions(after)
-	gone, come := awaitedConditions(before), all
+	id := cmp.Or(after, before).ID
+	moveConditions(before.Conditions(), after.Conditions(), func(condition *model.Condition, sign int64) {
+		toggle(c.followers, link{condition.Job, id}, sign)
+	})
+	moveConditions(awaitedConditions(before), awaitedConditions(after), func(condition *model.Condition, sign int64) {
+		c.indexCondition(id, condition, sign)
+	})
+}
+
+// moveConditions touches only those that changed, since a job may wait for thousands that end one by one.
+func moveConditions(gone, all []model.Condition, index func(*model.Condition, int64)) {
+	come := all
 	for len(gone) > 0 && len(come) > 0 && gone[0] == come[0] {
 		gone, come = gone[1:], come[1:]
 	}
@@ -69,31 +73,31 @@ func (c *Core) moveDependency(before, after *model.Job) {
 		gone, come = gone[:len(gone)-1], come[:len(come)-1]
 	}
 	for i := range gone {
-		c.indexCondition(before, &gone[i], -1)
+		index(&gone[i], -1)
 	}
 	for i := range come {
-		c.indexCondition(after, &come[i], +1)
+		index(&come[i], +1)
 	}
 	// Several conditions on one job share an entry, which those that stay still need.
 	for i := 0; len(gone) > 0 && i < len(all); i++ {
 		if len(gone) > 1 || all[i].Job == gone[0].Job {
-			c.indexCondition(after, &all[i], +1)
+			index(&all[i], +1)
 		}
 	}
 }
 
 func awaitedConditions(job *model.Job) []model.Condition {
-	if job == nil || job.Dependency == nil || job.State != model.Pending {
+	if job == nil || job.State != model.Pending {
 		return nil
 	}
-	return job.Dependency.Conditions
+	return job.Conditions()
 }
 
-func (c *Core) indexCondition(job *model.Job, condition *model.Condition, sign int64) {
+func (c *Core) indexCondition(id model.JobID, condition *model.Condition, sign int64) {
 	if condition.Kind == model.Singleton || condition.Failed || condition.Due != 0 {
 		return
 	}
-	entry := dependent{awaited{condition.Job, wholeJob}, condition.Kind == model.AfterCorr, job.ID}
+	entry := dependent{awaited{condition.Job, wholeJob}, condition.Kind == model.AfterCorr, id}
 	if condition.Task != nil {
 		entry.on.task = int64(*condition.Task)
 	}

@@ -89,7 +89,30 @@ func describeState(s *Snapshot) string {
 	return string(text)
 }
 
+// checkIndexes compares the indexes that listings use with the jobs themselves.
+func (r *rig) checkIndexes() {
+	byUser, links := map[string][]*model.Job{}, map[link]bool{}
+	for job := range r.Jobs(0) {
+		byUser[job.Spec.User.Name] = append(byUser[job.Spec.User.Name], job)
+		for _, condition := range job.Conditions() {
+			if links[link{condition.Job, job.ID}] = true; r.NextFollower(condition.Job, job.ID-1) != job.ID {
+				r.t.Fatalf("job %d is not found to follow %d", job.ID, condition.Job)
+			}
+		}
+	}
+	if r.followers.Len() != len(links) || r.owned.Len() != r.Len() {
+		r.t.Fatalf("%d followers are filed of %d, and %d owned jobs of %d", r.followers.Len(), len(links), r.owned.Len(), r.Len())
+	}
+	for user, want := range byUser {
+		down := slices.Collect(r.JobsOf(user, want[len(want)-1].ID, true))
+		if slices.Reverse(down); !slices.Equal(down, want) || !slices.Equal(slices.Collect(r.JobsOf(user, want[0].ID+1, false)), want[1:]) {
+			r.t.Fatalf("the jobs of %s are filed wrongly", user)
+		}
+	}
+}
+
 func (r *rig) checkInvariants() {
+	r.checkIndexes()
 	if got, want := describeState(&r.load(r.Config, r.Now).Snapshot), describeState(&r.Snapshot); got != want {
 		r.t.Fatalf("a reload differs from memory:\n%s", cmp.Diff(want, got))
 	}

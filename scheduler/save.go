@@ -80,6 +80,7 @@ func (c *Core) replace(before, after *model.Job) {
 		c.index(after, +1)
 	}
 	c.moveBlobs(before, after)
+	c.moveOwner(before, after)
 	c.moveNamesake(before, after)
 	c.moveDependency(before, after)
 	c.moveResources(before, after)

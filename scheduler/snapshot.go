@@ -24,8 +24,9 @@ type Snapshot struct {
 	onNode  *btree.BTreeG[tenant]
 	guests  *btree.BTreeG[guest]
 	records map[string]*btree.Map[string, []byte]
-	// conditional is the jobs that have a dependency.
-	conditional *btree.BTreeG[model.JobID]
+	owned   *btree.BTreeG[owned]
+	// followers leads from an id to the jobs whose dependencies name it. Those that name no job are under zero.
+	followers *btree.BTreeG[link]
 
 	cluster
 	calendar
@@ -61,7 +62,7 @@ func (c *Counts) Unfinished() int64 { return c.Pending + c.Running + c.Suspended
 func (c *Core) clone() *Snapshot {
 	s := c.Snapshot
 	s.jobs, s.members, s.arrays, s.onNode = c.jobs.Copy(), c.members.Copy(), c.arrays.Copy(), c.onNode.Copy()
-	s.guests, s.conditional = c.guests.Copy(), c.conditional.Copy()
+	s.guests, s.owned, s.followers = c.guests.Copy(), c.owned.Copy(), c.followers.Copy()
 	s.records = make(map[string]*btree.Map[string, []byte], len(c.records))
 	for kind, named := range c.records {
 		s.records[kind] = named.Copy()
@@ -94,11 +95,15 @@ func (s *Snapshot) JobsDown(before model.JobID) iter.Seq[*model.Job] {
 	}
 }
 
-// JobsWithDependencies yields the jobs that have a dependency, in order.
-func (s *Snapshot) JobsWithDependencies() iter.Seq[*model.Job] {
-	return func(yield func(*model.Job) bool) {
-		s.conditional.Scan(func(id model.JobID) bool { return yield(s.Job(id)) })
-	}
+// NextFollower is the lowest id above after of a job whose dependency names another, or zero.
+func (s *Snapshot) NextFollower(of, after model.JobID) (next model.JobID) {
+	s.followers.Ascend(link{of, after + 1}, func(l link) bool {
+		if l.from == of {
+			next = l.to
+		}
+		return false
+	})
+	return next
 }
 
 // Find returns the records that a selector names. A folded one may stand for other tasks too.

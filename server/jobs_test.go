@@ -46,10 +46,16 @@ func TestListsFilterAndSelect(t *testing.T) {
 func TestPagesHoldEachJobOnce(t *testing.T) {
 	r := newRig(t, "")
 	for _, fields := range []string{"", `,"array":"0-6"`, "", `,"array":"3,9"`, ""} {
-		r.submit(fields)
+		r.as(alice).submit(fields)
+		r.as(bob).submit("")
 	}
-	r.expect("DELETE jobs/2_4", "", 204)
-	for _, path := range []string{"jobs?", "jobs?expand_arrays=true", "jobs?expand_arrays=true&newest_first=true", "history?expand_arrays=true"} {
+	r.expect("DELETE jobs/3_4", "", 204)
+	r.expectLabels("jobs?users="+bob, "2 4 6 8 10")
+	r.expectLabels("jobs?newest_first=true&users="+bob, "10 8 6 4 2")
+	for _, path := range []string{
+		"jobs?", "jobs?expand_arrays=true", "jobs?expand_arrays=true&newest_first=true", "history?expand_arrays=true",
+		"jobs?expand_arrays=true&users=" + alice, "jobs?expand_arrays=true&newest_first=true&users=" + alice,
+	} {
 		whole := labelsOf(decoded[sluicev1.JobList](r.expect("GET "+path, "", 200)))
 		for size := 1; size <= 4; size++ {
 			var paged []string

@@ -175,3 +175,11 @@ const (
 	Expand     ConditionKind = "expand"
 	Singleton  ConditionKind = "singleton"
 )
+
+// Conditions is those of the job's dependency. The job may be nil.
+func (j *Job) Conditions() []Condition {
+	if j == nil || j.Dependency == nil {
+		return nil
+	}
+	return j.Dependency.Conditions
+}

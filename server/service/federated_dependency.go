@@ -127,7 +127,7 @@ func (d *dependents) follow(batch control.Committed) {
 	}
 	if d.ids == nil {
 		d.ids = map[model.JobID]bool{}
-		for job := range batch.Snapshot.JobsWithDependencies() {
+		for job := range batch.Snapshot.Jobs(0) {
 			note(job)
 		}
 	}

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -34,7 +35,7 @@ type GraphEdge struct {
 	Failed   bool
 }
 
-// GetGraph follows a job's dependencies back, and finds in one pass the jobs that wait for it.
+// GetGraph follows a job's dependencies back, and then forward to the jobs that wait for it, in the order of their ids.
 func (s *Service) GetGraph(ctx context.Context, id string) (*Graph, error) {
 	own, err := s.lookUp(ctx, id, false)
 	if err != nil {
@@ -49,7 +50,7 @@ func (s *Service) GetGraph(ctx context.Context, id string) (*Graph, error) {
 	}
 	add(own.Job, 0)
 	for i := 0; i < len(members); i++ { //nolint:intrange // the list grows
-		for _, condition := range conditionsOf(members[i]) {
+		for _, condition := range members[i].Conditions() {
 			if _, placed := places[condition.Job]; placed || condition.Job == 0 {
 				continue
 			}
@@ -61,14 +62,22 @@ func (s *Service) GetGraph(ctx context.Context, id string) (*Graph, error) {
 		}
 	}
 	most := len(members) + graphSide
-	for job := range own.snapshot.JobsWithDependencies() {
-		rank := 0
-		for _, condition := range conditionsOf(job) {
+	nextFollower := func(after model.JobID) (next model.JobID) {
+		for id, at := range places {
+			if follower := own.snapshot.NextFollower(id, after); graph.Jobs[at].Rank >= 0 && follower != 0 {
+				next = min(follower, cmp.Or(next, follower))
+			}
+		}
+		return next
+	}
+	for id := nextFollower(0); id != 0; id = nextFollower(id) {
+		job, rank := own.snapshot.Job(id), 0
+		for _, condition := range job.Conditions() {
 			if at, placed := places[condition.Job]; placed {
 				rank = max(rank, graph.Jobs[at].Rank+1)
 			}
 		}
-		if rank == 0 || !sees(own.caller, own.snapshot, job) {
+		if !sees(own.caller, own.snapshot, job) {
 			continue
 		}
 		if len(members) == most {
@@ -85,18 +94,11 @@ func (s *Service) GetGraph(ctx context.Context, id string) (*Graph, error) {
 
 func (g *Graph) link(members []*model.Job, places map[model.JobID]int) {
 	for to, job := range members {
-		for _, condition := range conditionsOf(job) {
+		for _, condition := range job.Conditions() {
 			from, placed := places[condition.Job]
 			if edge := (GraphEdge{from, to, string(condition.Kind), condition.Failed}); placed && !slices.Contains(g.Edges, edge) {
 				g.Edges = append(g.Edges, edge)
 			}
 		}
 	}
-}
-
-func conditionsOf(job *model.Job) []model.Condition {
-	if job.Dependency == nil {
-		return nil
-	}
-	return job.Dependency.Conditions
 }

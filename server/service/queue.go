@@ -53,6 +53,8 @@ func (l *Listing) candidates(snapshot *scheduler.Snapshot, f *filter) iter.Seq[*
 	case len(f.targets) > 0:
 	case l.from == nil && !l.params.Revoked && f.onlyHolding() && snapshot.Counts.Unfinished()-snapshot.Counts.Pending < int64(snapshot.Len()/4):
 		found = snapshot.Holding()
+	case len(f.query.Users) == 1:
+		return snapshot.JobsOf(f.query.Users[0], l.firstID(), l.params.NewestFirst)
 	case l.params.NewestFirst && l.from != nil:
 		return snapshot.JobsDown(l.from.id + 1)
 	case l.params.NewestFirst:
@@ -70,6 +72,16 @@ func (l *Listing) candidates(snapshot *scheduler.Snapshot, f *filter) iter.Seq[*
 		slices.Reverse(found)
 	}
 	return slices.Values(slices.Compact(found))
+}
+
+func (l *Listing) firstID() model.JobID {
+	switch {
+	case l.from != nil:
+		return l.from.id
+	case l.params.NewestFirst:
+		return math.MaxUint32
+	}
+	return 0
 }
 
 // attemptOf adds to a job of the snapshot its finished steps, where they are wanted and it has some.

@@ -1,0 +1,46 @@
+package scheduler
+
+import (
+	"hash/maphash"
+	"iter"
+
+	"sluice/scheduler/model"
+)
+
+// An owned is a job, filed under a hash of its user's name.
+type owned struct {
+	owner uint32
+	job   model.JobID
+}
+
+func (a owned) less(b owned) bool { return a.owner < b.owner || a.owner == b.owner && a.job < b.job }
+
+func ownedBy(user string, job model.JobID) owned {
+	return owned{uint32(maphash.String(specSeed, user)), job}
+}
+
+func (c *Core) moveOwner(before, after *model.Job) {
+	if before != nil && after != nil && before.Spec.User.Name == after.Spec.User.Name {
+		return
+	}
+	if before != nil {
+		c.owned.Delete(ownedBy(before.Spec.User.Name, before.ID))
+	}
+	if after != nil {
+		c.owned.Set(ownedBy(after.Spec.User.Name, after.ID))
+	}
+}
+
+// JobsOf yields a user's jobs from an id on, which is included: upwards, or else downwards.
+func (s *Snapshot) JobsOf(user string, from model.JobID, down bool) iter.Seq[*model.Job] {
+	walk, first := s.owned.Ascend, ownedBy(user, from)
+	if down {
+		walk = s.owned.Descend
+	}
+	return func(yield func(*model.Job) bool) {
+		walk(first, func(entry owned) bool {
+			job := s.Job(entry.job)
+			return entry.owner == first.owner && (job.Spec.User.Name != user || yield(job))
+		})
+	}
+}
