@@ -33,14 +33,28 @@ func (c *Core) moveOwner(before, after *model.Job) {
 
 // JobsOf yields a user's jobs from an id on, which is included: upwards, or else downwards.
 func (s *Snapshot) JobsOf(user string, from model.JobID, down bool) iter.Seq[*model.Job] {
-	walk, first := s.owned.Ascend, ownedBy(user, from)
-	if down {
-		walk = s.owned.Descend
-	}
 	return func(yield func(*model.Job) bool) {
+		for job := range readAhead(s.filedFrom(ownedBy(user, from), down)) {
+			if job.Spec.User.Name == user && !yield(job) { // names can share a hash
+				return
+			}
+		}
+	}
+}
+
+func (s *Snapshot) filedFrom(first owned, down bool) iter.Seq[*model.Job] {
+	return func(yield func(*model.Job) bool) {
+		at := s.jobs.Iter()
+		walk, step := s.owned.Ascend, at.Next
+		if down {
+			walk, step = s.owned.Descend, at.Prev
+		}
 		walk(first, func(entry owned) bool {
-			job := s.Job(entry.job)
-			return entry.owner == first.owner && (job.Spec.User.Name != user || yield(job))
+			// A user's jobs mostly come in runs, along which a step is far cheaper than a search.
+			if !step() || at.Key() != entry.job {
+				at.Seek(entry.job)
+			}
+			return entry.owner == first.owner && yield(at.Value())
 		})
 	}
 }

@@ -83,16 +83,16 @@ func (s *Snapshot) Len() int { return s.jobs.Len() }
 
 // Jobs yields the jobs whose ids are above after, in order.
 func (s *Snapshot) Jobs(after model.JobID) iter.Seq[*model.Job] {
-	return func(yield func(*model.Job) bool) {
+	return readAhead(func(yield func(*model.Job) bool) {
 		s.jobs.Ascend(after, func(id model.JobID, job *model.Job) bool { return id == after || yield(job) })
-	}
+	})
 }
 
 // JobsDown yields the jobs whose ids are below before, highest first.
 func (s *Snapshot) JobsDown(before model.JobID) iter.Seq[*model.Job] {
-	return func(yield func(*model.Job) bool) {
+	return readAhead(func(yield func(*model.Job) bool) {
 		s.jobs.Descend(before, func(id model.JobID, job *model.Job) bool { return id == before || yield(job) })
-	}
+	})
 }
 
 // NextFollower is the lowest id above after of a job whose dependency names another, or zero.
