@@ -125,23 +125,16 @@ func (c *Core) informDependents(moved *model.Job) {
 		return
 	}
 	var concerned []model.JobID
-	collect := func(id model.JobID, first, last int64, onlyPerTask bool) {
-		c.dependents.Ascend(dependent{on: awaited{id, first}, perTask: true}, func(d dependent) bool {
-			within := d.on.job == id && d.on.task <= last && (d.perTask || !onlyPerTask)
-			if within {
-				concerned = append(concerned, d.job)
-			}
-			return within
-		})
-	}
 	array := moved.Array
 	if array == nil || array.ID != moved.ID {
-		collect(moved.ID, wholeJob, wholeJob, false)
+		concerned = c.dependentsOn(moved.ID, wholeJob, wholeJob, false)
 	}
 	if array != nil {
-		collect(array.ID, wholeJob, wholeJob, !c.turnsArray(moved))
+		if c.turnsArray(moved) {
+			concerned = append(concerned, c.dependentsOn(array.ID, wholeJob, wholeJob, false)...)
+		}
 		for _, span := range array.Indices().Spans() {
-			collect(array.ID, int64(span.First), int64(span.Last), false)
+			concerned = append(concerned, c.dependentsOn(array.ID, int64(span.First), int64(span.Last), false)...)
 		}
 	}
 	for _, id := range concerned {
@@ -149,6 +142,29 @@ func (c *Core) informDependents(moved *model.Job) {
 			c.reconsider(job, moved)
 		}
 	}
+}
+
+// informCounterparts settles aftercorr for the tasks that wait for those that have just ended.
+func (c *Core) informCounterparts(moved *model.Job) {
+	if moved.Array == nil || !moved.Finished() {
+		return
+	}
+	for _, id := range c.dependentsOn(moved.Array.ID, wholeJob, wholeJob, true) {
+		if job := c.Job(id); job.Array != nil {
+			c.correspond(job, moved.Array.ID, moved.Array.Indices(), moved.State == model.Completed)
+		}
+	}
+}
+
+func (c *Core) dependentsOn(id model.JobID, firstTask, lastTask int64, onlyPerTask bool) (found []model.JobID) {
+	c.dependents.Ascend(dependent{on: awaited{id, firstTask}, perTask: true}, func(d dependent) bool {
+		within := d.on.job == id && d.on.task <= lastTask && (d.perTask || !onlyPerTask)
+		if within {
+			found = append(found, d.job)
+		}
+		return within
+	})
+	return found
 }
 
 // turnsArray reports that a task's move may decide a condition on its whole array.
@@ -162,12 +178,6 @@ func (c *Core) turnsArray(moved *model.Job) bool {
 
 // reconsider judges a job's conditions again, after the move of some job or, with nil, after a time.
 func (c *Core) reconsider(job, moved *model.Job) {
-	if moved != nil && moved.Array != nil && moved.Finished() && job.Array != nil {
-		c.correspond(job, moved.Array.ID, moved.Array.Indices(), moved.State == model.Completed)
-		if job = c.Job(job.ID); job.State != model.Pending || job.Dependency == nil {
-			return
-		}
-	}
 	edited := *job
 	changed := c.judgeAll(&edited, func(condition *model.Condition) bool {
 		if condition.Kind == model.Singleton {

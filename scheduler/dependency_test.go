@@ -71,6 +71,19 @@ func TestAnArraysForgottenFailureStillCounts(t *testing.T) {
 	r.expect("RUNNING RUNNING RUNNING", early, notOK, r.task(each, 3))
 }
 
+func TestTasksThatEndInOneBatchEachAnswerForTheirCounterpart(t *testing.T) {
+	for _, order := range [][]uint32{{1, 2, 3}, {2, 1, 3}, {3, 1, 2}} {
+		r := newRig(t, smallCluster)
+		array := r.submit(Part{Array: indexset.Range(1, 3)})
+		each := r.submit(Part{Array: indexset.Range(1, 4), Dependency: dependsOn(model.AfterCorr, array)})
+		for _, index := range order {
+			r.reportExit(r.task(array, index), map[uint32]int32{2: 1}[index])
+		}
+		r.settle()
+		r.expect("RUNNING DependencyNeverSatisfied RUNNING DependencyNeverSatisfied", r.task(each, 1), r.task(each, 2), r.task(each, 3), r.task(each, 4))
+	}
+}
+
 func TestARequeueDoesNotReleaseDependents(t *testing.T) {
 	r := newRig(t, smallCluster)
 	first := r.submit(cpus(1))

@@ -182,6 +182,12 @@ func (r *rig) submit(parts ...Part) model.JobID {
 
 // exit has every node of a job report its end.
 func (r *rig) exit(id model.JobID, code int32) {
+	r.reportExit(id, code)
+	r.settle()
+}
+
+// reportExit leaves the batch open.
+func (r *rig) reportExit(id model.JobID, code int32) {
 	job := r.Job(id)
 	for position := range job.Run.Busy.All() {
 		end := End{Node: job.Run.Shares[position].Node, Job: id, Key: job.Key, Attempt: job.Attempt, Cleaned: true}
@@ -190,7 +196,6 @@ func (r *rig) exit(id model.JobID, code int32) {
 		}
 		r.ReportEnd(end)
 	}
-	r.settle()
 }
 
 // states describes jobs in a word each: the state, or for a pending job its reason.

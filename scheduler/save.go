@@ -119,13 +119,22 @@ func (c *Core) indexPlace(job *model.Job, sign int64) {
 // can run down a chain of any length.
 func (c *Core) followMoves() {
 	for len(c.moved) > 0 {
-		job := c.moved[0]
-		c.moved = c.moved[1:]
-		c.endWithPart(job)
-		c.endWithLeader(job)
-		if job.Outcome == nil || !job.Outcome.Requeue {
-			c.informDependents(job)
+		wave := c.moved
+		c.moved = nil
+		// Counterparts hear first: once an array has ended, those that still wait are taken to have none.
+		for _, job := range wave {
+			if !isRequeued(job) {
+				c.informCounterparts(job)
+			}
+		}
+		for _, job := range wave {
+			c.endWithPart(job)
+			c.endWithLeader(job)
+			if !isRequeued(job) {
+				c.informDependents(job)
+			}
 		}
 	}
-	c.moved = nil
 }
+
+func isRequeued(job *model.Job) bool { return job.Outcome != nil && job.Outcome.Requeue }
