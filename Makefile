@@ -34,8 +34,9 @@ $(GENERATOR):
 	rm -r $@.npm
 
 # The end-to-end tests mostly wait, so more of them run at once than there are cores.
+# They build the binaries themselves, so Go's cache of results would miss a change to those.
 test: tools check-generated lint
-	go test -timeout 14m -parallel 6 ./...
+	go test -count 1 -timeout 14m -parallel 6 ./...
 
 tools:
 	@.ci/install-tools
@@ -64,7 +65,7 @@ test-galera:
 # Needs a C compiler.
 .PHONY: test-race
 test-race:
-	CGO_ENABLED=1 go test -race -timeout 1h -parallel 4 ./...
+	CGO_ENABLED=1 go test -race -count 1 -timeout 1h -parallel 4 ./...
 
 .PHONY: test-chaos
 test-chaos:
