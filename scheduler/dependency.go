@@ -106,11 +106,9 @@ func (c *Core) indexCondition(id model.JobID, condition *model.Condition, sign i
 
 func dependencyDue(job *model.Job) model.Time {
 	due := never
-	if job.Dependency != nil {
-		for _, condition := range job.Dependency.Conditions {
-			if condition.Due != 0 {
-				due = min(due, condition.Due)
-			}
+	for _, condition := range job.Conditions() {
+		if condition.Due != 0 {
+			due = min(due, condition.Due)
 		}
 	}
 	return due
@@ -200,8 +198,7 @@ func (c *Core) correspond(job *model.Job, array model.JobID, tasks indexset.Set,
 	corresponds := func(condition model.Condition) bool {
 		return condition.Kind == model.AfterCorr && condition.Job == array && !condition.Failed
 	}
-	if job.State != model.Pending || job.Dependency == nil || !slices.ContainsFunc(job.Dependency.Conditions, corresponds) ||
-		tasks.Intersect(job.Array.Indices()).IsEmpty() {
+	if !slices.ContainsFunc(awaitedConditions(job), corresponds) || tasks.Intersect(job.Array.Indices()).IsEmpty() {
 		return
 	}
 	// If no id is free the tasks stay folded, and wait for the whole array.

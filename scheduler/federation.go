@@ -166,16 +166,24 @@ func (s *Snapshot) Remote(id model.JobID) bool {
 	return id.Origin() != 0 && !isArray && s.Job(id) == nil
 }
 
-// AwaitedElsewhere returns the remote jobs on which a job still depends.
+// AwaitedElsewhere returns the remote jobs on which a job still depends. The job may be nil.
 func (s *Snapshot) AwaitedElsewhere(job *model.Job) (ids []model.JobID) {
-	if job.State != model.Pending || job.Dependency == nil {
-		return nil
-	}
-	for _, condition := range job.Dependency.Conditions {
+	for _, condition := range awaitedConditions(job) {
 		if !condition.Failed && condition.Due == 0 && s.Remote(condition.Job) {
 			ids = append(ids, condition.Job)
 		}
 	}
+	return ids
+}
+
+// FollowersOfRemoteJobs returns the jobs whose dependencies name a remote one. An id may repeat.
+func (s *Snapshot) FollowersOfRemoteJobs() (ids []model.JobID) {
+	s.followers.Scan(func(l link) bool {
+		if s.Remote(l.from) {
+			ids = append(ids, l.to)
+		}
+		return true
+	})
 	return ids
 }
 

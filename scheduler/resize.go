@@ -24,10 +24,7 @@ const mostResizes = 100
 
 // checkExpand returns the job that a request is to expand, if any.
 func (s *Snapshot) checkExpand(job *model.Job) (target model.JobID, err error) {
-	if job.Dependency == nil {
-		return 0, nil
-	}
-	for _, condition := range job.Dependency.Conditions {
+	for _, condition := range job.Conditions() {
 		if condition.Kind != model.Expand {
 			continue
 		}

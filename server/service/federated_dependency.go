@@ -120,19 +120,16 @@ type dependents struct {
 func (d *dependents) follow(batch control.Committed) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
-	note := func(job *model.Job) {
-		if job != nil && job.Dependency != nil && batch.Snapshot.AwaitedElsewhere(job) != nil {
-			d.ids[job.ID] = true
-		}
-	}
 	if d.ids == nil {
 		d.ids = map[model.JobID]bool{}
-		for job := range batch.Snapshot.Jobs(0) {
-			note(job)
+		for _, id := range batch.Snapshot.FollowersOfRemoteJobs() {
+			d.ids[id] = true
 		}
 	}
 	for _, edit := range batch.Edits {
-		note(edit.After)
+		if batch.Snapshot.AwaitedElsewhere(edit.After) != nil {
+			d.ids[edit.After.ID] = true
+		}
 	}
 }
 

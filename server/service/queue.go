@@ -55,14 +55,10 @@ func (l *Listing) candidates(snapshot *scheduler.Snapshot, f *filter) iter.Seq[*
 		found = snapshot.Holding()
 	case len(f.query.Users) == 1:
 		return snapshot.JobsOf(f.query.Users[0], l.firstID(), l.params.NewestFirst)
-	case l.params.NewestFirst && l.from != nil:
-		return snapshot.JobsDown(l.from.id + 1)
 	case l.params.NewestFirst:
-		return snapshot.JobsDown(math.MaxUint32)
-	case l.from != nil:
-		return snapshot.Jobs(l.from.id - 1)
+		return snapshot.JobsDown(l.firstID() + 1)
 	default:
-		return snapshot.Jobs(0)
+		return snapshot.Jobs(l.firstID() - 1)
 	}
 	for _, selector := range f.query.Jobs {
 		found = append(found, snapshot.Find(selector)...)
@@ -74,14 +70,15 @@ func (l *Listing) candidates(snapshot *scheduler.Snapshot, f *filter) iter.Seq[*
 	return slices.Values(slices.Compact(found))
 }
 
+// firstID is where the listing starts: at its cursor, or else at the highest or lowest id that it can hold.
 func (l *Listing) firstID() model.JobID {
 	switch {
 	case l.from != nil:
 		return l.from.id
 	case l.params.NewestFirst:
-		return math.MaxUint32
+		return math.MaxUint32 - 1
 	}
-	return 0
+	return 1
 }
 
 // attemptOf adds to a job of the snapshot its finished steps, where they are wanted and it has some.
